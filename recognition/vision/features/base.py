@@ -1,0 +1,60 @@
+"""What every descriptor gives, and the protocol that it follows."""
+
+import io
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+
+from recognition.vision.picture import Picture
+
+Layout = Literal["keypoints", "grid", "whole"]
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Descriptors (n, d) uint8, compared by Euclidean distance, and where in the picture they lie.
+
+    `frames` is (n, 4) float32: x, y, diameter and angle. Lengths are shares of the picture's longer
+    side, from its top left corner, so they hold at any resolution. Angles are radians, clockwise on screen.
+    `extent` is the picture's (width, height) in the same unit.
+    """
+
+    frames: np.ndarray
+    descriptors: np.ndarray
+    extent: tuple[float, float]
+
+    @classmethod
+    def from_pixels(cls, frames: np.ndarray, descriptors: np.ndarray, size: tuple[int, int]) -> "Features":
+        """Takes frames in pixels of a picture of `size`, where the first pixel's centre is (0, 0)."""
+        side = max(size)
+        scaled = (frames.reshape(-1, 4) + (0.5, 0.5, 0, 0)) / (side, side, side, 1)
+        return cls(scaled.astype(np.float32), descriptors, (size[0] / side, size[1] / side))
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        for array in (self.frames, self.descriptors, np.array(self.extent)):
+            np.save(file, array)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Features":
+        file = io.BytesIO(data)
+        frames, descriptors, extent = (np.load(file) for _ in range(3))
+        return cls(frames, descriptors, (float(extent[0]), float(extent[1])))
+
+
+class Extractor(Protocol):
+    """A frozen dataclass whose fields are all that its output depends on, so its `repr` can key a cache."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def layout(self) -> Layout:
+        """Only "keypoints" can be verified geometrically; "whole" is one descriptor for the picture."""
+
+    def extract(self, picture: Picture) -> Features: ...

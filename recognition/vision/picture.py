@@ -1,0 +1,43 @@
+"""Upright pixels, and the way back to the coordinates of the file that they came from."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+WORKING_SIDE = 640
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """`rgb` is (height, width, 3) uint8. `full_size` is the upright original's (width, height)."""
+
+    rgb: np.ndarray
+    full_size: tuple[int, int]
+    _smaller: dict[int, "Picture"] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, rgb: np.ndarray) -> "Picture":
+        return cls(rgb, (rgb.shape[1], rgb.shape[0]))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.rgb.shape[1], self.rgb.shape[0]
+
+    @cached_property
+    def grey(self) -> np.ndarray:
+        return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+
+    def resized(self, scale: float) -> "Picture":
+        size = [max(1, round(side * scale)) for side in self.size]
+        interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+        return Picture(cv2.resize(self.rgb, size, interpolation=interpolation), self.full_size)
+
+    def within(self, side: int) -> "Picture":
+        """This picture, shrunk if need be so that neither side is longer than `side`."""
+        if max(self.size) <= side:
+            return self
+        if side not in self._smaller:
+            self._smaller[side] = self.resized(side / max(self.size))
+        return self._smaller[side]

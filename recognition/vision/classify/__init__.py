@@ -1,0 +1,1 @@
+"""Names the kind of thing that a picture shows."""

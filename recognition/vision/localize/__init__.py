@@ -1,0 +1,1 @@
+"""Finds where in a picture known kinds of things are."""

@@ -1,0 +1,55 @@
+"""How large an image may be, and how much memory the threads of a process may spend on decoding."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+MAX_PIXELS = 500_000_000
+MAX_FILE_BYTES = 2 * 1024**3
+MEMORY_BYTES = 3 * 1024**3
+
+
+class UnreadableImage(ValueError):
+    """Its text is for users."""
+
+
+def check_file_size(size: int) -> None:
+    if size == 0:
+        raise UnreadableImage("The file is empty.")
+    if size > MAX_FILE_BYTES:
+        raise UnreadableImage(f"The file is larger than the limit of {MAX_FILE_BYTES // 1024**3} GB.")
+
+
+def check_pixels(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise UnreadableImage(
+            f"The image has {width:,} × {height:,} pixels. The limit is {MAX_PIXELS // 10**6} megapixels."
+        )
+
+
+class MemoryBudget:
+    """Makes a large decode wait until those under way have left it room."""
+
+    def __init__(self, total: int) -> None:
+        self._total = self._free = total
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def reserve(self, size: int) -> Iterator[None]:
+        if size > self._total:
+            raise UnreadableImage(
+                f"Reading this image would take more than the limit of {self._total // 1024**3} GB of "
+                "memory. Save it as JPEG, PNG or TIFF, or at a smaller size."
+            )
+        with self._changed:
+            self._changed.wait_for(lambda: self._free >= size)
+            self._free -= size
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._free += size
+                self._changed.notify_all()
+
+
+BUDGET = MemoryBudget(MEMORY_BYTES)

@@ -1,0 +1,167 @@
+"""Opens an image, reads no more of it than the size asked for needs, and turns it upright."""
+
+import io
+import math
+from pathlib import Path
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
+
+from recognition.vision.decoding.colour import eight_bit_converter, to_srgb
+from recognition.vision.decoding.limits import BUDGET, UnreadableImage, check_file_size, check_pixels
+from recognition.vision.picture import WORKING_SIDE, Picture
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = None  # `check_pixels` takes its place
+
+# Only these of Pillow's readers see users' files: some of the others start outside programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
+IMAGE_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".hif"}
+    | {".tif", ".tiff", ".bmp", ".gif", ".ppm", ".pgm", ".pbm"}
+)
+# These libraries keep whole frames of their own beside Pillow's.
+BYTES_PER_PIXEL = {"WEBP": 16, "AVIF": 12, "HEIF": 10}
+BAND_PIXELS = 4_000_000
+
+# By EXIF orientation: whether to swap the axes, and then to flip left-right and top-bottom.
+TURNS = {
+    2: (False, True, False),
+    3: (False, True, True),
+    4: (False, False, True),
+    5: (True, False, False),
+    6: (True, True, False),
+    7: (True, True, True),
+    8: (True, False, True),
+}
+Turn = tuple[bool, bool, bool]
+Area = tuple[float, float, float, float]
+
+
+def decode(source: Path | BinaryIO, side: int = WORKING_SIDE, area: Area | None = None) -> Picture:
+    """The upright picture, its longest side at most `side`. It is never enlarged.
+
+    `area` (x1, y1, x2, y2, as shares of the upright picture) gives only that part, whose own size is
+    then the `full_size`. Of several frames or pages, the first is read.
+    """
+    if not isinstance(source, Path):
+        return _decode_stream(source, side, area)
+    try:
+        with source.open("rb") as stream:
+            return _decode_stream(stream, side, area)
+    except OSError as error:
+        raise UnreadableImage(f"The file cannot be opened: {error.strerror}.") from error
+
+
+def looks_like_image(start: bytes) -> bool:
+    """Whether a file's first 32 bytes are those of a format that we read, whatever its name says."""
+    Image.init()
+    # Plain text may begin like a BMP or PPM file, so those need their suffix.
+    checks = (Image.OPEN[name][1] for name in FORMATS if name not in ("BMP", "PPM"))
+    return any(check and check(start) is True for check in checks)
+
+
+def _decode_stream(stream: BinaryIO, side: int, area: Area | None) -> Picture:
+    check_file_size(stream.seek(0, io.SEEK_END))
+    stream.seek(0)
+    try:
+        with Image.open(stream, formats=FORMATS) as image:
+            check_pixels(*image.size)
+            return _read(image, side, area or (0, 0, 1, 1))
+    except UnreadableImage:
+        raise
+    except UnidentifiedImageError as error:
+        raise UnreadableImage(
+            "This is not an image that can be read. Use JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF."
+        ) from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, OverflowError) as error:
+        fault = "cut short, as by an interrupted copy" if "truncated" in str(error).lower() else "damaged"
+        raise UnreadableImage(f"The image file is {fault}.") from error
+
+
+def _read(image: Image.Image, side: int, area: Area) -> Picture:
+    width, height = image.size
+    cost = width * height * BYTES_PER_PIXEL.get(image.format or "", 4)
+    shrink = 1.0
+    if isinstance(image, JpegImagePlugin.JpegImageFile):
+        shrink = _draft(image, side, _stored_box(area, _turn(image), image.size))
+        # A progressive JPEG's coefficients are all held at once, however small the output.
+        coefficients = 2 * image.layers * width * height if image.info.get("progressive") else 0
+        cost = 4 * image.width * image.height + coefficients
+    with BUDGET.reserve(cost):
+        image.load()
+        turn = _turn(image)  # after loading, as TIFF turns itself and PNG may keep its EXIF last
+        x1, y1, x2, y2 = _stored_box(area, turn, (width, height))
+        size = _fitted(x2 - x1, y2 - y1, side)
+        box = (int(x1 / shrink), int(y1 / shrink), math.ceil(x2 / shrink), math.ceil(y2 / shrink))
+        small, profile = _reduced(image, box, size), image.info.get("icc_profile")
+        if small is not image:
+            image.im = Image.new("L", (0, 0)).im  # gives the memory back before the budget does
+    rgb = to_srgb(small, profile)
+    if small.size != size:
+        rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+    return Picture(_upright(rgb, turn), (y2 - y1, x2 - x1) if turn[0] else (x2 - x1, y2 - y1))
+
+
+def _draft(image: Image.Image, side: int, box: tuple[int, int, int, int]) -> float:
+    """Has JPEG's own scaling do most of the shrinking. Returns the factor that it took."""
+    spare = max(1, max(box[2] - box[0], box[3] - box[1]) // side)
+    width, height = image.size
+    drafted = image.draft(None, (max(1, width // spare), max(1, height // spare)))
+    return round(width / drafted[1][2]) if drafted else 1
+
+
+def _turn(image: Image.Image) -> Turn:
+    try:
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    except (SyntaxError, ValueError):  # damaged metadata does not spoil the pixels
+        orientation = 1
+    return TURNS.get(orientation, (False, False, False))
+
+
+def _stored_box(area: Area, turn: Turn, size: tuple[int, int]) -> tuple[int, int, int, int]:
+    """Where an area of the upright picture lies in the pixels as stored. It is never empty."""
+    x1, y1, x2, y2 = (min(1.0, max(0.0, share)) for share in area)
+    swap, flip_x, flip_y = turn
+    if flip_x:
+        x1, x2 = 1 - x2, 1 - x1
+    if flip_y:
+        y1, y2 = 1 - y2, 1 - y1
+    if swap:
+        x1, y1, x2, y2 = y1, x1, y2, x2
+    width, height = size
+    left, top = min(round(x1 * width), width - 1), min(round(y1 * height), height - 1)
+    return left, top, max(left + 1, round(x2 * width)), max(top + 1, round(y2 * height))
+
+
+def _fitted(width: int, height: int, side: int) -> tuple[int, int]:
+    scale = min(1, side / max(width, height))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def _reduced(image: Image.Image, box: tuple[int, int, int, int], size: tuple[int, int]) -> Image.Image:
+    """`box` in eight bits, shrunk to a few times `size`, band by band so that no full-size copy is made."""
+    convert = eight_bit_converter(image)
+    left, top, right, bottom = box
+    step = max(1, max(right - left, bottom - top) // (2 * max(size)))
+    if step == 1:
+        return convert(image if box == (0, 0, *image.size) else image.crop(box))
+    rows = step * max(1, BAND_PIXELS // ((right - left) * step))
+    mode = convert(image.crop((0, 0, 1, 1))).mode
+    small = Image.new(mode, (math.ceil((right - left) / step), math.ceil((bottom - top) / step)))
+    for y in range(top, bottom, rows):
+        band = convert(image.crop((left, y, right, min(y + rows, bottom))))
+        small.paste(band.reduce(step), (0, (y - top) // step))
+    return small
+
+
+def _upright(rgb: np.ndarray, turn: Turn) -> np.ndarray:
+    swap, flip_x, flip_y = turn
+    if swap:
+        rgb = cv2.transpose(rgb)
+    if flip_x:
+        rgb = cv2.flip(rgb, 1)
+    return cv2.flip(rgb, 0) if flip_y else rgb

@@ -58,3 +58,9 @@ class Extractor(Protocol):
         """Only "keypoints" can be verified geometrically; "whole" is one descriptor for the picture."""
 
     def extract(self, picture: Picture) -> Features: ...
+
+
+def root_bytes(histograms: np.ndarray) -> np.ndarray:
+    """Square roots of the L1-normalized rows, as bytes: their Euclidean distance is then Hellinger's."""
+    shares = histograms / np.maximum(histograms.sum(axis=1, keepdims=True), 1e-12)
+    return np.minimum(np.sqrt(shares) * 512 + 0.5, 255).astype(np.uint8)

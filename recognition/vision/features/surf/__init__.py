@@ -1,0 +1,40 @@
+"""SURF (Bay, Ess, Tuytelaars and Van Gool, 2008)."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import cv2
+import numpy as np
+
+from recognition.vision.features.base import Features, Layout
+from recognition.vision.features.surf.descriptor import describe, orient
+from recognition.vision.features.surf.detector import detect
+from recognition.vision.picture import Picture
+
+
+@dataclass(frozen=True)
+class Surf:
+    """Keeps the `budget` strongest points. `upright` skips orientation, for pictures that are never turned."""
+
+    side: int = 640
+    budget: int = 1000
+    threshold: float = 4.0
+    upright: bool = False
+
+    name: ClassVar[str] = "surf"
+    layout: ClassVar[Layout] = "keypoints"
+
+    def extract(self, picture: Picture) -> Features:
+        picture = picture.within(self.side)
+        integral = cv2.integral(picture.grey)
+        blobs = detect(integral, self.threshold)
+        points = np.ascontiguousarray(blobs[np.argsort(-blobs[:, 3], kind="stable")[: self.budget], :3])
+        angles = np.zeros(len(points), np.float32) if self.upright else orient(integral, points)
+        frames = np.column_stack([points[:, :2], 2 * points[:, 2], angles])
+        return Features.from_pixels(frames, _as_bytes(describe(integral, points, angles)), picture.size)
+
+
+def _as_bytes(sums: np.ndarray) -> np.ndarray:
+    """Signed square roots at unit length, which does for SURF what RootSIFT does for SIFT."""
+    shares = np.abs(sums) / np.maximum(np.abs(sums).sum(axis=1, keepdims=True), 1e-12)
+    return np.clip(128.5 + 384 * np.copysign(np.sqrt(shares), sums), 0, 255).astype(np.uint8)

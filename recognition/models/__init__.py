@@ -1,0 +1,20 @@
+from recognition.models.collections import Collection, ImageClass, Membership, Role
+from recognition.models.images import Box, Image
+from recognition.models.jobs import Job, Step, Worker
+from recognition.models.queries import Query
+from recognition.models.versions import IndexSegment, ModelVersion
+
+__all__ = [
+    "Box",
+    "Collection",
+    "Image",
+    "ImageClass",
+    "IndexSegment",
+    "Job",
+    "Membership",
+    "ModelVersion",
+    "Query",
+    "Role",
+    "Step",
+    "Worker",
+]

@@ -1,0 +1,38 @@
+import uuid
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from recognition.models.collections import Collection
+
+
+def expiry() -> datetime:
+    return timezone.now() + timedelta(days=settings.QUERY_DAYS)
+
+
+class Query(models.Model):
+    """A picture that someone searched with, and its latest answer. Only they may see it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="queries")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="queries"
+    )
+    name = models.TextField(blank=True)
+    content_hash = models.CharField(max_length=64, db_index=True)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    options = models.JSONField(default=dict, blank=True)
+    area = models.JSONField(null=True, blank=True, help_text="x1, y1, x2, y2 as shares of the picture.")
+    answer = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField(default=expiry, db_index=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+        verbose_name_plural = "queries"
+
+    def __str__(self) -> str:
+        return self.name or str(self.pk)

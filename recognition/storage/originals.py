@@ -1,0 +1,45 @@
+"""Files as users gave them, untouched and named by their content."""
+
+import hashlib
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from recognition.models import Image, Query
+
+Stored = Image | Query
+
+
+def content_hash(file: BinaryIO) -> str:
+    file.seek(0)
+    digest = hashlib.sha256()
+    while block := file.read(1 << 20):
+        digest.update(block)
+    file.seek(0)
+    return digest.hexdigest()
+
+
+def original_name(digest: str) -> str:
+    return f"originals/{digest[:2]}/{digest}"
+
+
+def query_name(query: Query) -> str:
+    return f"queries/{query.pk}"
+
+
+def save(file: BinaryIO, digest: str | None = None) -> str:
+    """Returns the file's content hash. Pass `digest` if it is already known."""
+    digest = digest or content_hash(file)
+    if not default_storage.exists(original_name(digest)):
+        default_storage.save(original_name(digest), File(file))
+    return digest
+
+
+def open_file(stored: Stored) -> BinaryIO:
+    if isinstance(stored, Query):
+        return cast(BinaryIO, default_storage.open(query_name(stored)))
+    if stored.source_path:
+        return Path(stored.source_path).open("rb")
+    return cast(BinaryIO, default_storage.open(original_name(stored.content_hash)))

@@ -1,0 +1,113 @@
+"""Safe with no configuration. docs/settings.md lists the environment variables read here."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import environ
+
+from searchsite import data_folder
+
+env = environ.Env()
+
+DATA_DIR = data_folder.create(env.str("TREESIGHT_DATA", "") or data_folder.default_location())
+SECRET_KEY = env.str("TREESIGHT_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
+DEBUG = env.bool("TREESIGHT_DEBUG", False)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TREESIGHT_HOSTS", default=[])]
+
+USE_SURF = env.bool("TREESIGHT_SURF", True)
+USE_LEARNED = env.bool("TREESIGHT_LEARNED", False)
+QUERY_DAYS = env.int("TREESIGHT_QUERY_DAYS", 30)
+
+if not os.access(Path(__file__).parent, os.W_OK):
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_DIR / "cache" / "kernels"))
+
+INSTALLED_APPS = [
+    "recognition",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "searchsite.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+ROOT_URLCONF = "searchsite.urls"
+WSGI_APPLICATION = "searchsite.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "treesight.sqlite3"}
+if env.str("DATABASE_URL", ""):
+    _database = env.db_url("DATABASE_URL")
+if _database["ENGINE"].endswith("sqlite3"):
+    # IMMEDIATE makes a second writer wait its turn, where the default would fail it at once.
+    _database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
+DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+_FILES = "recognition.storage.backend.WholeFileStorage"
+STORAGES = {
+    "default": {"BACKEND": _FILES, "OPTIONS": {"location": DATA_DIR / "files", "durable": True}},
+    "derived": {"BACKEND": _FILES, "OPTIONS": {"location": DATA_DIR / "cache"}},
+    "models": {"BACKEND": _FILES, "OPTIONS": {"location": DATA_DIR / "models"}},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+# Models are mapped from here. While it is the "models" storage's own folder, nothing is copied.
+MODEL_CACHE_DIR = DATA_DIR / "models"
+FILE_UPLOAD_PERMISSIONS = 0o600
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "login"
+# Browsers share cookies between the ports of a host, so Django's usual names would clash on localhost.
+SESSION_COOKIE_NAME = "treesight_session"
+CSRF_COOKIE_NAME = "treesight_csrf"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+TIME_ZONE = env.str("TREESIGHT_TIME_ZONE", "UTC")
+USE_I18N = False
+
+CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+JOB_HEARTBEAT_SECONDS = env.float("TREESIGHT_HEARTBEAT_SECONDS", 5)
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("TREESIGHT_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,77 @@
+import io
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from recognition import access
+from recognition.models import Image, Membership, Role
+from recognition.storage import originals
+from tests.pictures import another_view, encoded, textured
+
+hypothesis_settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("repeatable")
+
+
+@pytest.fixture
+def data_dir(settings, tmp_path_factory):
+    """Gives the test a data folder of its own."""
+    folder = tmp_path_factory.mktemp("data")
+    storages = dict(settings.STORAGES)
+    for alias, name in {"default": "files", "derived": "cache", "models": "models"}.items():
+        storages[alias] = {**storages[alias], "OPTIONS": {"location": folder / name}}
+    settings.STORAGES = storages
+    settings.DATA_DIR = folder
+    settings.MODEL_CACHE_DIR = folder / "models"
+    return folder
+
+
+@pytest.fixture
+def owner(django_user_model, data_dir):
+    return django_user_model.objects.create_user("owner", password="password")
+
+
+@pytest.fixture
+def collection(owner):
+    return access.create_collection("Shop", owner)
+
+
+@pytest.fixture
+def teammate(django_user_model, collection):
+    """A viewer of `collection`."""
+    user = django_user_model.objects.create_user("teammate", password="password")
+    Membership.objects.create(collection=collection, user=user, role=Role.VIEWER)
+    return user
+
+
+@pytest.fixture
+def outsider(django_user_model):
+    return django_user_model.objects.create_user("outsider", password="password")
+
+
+@pytest.fixture
+def add_image(collection):
+    """Stores a PIL picture as an image of `collection`, and neither indexes nor trains."""
+
+    def add(picture, label=None, name="photo.jpg", **fields):
+        image = Image.objects.create(
+            collection=collection,
+            image_class=collection.classes.get_or_create(name=label)[0] if label else None,
+            name=name,
+            content_hash=originals.save(io.BytesIO(encoded(picture))),
+            width=picture.width,
+            height=picture.height,
+            **fields,
+        )
+        collection.mark_changed()
+        return image
+
+    return add
+
+
+@pytest.fixture
+def filled(collection, add_image):
+    """`collection` with two views each of a mug, a book and a lamp: `textured(0)`, `(1)` and `(2)`."""
+    for seed, label in enumerate(["mug", "book", "lamp"]):
+        for view in range(2):
+            add_image(another_view(textured(seed), -8 * view), label, f"{label}-{view}.jpg")
+    return collection

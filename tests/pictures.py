@@ -1,0 +1,36 @@
+"""Small generated pictures that have plenty for a feature detector to find."""
+
+import io
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
+
+
+def textured(seed, size=(320, 240)):
+    """Random coloured shapes: the same for the same seed, and unlike those of any other."""
+    random = np.random.default_rng(seed)
+    picture = Image.new("RGB", size, "grey")
+    draw = ImageDraw.Draw(picture)
+    for _ in range(size[0] * size[1] // 300):
+        corners = random.uniform((0, 0), size) + random.normal(0, random.uniform(4, 16), (3, 2))
+        draw.polygon(corners.ravel().tolist(), fill=tuple(random.integers(0, 256, 3).tolist()))
+    return picture.filter(ImageFilter.GaussianBlur(0.6))
+
+
+def another_view(picture, angle=12):
+    return picture.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="grey")
+
+
+def encoded(picture, format="JPEG"):
+    file = io.BytesIO()
+    picture.save(file, format, quality=90)
+    return file.getvalue()
+
+
+def write_folder(folder, classes=("mug", "book", "lamp"), views=2):
+    """A folder per class, with views of `textured(n)` for the nth class."""
+    for seed, name in enumerate(classes):
+        (folder / name).mkdir(parents=True)
+        for view in range(views):
+            another_view(textured(seed), -8 * view).save(folder / name / f"{name}-{view}.jpg", quality=90)
+    return folder

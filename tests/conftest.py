@@ -4,7 +4,8 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from recognition import access
-from recognition.models import Image, Membership, Role
+from recognition.jobs.inline import run_here, run_to_end
+from recognition.models import Image, Job, Membership, Role
 from recognition.storage import originals
 from tests.pictures import another_view, encoded, textured
 
@@ -75,3 +76,22 @@ def filled(collection, add_image):
         for view in range(2):
             add_image(another_view(textured(seed), -8 * view), label, f"{label}-{view}.jpg")
     return collection
+
+
+@pytest.fixture
+def trained(filled):
+    job = run_here("train", filled)
+    assert job.state == Job.State.DONE, job.error
+    filled.refresh_from_db()
+    return filled
+
+
+@pytest.fixture
+def run_jobs(db):
+    """Stands in for the workers: runs every queued job, and any that those queue, in the test's thread."""
+
+    def run():
+        while job := Job.objects.active().order_by("pk").first():
+            run_to_end(job)
+
+    return run

@@ -1,8 +1,11 @@
-import django.db.models.deletion
-import recognition.models.queries
 import uuid
+
+import django.db.models.deletion
+import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
+
+import recognition.models.queries
 
 
 class Migration(migrations.Migration):
@@ -242,6 +245,13 @@ class Migration(migrations.Migration):
                 ("progress", models.FloatField(default=0, help_text="From 0 to 1.")),
                 ("log", models.TextField(blank=True)),
                 ("error", models.TextField(blank=True)),
+                ("cancel_requested", models.BooleanField(default=False)),
+                (
+                    "heartbeat_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="When its command was last alive."
+                    ),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("started_at", models.DateTimeField(blank=True, null=True)),
                 ("finished_at", models.DateTimeField(blank=True, null=True)),

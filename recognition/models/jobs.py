@@ -40,6 +40,8 @@ class Job(models.Model):
     progress = models.FloatField(default=0, help_text="From 0 to 1.")
     log = models.TextField(blank=True)
     error = models.TextField(blank=True)
+    cancel_requested = models.BooleanField(default=False)
+    heartbeat_at = models.DateTimeField(default=timezone.now, help_text="When its command was last alive.")
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -55,6 +57,10 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in (State.QUEUED, State.RUNNING)
+
+    @property
+    def is_stopping(self) -> bool:
+        return self.is_active and (self.cancel_requested or bool(self.error))
 
     @property
     def percent(self) -> int:

@@ -12,6 +12,10 @@ from recognition.models import Image, Query
 Stored = Image | Query
 
 
+class MissingOriginal(Exception):
+    """Its text is for users."""
+
+
 def content_hash(file: BinaryIO) -> str:
     file.seek(0)
     digest = hashlib.sha256()
@@ -38,8 +42,23 @@ def save(file: BinaryIO, digest: str | None = None) -> str:
 
 
 def open_file(stored: Stored) -> BinaryIO:
-    if isinstance(stored, Query):
-        return cast(BinaryIO, default_storage.open(query_name(stored)))
-    if stored.source_path:
-        return Path(stored.source_path).open("rb")
-    return cast(BinaryIO, default_storage.open(original_name(stored.content_hash)))
+    try:
+        if isinstance(stored, Query):
+            return cast(BinaryIO, default_storage.open(query_name(stored)))
+        if stored.source_path:
+            return _open_in_place(stored)
+        return cast(BinaryIO, default_storage.open(original_name(stored.content_hash)))
+    except (FileNotFoundError, PermissionError) as error:
+        raise MissingOriginal(f"The file of “{stored}” cannot be opened: {error.strerror}.") from error
+
+
+def _open_in_place(image: Image) -> BinaryIO:
+    """Whatever is made from a file is kept under its hash, so an edited file must not pass for the old one."""
+    path = Path(image.source_path)
+    status = path.stat()
+    file = path.open("rb")
+    untouched = (status.st_size, status.st_mtime_ns) == (image.file_size, image.source_mtime_ns)
+    if untouched or content_hash(file) == image.content_hash:
+        return file
+    file.close()
+    raise MissingOriginal(f"The file of “{image}” has changed since it was imported.")

@@ -1,0 +1,100 @@
+"""Makes images searchable as they arrive, in small segments beside the active model."""
+
+import logging
+from collections.abc import Sequence
+
+from recognition.locks import exclusively
+from recognition.models import Collection, IndexSegment, ModelVersion
+from recognition.storage import features, folders
+from recognition.storage.features import StoredImages
+from recognition.training.corpus import corpus_of
+from recognition.vision import training
+from recognition.vision.corpus import Progress
+from recognition.vision.model import Model, ModelError
+
+FEW_SEGMENTS = 4
+logger = logging.getLogger(__name__)
+
+
+def index_new_images(collection: Collection, progress: Progress | None = None) -> None:
+    """Call after adding or restoring images. With no model yet, they wait for the first training."""
+    collection.mark_changed()
+    try:
+        while not _catch_up(collection, progress):
+            pass
+    except ModelError as error:
+        logger.warning("New images of “%s” wait for a retrain: %s", collection, error)
+
+
+def _catch_up(collection: Collection, progress: Progress | None) -> bool:
+    """False if another process changed the segments meanwhile, so that this must be tried again."""
+    active = Collection.objects.filter(pk=collection.pk).values("active_version")
+    version = ModelVersion.objects.filter(pk__in=active).first()
+    if version is None:
+        return True
+    model = Model.load(folders.fetch(version.folder))
+    segments = list(version.segments.all())
+    new = unindexed(collection, model, segments)
+    if not new:
+        return True
+    absorbed = to_absorb(segments, len(new))
+    segment = build_segment(collection, model, new.union(*(each.image_ids for each in absorbed)), progress)
+    if segment is None:
+        return True
+    with exclusively(f"segments {version.pk}"):
+        still_there = ModelVersion.objects.filter(pk=version.pk).exists()
+        if not still_there or set(version.segments.only("pk", "version")) != set(segments):
+            return False
+        version.segments.filter(pk__in=[each.pk for each in absorbed]).delete()
+        segment.version = version
+        segment.save()
+        collection.mark_changed()
+    return True
+
+
+def unindexed(collection: Collection, model: Model, segments: Sequence[IndexSegment]) -> set[int]:
+    searchable = set(collection.images.searchable().values_list("pk", flat=True))
+    return searchable.difference(model.image_ids.tolist(), *(segment.image_ids for segment in segments))
+
+
+def to_absorb(segments: Sequence[IndexSegment], size: int) -> list[IndexSegment]:
+    """The segments to merge into a new one of `size`.
+
+    Only those of a like size are, so both their number and the times that an image is indexed grow
+    with the logarithm of the images added.
+    """
+    if len(segments) < FEW_SEGMENTS:
+        return []
+    absorbed = []
+    for segment in sorted(segments, key=lambda each: len(each.image_ids)):
+        if len(segment.image_ids) > 2 * size:
+            break
+        absorbed.append(segment)
+        size += len(segment.image_ids)
+    return absorbed
+
+
+def build_segment(
+    collection: Collection, model: Model, image_ids: set[int], progress: Progress | None = None
+) -> IndexSegment | None:
+    """Writes the files and returns an unsaved row, or None if none of the images can be read."""
+    extractors = training.extractors(model.settings)
+    shares = (done / len(image_ids) for done in range(len(image_ids)))
+
+    def readable(store: StoredImages, image_id: int) -> bool:
+        if progress:
+            progress(next(shares))
+        try:
+            store.fill_cache(image_id, extractors)
+        except features.UNREADABLE as error:
+            logger.warning("Image %s is not indexed: %s", image_id, error)
+            return False
+        return True
+
+    corpus = corpus_of(collection, only=image_ids, usable=readable)
+    if not corpus.examples:
+        return None
+    name = folders.new_name()
+    model.index(corpus).save(folders.local(name))
+    folders.publish(name)
+    return IndexSegment(folder=name, image_ids=[example.image_id for example in corpus.examples])

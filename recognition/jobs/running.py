@@ -1,0 +1,83 @@
+"""Runs one step, in a worker or in a command, and records how it went."""
+
+import logging
+import traceback
+
+from django.db.models import F
+from django.utils import timezone
+
+from recognition.jobs import kinds, schedule
+from recognition.jobs.heartbeat import beating
+from recognition.jobs.kinds import JobError, Plan
+from recognition.jobs.work import Stopped, Work, overall_progress, shutting_down
+from recognition.models import Job, Step
+
+logger = logging.getLogger(__name__)
+
+
+def run_step(step_id: int) -> None:
+    """Does nothing if the step is taken, done or gone, so a message may arrive any number of times."""
+    step = None if shutting_down.is_set() else schedule.claim(step_id)
+    if step is None:
+        return
+    work = Work(step)
+    try:
+        with beating(lambda: work.held.update(heartbeat_at=timezone.now())):
+            plan = _perform(work)
+    except Exception as error:
+        _fail(work, error)
+    except Stopped:
+        _give_back(work)
+    except KeyboardInterrupt:
+        _give_back(work)
+        raise
+    else:
+        _finish(work, plan)
+
+
+def _perform(work: Work) -> Plan:
+    kind = kinds.named(work.job.kind)
+    if kind.plan and work.step.round == 0:
+        return kind.plan(work)
+    kind.run(work)
+    return []
+
+
+def _finish(work: Work, plan: Plan) -> None:
+    job = work.job
+    with schedule.changing(job):
+        if work.held.update(state=Job.State.DONE, progress=1):
+            Step.objects.bulk_create(
+                Step(job=job, round=number, title=step.title, arguments=step.arguments, weight=step.weight)
+                for number, steps in enumerate(plan, 1)
+                for step in steps
+            )
+            Job.objects.filter(pk=job.pk).update(progress=overall_progress(job))
+
+
+def _give_back(work: Work) -> None:
+    """Stopping on request is no fault of the step's, so it does not count as an attempt."""
+    with schedule.changing(work.job):
+        work.held.update(state=Job.State.QUEUED, attempts=F("attempts") - 1, heartbeat_at=None)
+
+
+def _fail(work: Work, error: Exception) -> None:
+    with schedule.changing(work.job):
+        if not work.held.update(state=Job.State.FAILED):
+            return
+        reason = _in_plain_words(error)
+        Job.objects.filter(pk=work.job.pk, error="").update(error=reason)
+        work.log(reason)
+    if not isinstance(error, JobError):
+        logger.error("%s failed", work.job, exc_info=error)
+
+
+def _in_plain_words(error: Exception) -> str:
+    if isinstance(error, JobError):
+        return str(error) or "It failed."
+    if isinstance(error, MemoryError):
+        return "The server ran out of memory."
+    if isinstance(error, OSError) and error.strerror:
+        return f"The server could not read or write a file: {error.strerror}."
+    summary = traceback.format_exception_only(error)[0].strip()
+    return f"Something unexpected went wrong ({summary}). The server's log has the details."

@@ -1,0 +1,92 @@
+"""Which steps may run, and when a job ends.
+
+The jobs of one kind in one collection form a line, and take turns. Every change of state happens
+inside `changing`, which then moves the line on.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from django.db import transaction
+from django.db.models import F, QuerySet, Subquery
+from django.utils import timezone
+
+from recognition.locks import exclusively
+from recognition.models import Job, Step
+
+State = Job.State
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def changing(job: Job) -> Iterator[None]:
+    with exclusively(f"jobs {job.collection_id}"):
+        yield
+        waiting = [each for each in _line(job) if not _end_if_over(each)]
+        # A command runs its own job's steps, and goes ahead of the workers' jobs.
+        if waiting and all(each.queue for each in waiting):
+            _send_ready_steps(min(waiting, key=lambda each: (each.state != State.RUNNING, each.pk)))
+
+
+def ready_steps(job: Job) -> QuerySet[Step]:
+    current_round = job.steps.exclude(state=State.DONE).order_by("round").values("round")[:1]
+    return job.steps.filter(state=State.QUEUED, round=Subquery(current_round))
+
+
+def claim(step_id: int) -> Step | None:
+    """Of all who ask for a step, one gets it. None also if it is gone or its turn has not come."""
+    step = Step.objects.select_related("job__collection").filter(pk=step_id, state=State.QUEUED).first()
+    if step is None:
+        return None
+    job, now = step.job, timezone.now()
+    with exclusively(f"jobs {job.collection_id}"):
+        going_on = Job.objects.active().filter(pk=job.pk, cancel_requested=False, error="")
+        wanted = ready_steps(job).filter(pk=step_id, attempts=step.attempts, job__in=going_on)
+        if Step.objects.filter(job__in=_line(job).exclude(pk=job.pk), state=State.RUNNING).exists():
+            wanted.update(heartbeat_at=None)
+            return None
+        if not wanted.update(state=State.RUNNING, attempts=F("attempts") + 1, heartbeat_at=now):
+            return None
+        going_on.update(state=State.RUNNING, stage=step.title, started_at=job.started_at or now)
+        job.refresh_from_db(fields=["state", "started_at", "result"])
+    step.attempts += 1
+    return step
+
+
+def _line(job: Job) -> QuerySet[Job]:
+    return Job.objects.active().filter(collection=job.collection_id, kind=job.kind).defer("log", "result")
+
+
+def _end_if_over(job: Job) -> bool:
+    if not job.steps.exclude(state=State.DONE).exists():
+        job.state, job.progress = State.DONE, 1
+    elif job.is_stopping and not job.steps.filter(state=State.RUNNING).exists():
+        job.state = State.FAILED if job.error else State.CANCELLED
+    else:
+        return False
+    Job.objects.filter(pk=job.pk).update(
+        state=job.state, progress=job.progress, stage="", finished_at=timezone.now()
+    )
+    job.steps.all().delete()
+    return True
+
+
+def _send_ready_steps(job: Job) -> None:
+    unsent = list(ready_steps(job).filter(heartbeat_at=None).values_list("pk", flat=True))
+    if unsent and not job.is_stopping:
+        Step.objects.filter(pk__in=unsent).update(heartbeat_at=timezone.now())
+        transaction.on_commit(partial(_send, unsent, job.queue))
+
+
+def _send(step_ids: list[int], queue: str) -> None:
+    # Imported late: most commands send nothing, and Celery is slow to load.
+    from celery import group
+
+    from searchsite.celery import STEP_TASK, app
+
+    try:
+        group([app.signature(STEP_TASK, [pk]) for pk in step_ids], app=app).apply_async(queue=queue)
+    except Exception as error:
+        logger.warning("The broker cannot be reached (%s). The job will be sent again.", error)

@@ -1,0 +1,79 @@
+"""What a running step knows, and how it reports."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db.models import F, QuerySet, Sum, TextField, Value
+from django.db.models.functions import Concat
+from django.utils import timezone
+
+from recognition.locks import exclusively
+from recognition.models import Job, Step
+
+REPORT_SECONDS = 0.4
+
+shutting_down = threading.Event()
+"""Once set, this process's steps stop at their next report and go back to their queue."""
+
+
+class Stopped(BaseException):
+    """Unwinds a step that must not go on. Like KeyboardInterrupt, it passes through `except Exception`."""
+
+
+class Work:
+    def __init__(self, step: Step) -> None:
+        self.step = step
+        self.job = step.job
+        self.arguments: dict[str, Any] = step.arguments
+        self.attempt = step.attempts
+        self._next_report = 0.0
+
+    @property
+    def held(self) -> QuerySet[Step]:
+        """The step's row, unless it has since been deleted or given to another worker."""
+        return Step.objects.filter(pk=self.step.pk, state=Job.State.RUNNING, attempts=self.attempt)
+
+    def progress(self, share: float, stage: str | None = None) -> None:
+        """Cheap enough to call for every item. Raises `Stopped` if the job has been cancelled."""
+        if shutting_down.is_set():
+            raise Stopped
+        is_new_stage = stage not in (None, self.step.title)
+        if not is_new_stage and time.monotonic() < self._next_report:
+            return
+        self.step.title = stage or self.step.title
+        with self.committing():
+            self.held.update(progress=min(max(float(share), 0), 1))
+            self._row.update(stage=self.step.title[:200], progress=overall_progress(self.job))
+        self._next_report = time.monotonic() + REPORT_SECONDS
+
+    @contextmanager
+    def committing(self) -> Iterator[None]:
+        """A transaction that is entered only if the job is still wanted, and that no cancel can overtake."""
+        with exclusively(f"jobs {self.job.collection_id}"):
+            if not self.held.filter(job__cancel_requested=False, job__error="").exists():
+                raise Stopped
+            yield
+
+    def log(self, text: str) -> None:
+        log(self.job, text)
+
+    def save_result(self, **values: Any) -> None:
+        self.job.result = {**self.job.result, **values}
+        self._row.update(result=self.job.result)
+
+    @property
+    def _row(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk)
+
+
+def overall_progress(job: Job) -> float:
+    sums = job.steps.aggregate(done=Sum(F("weight") * F("progress")), all=Sum("weight"))
+    return sums["done"] / sums["all"] if sums["all"] else 0
+
+
+def log(job: Job, text: str) -> None:
+    line = f"{timezone.localtime():%H:%M:%S} {text}\n"
+    Job.objects.filter(pk=job.pk).update(log=Concat("log", Value(line), output_field=TextField()))

@@ -1,0 +1,56 @@
+"""What all of Treesight's commands share."""
+
+import sys
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError
+
+from recognition.jobs.inline import run_here
+from recognition.jobs.kinds import JobError
+from recognition.models import Collection, Job
+from searchsite import machine
+from searchsite.database import migrate_if_needed
+
+INTERRUPTED = 130
+
+
+class SiteCommand(BaseCommand):
+    """Works on a new data folder, with no server running."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--force-color", "--no-color", "--pythonpath", "--settings", "--traceback", "--verbosity", "--version",
+    }  # fmt: skip
+    uses_vision = True
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            migrate_if_needed()
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be opened: {error}") from error
+        if self.uses_vision:
+            from recognition.vision import runtime
+
+            runtime.prepare()
+        try:
+            return super().execute(*args, **options)
+        except KeyboardInterrupt:
+            self.stderr.write("Stopped.")
+            sys.exit(INTERRUPTED)
+
+    def get_collection(self, name: str) -> Collection:
+        if collection := Collection.objects.filter(name=name).first():
+            return collection
+        names = ", ".join(f"“{each}”" for each in Collection.objects.all()[:20])
+        hint = f"There are: {names}." if names else "Make one with import_images."
+        raise CommandError(f"There is no collection named “{name}”. {hint}")
+
+    def run_job(self, kind: str, collection: Collection, arguments: dict[str, Any] | None = None) -> Job:
+        try:
+            job = run_here(kind, collection, arguments, show_progress=True, threads=machine.cores())
+        except JobError as error:
+            raise CommandError(error) from error
+        if job.state != Job.State.DONE:
+            raise CommandError(job.error or "It was cancelled.")
+        return job

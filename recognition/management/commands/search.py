@@ -1,0 +1,72 @@
+import json
+import sys
+from argparse import ArgumentParser
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+from pydantic import ValidationError
+from tqdm import tqdm
+
+from recognition.management.answer_table import as_table
+from recognition.management.base import SiteCommand
+from recognition.models import Collection
+from recognition.searching.recognizers import NotSearchable, current
+from recognition.searching.search import search
+from recognition.vision.decoding import UnreadableImage
+from recognition.vision.settings import SCHEMES, SCORINGS, SearchOptions
+from searchsite import machine
+
+
+class Command(SiteCommand):
+    help = "Search a collection with one or more photos."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("collection", help="the collection's name")
+        parser.add_argument("images", nargs="+", type=Path, metavar="image")
+        parser.add_argument("--json", action="store_true", help="print one line of JSON for each image")
+        parser.add_argument("--top", type=int, metavar="N", help="classes and images to list (default: 10)")
+        parser.add_argument("--scheme", choices=SCHEMES, help="which trees to ask (default: cascade)")
+        parser.add_argument("--scoring", choices=SCORINGS, help="how to score (default: the model's own)")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        collection, paths = self.get_collection(options["collection"]), options["images"]
+        ask = partial(_answer, collection, _search_options(options))
+        pool = ThreadPoolExecutor(machine.cores())
+        failed = False
+        try:
+            current(collection)
+            answers = tqdm(pool.map(ask, paths), total=len(paths), unit="photo", leave=False, disable=None)
+            for path, answer in zip(paths, answers, strict=True):
+                failed |= "error" in answer
+                with tqdm.external_write_mode():
+                    self.stdout.write(json.dumps(answer) if options["json"] else as_table(path, answer))
+                    self.stdout.flush()
+        except NotSearchable as error:
+            raise CommandError(error) from error
+        finally:
+            pool.shutdown(cancel_futures=True)
+        if failed:
+            sys.exit(1)
+
+
+def _search_options(options: dict[str, Any]) -> SearchOptions:
+    try:
+        return SearchOptions(
+            **{key: options[key] for key in ("top", "scheme", "scoring") if options[key] is not None}
+        )
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise CommandError(f"--{problem['loc'][0]}: {problem['msg']}.") from error
+
+
+def _answer(collection: Collection, options: SearchOptions, path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            return search(collection, file, options)
+    except UnreadableImage as error:
+        return {"error": str(error)}
+    except OSError as error:
+        return {"error": f"The file cannot be opened: {error.strerror}."}

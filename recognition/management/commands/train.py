@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.template.defaultfilters import filesizeformat
+
+from recognition.management.base import SiteCommand
+from recognition.training import runs
+
+
+class Command(SiteCommand):
+    help = "Train a collection in this process, and activate the new model."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("collection", help="the collection's name")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        collection = self.get_collection(options["collection"])
+        job = self.run_job(runs.KIND, collection)
+        version = collection.versions.get(number=job.result["version"])
+        for line in job.log.splitlines():
+            if "Left out" in line:
+                self.stderr.write(line.partition(" ")[2])
+        self.stdout.write(
+            f"{version} of “{collection}” is active: {version.image_count:,} images, "
+            f"{version.class_count:,} classes, {filesizeformat(version.size)}, "
+            f"{version.duration.total_seconds():.1f} s."
+        )

@@ -1,0 +1,62 @@
+"""A collection's recognizer, kept in memory for as long as nothing that it depends on changes."""
+
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+
+from recognition.models import Collection, Image, IndexSegment
+from recognition.storage import folders
+from recognition.vision.model import Model, ModelError, Segment
+from recognition.vision.recognizer import Recognizer
+
+KEPT = 16
+
+_kept: dict[int, tuple[object, Recognizer]] = {}
+_keeping = threading.Lock()
+
+
+class NotSearchable(Exception):
+    """Its text is for users."""
+
+
+@dataclass(frozen=True)
+class Current:
+    recognizer: Recognizer
+    version: int
+    threshold: float | None
+
+
+def current(collection: Collection) -> Current:
+    """Reads the collection's row afresh, so the very next search sees any change."""
+    fields = ("active_version__folder", "revision", "background_class", "active_version__number", "threshold")
+    row = Collection.objects.filter(pk=collection.pk).values_list(*fields).first()
+    if row is None or row[0] is None:
+        raise NotSearchable(f"“{collection}” has not been trained yet.")
+    folder, revision, background_class, number, threshold = row
+    key = (folder, revision, background_class)
+    kept_key, recognizer = _kept.get(collection.pk, (None, None))
+    if recognizer is None or kept_key != key:
+        recognizer = _build(collection, folder, background_class)
+        with _keeping:
+            _kept.pop(collection.pk, None)
+            _kept[collection.pk] = key, recognizer
+            if len(_kept) > KEPT:
+                del _kept[next(iter(_kept))]
+    return Current(recognizer, number, threshold)
+
+
+def _build(collection: Collection, folder: str, background_class: int | None) -> Recognizer:
+    classes = dict(Image.objects.searchable().filter(collection=collection).values_list("pk", "image_class"))
+    added = (
+        IndexSegment.objects.filter(version__folder=folder).order_by("pk").values_list("folder", flat=True)
+    )
+    try:
+        segments = [Segment.load(folders.fetch(name)) for name in added]
+        return Recognizer(_model(folder), classes, segments, background_class)
+    except ModelError as error:
+        raise NotSearchable(f"The model of “{collection}” cannot be used; train it again. {error}") from error
+
+
+@lru_cache(maxsize=KEPT)
+def _model(folder: str) -> Model:
+    return Model.load(folders.fetch(folder))

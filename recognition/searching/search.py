@@ -1,0 +1,37 @@
+"""The one search behind the command line, the pages and the API."""
+
+import time
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from recognition.models import Collection
+from recognition.searching import recognizers
+from recognition.searching.area import Area, Part
+from recognition.searching.description import describe, describe_maps
+from recognition.vision.settings import SearchOptions
+
+
+def search(
+    collection: Collection,
+    source: Path | BinaryIO,
+    options: SearchOptions | None = None,
+    area: Area | None = None,
+    maps: bool = False,
+) -> dict[str, Any]:
+    """The answer as JSON; docs/commands.md lists its keys. Raises `UnreadableImage` or `NotSearchable`."""
+    current = recognizers.current(collection)
+    options = options or SearchOptions()
+    if options.threshold is None:
+        options = options.model_copy(update={"threshold": current.threshold})
+    started = time.perf_counter()
+    part = Part.read(source, area)
+    decoding = time.perf_counter() - started
+    answer = current.recognizer.search(part.picture, options)
+    seconds = {"decode": decoding, **answer.seconds}
+    return {
+        **describe(collection, answer, part),
+        **(describe_maps(collection, answer, part) if maps else {}),
+        "seconds": {stage: round(value, 4) for stage, value in seconds.items()},
+        "area": list(area) if area else None,
+        "version": current.version,
+    }

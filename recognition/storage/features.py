@@ -1,0 +1,66 @@
+"""The vision code's view of stored images: their pixels, and their features from a cache."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import storages
+
+from recognition.models import Image
+from recognition.storage import originals
+from recognition.vision.decoding import UnreadableImage, decode
+from recognition.vision.features.base import Extractor, Features
+from recognition.vision.picture import WORKING_SIDE, Picture
+from recognition.vision.training import extract_stored
+
+FORMAT = 1
+FIELDS = ("name", "content_hash", "file_size", "source_path", "source_mtime_ns")
+UNREADABLE = (UnreadableImage, originals.MissingOriginal)
+
+
+class StoredImages:
+    """An `ImageStore` that asks the database nothing, so any thread may use it. Images need `FIELDS`."""
+
+    def __init__(self, images: Iterable[Image]) -> None:
+        self.images = {image.pk: image for image in images}
+        self._storage = storages["derived"]
+
+    def picture(self, image_id: int, side: int = WORKING_SIDE) -> Picture:
+        return self._decoder(image_id)(side)
+
+    def features(self, image_id: int, extractor: Extractor) -> Features:
+        name = self._name(image_id, extractor)
+        # A cached file that is absent or cut short is made again.
+        with suppress(FileNotFoundError, EOFError, ValueError), self._storage.open(name) as file:
+            return Features.from_bytes(file.read())
+        return self._extract(image_id, extractor, self._decoder(image_id))
+
+    def lacking(self, image_id: int, extractors: Sequence[Extractor]) -> list[Extractor]:
+        return [each for each in extractors if not self._storage.exists(self._name(image_id, each))]
+
+    def fill_cache(self, image_id: int, extractors: Sequence[Extractor]) -> None:
+        """Decodes the image once for all of them. Raises one of `UNREADABLE`."""
+        picture_at = self._decoder(image_id)
+        for extractor in self.lacking(image_id, extractors):
+            self._extract(image_id, extractor, picture_at)
+
+    def _extract(self, image_id: int, extractor: Extractor, picture_at: Callable[[int], Picture]) -> Features:
+        features = extract_stored(extractor, picture_at)
+        self._storage.save(self._name(image_id, extractor), ContentFile(features.to_bytes()))
+        return features
+
+    def _decoder(self, image_id: int) -> Callable[[int], Picture]:
+        @cache
+        def decoded(side: int) -> Picture:
+            with originals.open_file(self.images[image_id]) as file:
+                return decode(file, side)
+
+        # Smaller pictures come from the working one, just as a query's do.
+        return lambda side: decoded(max(side, WORKING_SIDE)).within(side)
+
+    def _name(self, image_id: int, extractor: Extractor) -> str:
+        digest = self.images[image_id].content_hash
+        variant = hashlib.sha256(f"{FORMAT} {extractor!r}".encode()).hexdigest()[:12]
+        return f"features/{extractor.name}-{variant}/{digest[:2]}/{digest}"

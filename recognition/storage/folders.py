@@ -1,0 +1,79 @@
+"""Folders of model files: written in a local cache, kept in the "models" storage, mapped from the cache."""
+
+import shutil
+import time
+import uuid
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, Storage, storages
+
+from recognition.storage.backend import WholeFileStorage
+
+
+def new_name() -> str:
+    """Names begin with their time of birth, since remote storages keep none for a folder."""
+    return f"{int(time.time())}-{uuid.uuid4().hex}"
+
+
+def local(name: str) -> Path:
+    return Path(settings.MODEL_CACHE_DIR) / name
+
+
+def publish(name: str) -> None:
+    """Puts what has been written to the local folder within reach of other machines."""
+    _copy_missing(name, source=_cache(), target=storages["models"])
+
+
+def fetch(name: str) -> Path:
+    _copy_missing(name, source=storages["models"], target=_cache())
+    return local(name)
+
+
+def size(name: str) -> int:
+    return sum(path.stat().st_size for path in local(name).rglob("*") if path.is_file())
+
+
+def older_than(age: timedelta) -> set[str]:
+    names = {name for storage in (storages["models"], _cache()) for name in listing(storage, "")[0]}
+    births = {name: name.partition("-")[0] for name in names}
+    limit = time.time() - age.total_seconds()
+    return {name for name, birth in births.items() if birth.isdecimal() and int(birth) <= limit}
+
+
+def delete(name: str) -> None:
+    for file in _files(storages["models"], name):
+        storages["models"].delete(file)
+    shutil.rmtree(local(name), ignore_errors=True)
+
+
+def listing(storage: Storage, folder: str) -> tuple[list[str], list[str]]:
+    """Its folders and its files. A folder that was never written to is empty."""
+    try:
+        return storage.listdir(folder)
+    except FileNotFoundError:
+        return [], []
+
+
+def _cache() -> Storage:
+    return WholeFileStorage(location=settings.MODEL_CACHE_DIR)
+
+
+def _files(storage: Storage, folder: str) -> Iterator[str]:
+    folders, files = listing(storage, folder)
+    for inner in folders:
+        yield from _files(storage, f"{folder}/{inner}")
+    yield from (f"{folder}/{file}" for file in files)
+
+
+def _copy_missing(name: str, source: Storage, target: Storage) -> None:
+    kept = storages["models"]
+    if isinstance(kept, FileSystemStorage) and Path(kept.location) == Path(settings.MODEL_CACHE_DIR):
+        return
+    for path in _files(source, name):
+        if not target.exists(path) or target.size(path) != source.size(path):
+            with source.open(path) as file:
+                target.save(path, File(file))

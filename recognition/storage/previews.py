@@ -1,0 +1,40 @@
+"""What pages show in place of an original: an upright JPEG with no metadata, made on first use."""
+
+import io
+from typing import BinaryIO, cast
+
+import PIL.Image
+from django.core.files.base import ContentFile
+from django.core.files.storage import Storage, default_storage, storages
+
+from recognition.models import Query
+from recognition.storage import originals
+from recognition.storage.originals import Stored
+from recognition.vision.decoding import decode
+from recognition.vision.picture import Picture
+
+THUMBNAIL, PREVIEW = 400, 1600
+CONTENT_TYPE = "image/jpeg"
+
+
+def open_preview(stored: Stored, side: int = THUMBNAIL) -> BinaryIO:
+    storage, name = _place(stored, side)
+    if not storage.exists(name):
+        with originals.open_file(stored) as file:
+            save_preview(stored, decode(file, side), side)
+    return cast(BinaryIO, storage.open(name))
+
+
+def save_preview(stored: Stored, picture: Picture, side: int = THUMBNAIL) -> None:
+    """For a caller that has already decoded the picture at `side` or larger."""
+    storage, name = _place(stored, side)
+    jpeg = io.BytesIO()
+    PIL.Image.fromarray(picture.within(side).rgb).save(jpeg, "JPEG", quality=85)
+    storage.save(name, ContentFile(jpeg.getvalue()))
+
+
+def _place(stored: Stored, side: int) -> tuple[Storage, str]:
+    # A query's previews lie beside it, so that they expire with it.
+    if isinstance(stored, Query):
+        return default_storage, f"{originals.query_name(stored)}.{side}.jpg"
+    return storages["derived"], f"previews/{side}/{stored.content_hash[:2]}/{stored.content_hash}.jpg"

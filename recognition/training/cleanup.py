@@ -1,0 +1,27 @@
+"""Frees what failed runs, merged segments and deleted versions leave behind."""
+
+from datetime import timedelta
+
+from django.core.files.storage import storages
+
+from recognition.models import IndexSegment, Job, ModelVersion
+from recognition.storage import folders
+from recognition.training import runs, snapshot
+
+# A segment's folder is written before its row.
+GRACE = timedelta(hours=12)
+
+
+def tidy() -> None:
+    old = folders.older_than(GRACE)
+    snapshots = set(folders.listing(storages["derived"], snapshot.FOLDER)[1])
+    # Runs are read before versions, so that one which ends in between is seen as one or the other.
+    running = {job.result.get("folder") for job in Job.objects.active().filter(kind=runs.KIND)}
+    kept = {
+        *ModelVersion.objects.values_list("folder", flat=True),
+        *IndexSegment.objects.values_list("folder", flat=True),
+    }
+    for name in old - running - kept:
+        folders.delete(name)
+    for name in snapshots - running:
+        snapshot.delete(name)

@@ -1,0 +1,39 @@
+"""The corpus of one run, frozen, so that every worker trains on the same one while users go on editing."""
+
+from dataclasses import dataclass
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import storages
+from pydantic import TypeAdapter
+
+from recognition.models import Collection
+from recognition.storage import features
+from recognition.vision.corpus import Corpus, Example
+
+FOLDER = "snapshots"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    examples: list[Example]
+    background_class: int | None
+
+
+AS_JSON = TypeAdapter(Snapshot)
+
+
+def save(name: str, corpus: Corpus) -> None:
+    snapshot = Snapshot(list(corpus.examples), corpus.background_class)
+    storages["derived"].save(f"{FOLDER}/{name}", ContentFile(AS_JSON.dump_json(snapshot)))
+
+
+def load(name: str, collection: Collection) -> Corpus:
+    with storages["derived"].open(f"{FOLDER}/{name}") as file:
+        snapshot = AS_JSON.validate_json(file.read())
+    # The trash is included: an image deleted since is trained on, and masked at search.
+    store = features.StoredImages(collection.images.only(*features.FIELDS, "collection"))
+    return Corpus(snapshot.examples, store, snapshot.background_class)
+
+
+def delete(name: str) -> None:
+    storages["derived"].delete(f"{FOLDER}/{name}")

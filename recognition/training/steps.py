@@ -1,0 +1,105 @@
+"""A training run's steps: extract in chunks, freeze the corpus, build the parts round by round, activate."""
+
+from pydantic import ValidationError
+
+from recognition.jobs.kinds import JobError, Plan, Planned
+from recognition.jobs.work import Work
+from recognition.storage import features, folders
+from recognition.storage.features import StoredImages
+from recognition.training import snapshot
+from recognition.training.activation import activate
+from recognition.training.corpus import corpus_of
+from recognition.training.settings import settings_for
+from recognition.vision import training
+from recognition.vision.settings import TrainingSettings
+
+SMALLEST_CHUNK, LARGEST_CHUNK, CHUNKS = 4, 200, 16
+# Rough shares of a first run's time, which the progress bar and the time left are reckoned from.
+EXTRACTION_SHARE, PARTS_SHARE, SMALL_SHARE = 0.5, 0.48, 0.01
+
+
+def plan(work: Work) -> Plan:
+    collection = work.job.collection
+    image_ids = list(collection.images.searchable().order_by("pk").values_list("pk", flat=True))
+    if not image_ids:
+        raise JobError("There is nothing to train on yet. Add some images first.")
+    try:
+        settings = settings_for(collection)
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        raise JobError(f"The training settings are not valid. {problems}") from error
+    work.save_result(folder=folders.new_name(), settings=settings.model_dump(mode="json"))
+    work.log(f"Training on {len(image_ids):,} images with {', '.join(settings.descriptors)}.")
+    known = collection.active_version.image_count if collection.active_version else 0
+    return [
+        _extraction_round(image_ids, known),
+        [Planned("Gathering the images", {"do": "freeze"}, SMALL_SHARE)],
+        *_part_rounds(settings),
+        [Planned("Switching to the new model", {"do": "activate"}, SMALL_SHARE)],
+    ]
+
+
+def _extraction_round(image_ids: list[int], known: int) -> list[Planned]:
+    """The first `known` images probably have their features cached, and will take next to no time."""
+    size = min(max(len(image_ids) // CHUNKS, SMALLEST_CHUNK), LARGEST_CHUNK)
+    steps = []
+    for start in range(0, len(image_ids), size):
+        chunk = image_ids[start : start + size]
+        weight = EXTRACTION_SHARE * len(chunk) / len(image_ids) * (0.02 if start + len(chunk) <= known else 1)
+        steps.append(Planned("Finding features", {"do": "extract", "images": chunk}, weight))
+    return steps
+
+
+def _part_rounds(settings: TrainingSettings) -> Plan:
+    rounds = training.plan(settings)
+    total = sum(part.weight for parts in rounds for part in parts)
+    return [
+        [
+            Planned(part.title, {"do": "build", "part": part.name}, PARTS_SHARE * part.weight / total)
+            # The longest go first, so that no core is left with one at the end.
+            for part in sorted(parts, key=lambda part: -part.weight)
+        ]
+        for parts in rounds
+    ]
+
+
+def run(work: Work) -> None:
+    try:
+        getattr(Run(work), work.arguments["do"])()
+    except (training.TrainingError, *features.UNREADABLE) as error:
+        raise JobError(str(error)) from error
+
+
+class Run:
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self.collection = work.job.collection
+        self.folder: str = work.job.result["folder"]
+        self.settings = TrainingSettings.model_validate(work.job.result["settings"])
+        self.extractors = training.extractors(self.settings)
+
+    def extract(self) -> None:
+        store = StoredImages(self.collection.images.filter(pk__in=self.work.arguments["images"]))
+        for done, image in enumerate(store.images.values()):
+            self.work.progress(done / len(store.images))
+            try:
+                store.fill_cache(image.pk, self.extractors)
+            except features.UNREADABLE as error:
+                self.work.log(f"Left out “{image}”. {error}")
+
+    def freeze(self) -> None:
+        corpus = corpus_of(self.collection, usable=lambda store, pk: not store.lacking(pk, self.extractors))
+        if not corpus.examples:
+            raise JobError("None of the collection's images could be read.")
+        snapshot.save(self.folder, corpus)
+
+    def build(self) -> None:
+        corpus = snapshot.load(self.folder, self.collection)
+        folder = folders.fetch(self.folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        training.build_part(self.work.arguments["part"], corpus, self.settings, folder, self.work.progress)
+        folders.publish(self.folder)
+        self.work.log(f"{self.work.step.title}: done.")
+
+    def activate(self) -> None:
+        activate(self.work, self.folder)

@@ -1,0 +1,67 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+
+from recognition.vision.decoding import decode
+from recognition.vision.fingerprint import are_copies, fingerprint, group_copies
+from recognition.vision.picture import Picture
+
+
+def of(rgb):
+    return fingerprint(Picture.of(np.ascontiguousarray(rgb)))
+
+
+def of_copy(rgb, side, kind="JPEG", quality=70):
+    image, stream = Image.fromarray(rgb), io.BytesIO()
+    image.thumbnail((side, side))
+    image.save(stream, kind, quality=quality)
+    return fingerprint(decode(stream))
+
+
+def product(colour=(200, 40, 40), label=None):
+    rgb = np.full((600, 600, 3), 255, np.uint8)
+    rgb[100:500, 200:400] = colour
+    if label:
+        rgb[280:300, 280:310] = label
+    return rgb
+
+
+@pytest.mark.parametrize("side, kind, quality", [(512, "JPEG", 25), (200, "WEBP", 70), (128, "JPEG", 75)])
+@pytest.mark.parametrize("photo", [data.astronaut, data.coffee, product])
+def test_survives_resizing_and_encoding(photo, side, kind, quality):
+    assert are_copies(of(photo()), of_copy(photo(), side, kind, quality))
+
+
+def test_a_shot_from_a_little_to_the_side_is_no_copy():
+    assert not are_copies(of(data.coffee()[:, :-12]), of(data.coffee()[:, 12:]))
+
+
+def test_another_colour_of_the_same_brightness_is_no_copy():
+    assert not are_copies(of(product((200, 40, 40))), of(product((40, 120, 40))))
+
+
+def test_a_small_label_makes_another_product():
+    assert not are_copies(of(product()), of(product(label=(230, 200, 200))))
+
+
+def test_many_copies_form_one_group():
+    copies = [of_copy(data.coffee(), side, quality=q) for side in (128, 500) for q in range(60, 80)]
+    numbers = group_copies([*copies, of(data.astronaut())])
+    assert len(set(numbers[:-1])) == 1
+    assert numbers[-1] != numbers[0]
+
+
+def test_named_groups_and_copies_chain():
+    coffee = data.coffee()
+    prints = [of(coffee), of_copy(coffee, 200), of(data.astronaut()), of(product()), b"", b""]
+    numbers = group_copies(prints, ["", "shoot", "shoot", None, "", ""])
+    assert numbers[0] == numbers[1] == numbers[2]
+    assert len(set(numbers)) == 4
+
+
+def test_nothing_to_group():
+    assert len(group_copies([])) == 0
+    assert list(group_copies([b"", b""])) == [0, 1]

@@ -2,9 +2,11 @@
 
 import os
 import sqlite3
+import warnings
 from contextlib import closing
 
 from celery import Celery
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "searchsite.settings")
@@ -13,6 +15,10 @@ STEP_TASK = "treesight.run_step"
 EMBEDDED_PREFIX = "sqla+sqlite:///"
 IS_EMBEDDED = settings.CELERY_BROKER_URL.startswith(EMBEDDED_PREFIX)
 
+# Celery warns root users about pickled messages, which this app does not accept.
+warnings.filterwarnings("ignore", category=SecurityWarning)
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+
 app = Celery("treesight")
 app.conf.update(
     broker_url=settings.CELERY_BROKER_URL,
@@ -20,7 +26,6 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     task_ignore_result=True,
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
     # On Redis, a worker leaves steps for other machines. The embedded broker's workers have no
     # rivals, and would sleep for seconds at each limit.

@@ -5,7 +5,28 @@ import sys
 
 from django.core.management import execute_from_command_line
 
+OVERVIEW = """\
+Treesight: what is this, which of my images show it, and where is it?
+
+  serve           Start the site and its workers. This is the default.
+  import_images   Import a folder or zip of images into a collection.
+  train           Train a collection and activate the new model.
+  search          Search a collection with one or more photos.
+  worker          Run a Celery worker on its own.
+  test            Run the tests.
+
+"help COMMAND" shows a command's options. "help --commands" lists Django's own commands too."""
+
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "searchsite.settings")
-    execute_from_command_line(sys.argv)
+    # Work is spread over pictures by our own threads. Libraries read these once, as they load.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    program, *words = sys.argv
+    if words in (["help"], ["--help"], ["-h"]):
+        print(OVERVIEW)
+        return
+    if not words or words[0].startswith("-"):
+        words.insert(0, "serve")
+    execute_from_command_line([program, *words])

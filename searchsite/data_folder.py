@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
+IS_CHECKOUT = (CHECKOUT / "manage.py").exists()
 
 
 def default_location() -> Path:
-    if (CHECKOUT / "manage.py").exists():
+    if IS_CHECKOUT:
         return CHECKOUT / "data"
     return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "treesight"
 

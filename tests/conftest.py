@@ -7,6 +7,7 @@ from recognition import access
 from recognition.jobs.inline import run_here, run_to_end
 from recognition.models import Image, Job, Membership, Role
 from recognition.storage import originals
+from tests import servers
 from tests.pictures import another_view, encoded, textured
 
 hypothesis_settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
@@ -95,3 +96,27 @@ def run_jobs(db):
             run_to_end(job)
 
     return run
+
+
+@pytest.fixture
+def site(tmp_path_factory):
+    """A real `serve`, with its workers, on a free port and a new data folder."""
+    with servers.Site(tmp_path_factory.mktemp("site")) as site:
+        yield site.start()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with servers.postgres_server() as url:
+        yield url
+
+
+@pytest.fixture(params=["embedded", "production"])
+def backend(request):
+    """The environment for a `Site`: none at all, and then Redis with a new PostgreSQL database."""
+    if request.param == "embedded":
+        yield {}
+        return
+    database = servers.new_database(request.getfixturevalue("postgres"))
+    with servers.redis_server() as redis:
+        yield {"REDIS_URL": redis, "DATABASE_URL": database}

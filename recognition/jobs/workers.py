@@ -1,13 +1,11 @@
 """What a worker does besides running steps, and how the site knows that one is alive."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 
 from django.conf import settings
-from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from recognition.jobs import kinds, recovery
+from recognition.jobs import recovery
 from recognition.jobs.heartbeat import repeat, stale_before
 from recognition.jobs.kinds import Queue
 from recognition.jobs.work import shutting_down
@@ -33,12 +31,3 @@ def report_for_duty(name: str, queues: Sequence[str]) -> None:
 
 def leave(name: str) -> None:
     Worker.objects.filter(name=name).delete()
-
-
-def tidy() -> None:
-    now = timezone.now()
-    Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
-    Session.objects.filter(expire_date__lt=now).delete()
-    for kind in kinds.every():
-        if kind.tidy:
-            kind.tidy()

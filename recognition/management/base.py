@@ -20,8 +20,14 @@ class SiteCommand(BaseCommand):
 
     requires_system_checks = []
     suppressed_base_arguments = {
-        "--force-color", "--no-color", "--pythonpath", "--settings", "--traceback", "--verbosity", "--version",
-    }  # fmt: skip
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--traceback",
+        "--verbosity",
+        "--version",
+    }
     uses_vision = True
 
     def execute(self, *args: Any, **options: Any) -> str | None:

@@ -53,7 +53,7 @@ def open_file(stored: Stored) -> BinaryIO:
 
 
 def _open_in_place(image: Image) -> BinaryIO:
-    """Whatever is made from a file is kept under its hash, so an edited file must not pass for the old one."""
+    """What is made from a file is kept under its hash, so an edited file must not pass for the old one."""
     path = Path(image.source_path)
     status = path.stat()
     file = path.open("rb")

@@ -64,9 +64,6 @@ def _search_options(options: dict[str, Any]) -> SearchOptions:
 
 def _answer(collection: Collection, options: SearchOptions, path: Path) -> dict[str, Any]:
     try:
-        with path.open("rb") as file:
-            return search(collection, file, options)
+        return search(collection, path, options)
     except UnreadableImage as error:
         return {"error": str(error)}
-    except OSError as error:
-        return {"error": f"The file cannot be opened: {error.strerror}."}

@@ -1,0 +1,59 @@
+import os
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+from celery import signals
+
+from recognition import housekeeping
+from recognition.jobs import kinds, workers
+from recognition.jobs.heartbeat import repeat
+from recognition.jobs.kinds import Queue
+from recognition.jobs.running import run_step
+from recognition.jobs.work import shutting_down
+from recognition.management.base import SiteCommand
+from searchsite import machine, warmup
+from searchsite.celery import STEP_TASK, app
+
+
+class Command(SiteCommand):
+    help = "Run a Celery worker on its own. `serve` starts one for each queue."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        names = [queue.value for queue in Queue]
+        parser.add_argument("--queues", nargs="+", choices=names, default=names, help="default: all")
+        parser.add_argument("--threads", type=int, default=machine.cores(), help="default: one a core")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        queues = options["queues"]
+        name = f"{'+'.join(queues)}-{os.getpid()}@{socket.gethostname()}"
+
+        def on_ready(**_: object) -> None:
+            workers.report_for_duty(name, queues)
+            if Queue.TRAINING in queues:
+                housekeeping.tidy()
+                repeat(housekeeping.tidy, housekeeping.INTERVAL_SECONDS, until=shutting_down)
+
+        app.task(name=STEP_TASK)(run_step)
+        signals.worker_ready.connect(on_ready)
+        signals.worker_shutting_down.connect(lambda **_: shutting_down.set(), weak=False)
+        # Any receiver tells Celery to leave Django's logging as it is.
+        signals.setup_logging.connect(lambda **_: None, weak=False)
+        kinds.every()
+        warmup.start()
+        # Threads, since OpenCV hangs after a fork and the kernels release the GIL.
+        worker = app.Worker(
+            hostname=name,
+            queues=queues,
+            pool_cls="threads",
+            concurrency=max(options["threads"], 1),
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        )
+        try:
+            worker.start()
+        finally:
+            shutting_down.set()
+            workers.leave(name)

@@ -1,0 +1,49 @@
+"""Openly licensed photos that come with scikit-image and scikit-learn, credited as those packages do."""
+
+import io
+from dataclasses import dataclass
+from importlib.resources import files
+
+from PIL import Image
+
+
+@dataclass(frozen=True)
+class Photo:
+    label: str
+    file: str
+    credit: str
+    package: str = "skimage.data"
+
+    def read(self) -> bytes:
+        return (files(self.package) / self.file).read_bytes()
+
+    def open(self) -> Image.Image:
+        return Image.open(io.BytesIO(self.read())).convert("RGB")
+
+
+SKLEARN = "sklearn.datasets.images"
+
+ASTRONAUT = Photo("Astronaut", "astronaut.png", "Eileen Collins, by NASA, public domain")
+CAT = Photo("Cat", "chelsea.png", "Stefan van der Walt, CC0")
+COFFEE = Photo("Coffee cup", "coffee.png", "Rachel Michetti, CC0")
+PALACE = Photo("Palace", "china.jpg", "danielbuechele on Flickr, CC BY 2.0", SKLEARN)
+PHOTOS = [
+    ASTRONAUT,
+    CAT,
+    COFFEE,
+    PALACE,
+    Photo("Flower", "flower.jpg", "vultilion on Flickr, CC BY 2.0", SKLEARN),
+    Photo("Galaxies", "hubble_deep_field.jpg", "NASA, public domain"),
+    Photo("Greek coins", "coins.png", "Brooklyn Museum, no known copyright restrictions"),
+    Photo("Rocket", "rocket.jpg", "SpaceX, public domain"),
+]
+
+# These two are only in the queries.
+STRANGER = Photo("Photographer", "camera.png", "Lav Varshney, CC0")
+GROUND = Photo("Gravel", "gravel.png", "CC0Textures, CC0")
+
+
+def as_jpeg(picture: Image.Image) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=90)
+    return file.getvalue()

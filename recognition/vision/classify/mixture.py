@@ -1,0 +1,89 @@
+"""A mixture of Gaussians with diagonal covariance, and Fisher vectors over it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from recognition.vision.kernel import kernel
+
+ROUNDS = 10
+NEGLIGIBLE = 6.0
+"""A component this many nats less likely than the best takes no share of a point."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """`weights` is (k,); `means` and `variances` are (k, d)."""
+
+    weights: np.ndarray
+    means: np.ndarray
+    variances: np.ndarray
+
+    @classmethod
+    def fit(cls, points: np.ndarray, components: int, rng: np.random.Generator) -> "Mixture":
+        """Expectation-maximization from random points, by the kernel that encodes pictures."""
+        spread = points.var(axis=0) + np.float32(1e-6)
+        means = points[rng.choice(len(points), components, replace=len(points) < components)]
+        weights = np.full(components, 1 / components, np.float32)
+        mixture = cls(weights, means, np.full_like(means, spread.mean() / 4))
+        together = np.zeros(len(points), np.int64)
+        for _ in range(ROUNDS):
+            mass, first, second = (moment[0] for moment in mixture.moments(points, together, 1))
+            mass += 1e-3
+            means = first / mass[:, None]
+            mixture = cls(
+                mass / mass.sum(), means, np.maximum(second / mass[:, None] - means**2, spread / 20)
+            )
+        return mixture
+
+    @cached_property
+    def _log_density(self) -> tuple[np.ndarray, np.ndarray]:
+        """As a linear function of a point followed by its square."""
+        slopes = np.hstack([self.means / self.variances, -0.5 / self.variances])
+        offsets = np.log(self.weights) - (np.log(self.variances) + self.means**2 / self.variances).sum(1) / 2
+        return np.ascontiguousarray(slopes.T), offsets
+
+    def moments(self, points: np.ndarray, cells: np.ndarray, cell_count: int) -> tuple[np.ndarray, ...]:
+        """For each cell, each component's share of its points (k,), of their sum and of their squares (k, d)."""
+        slopes, offsets = self._log_density
+        powers = np.hstack([points, points * points])
+        mass, sums = _share_out(powers, powers @ slopes, offsets, cells, cell_count)
+        return mass, sums[..., : points.shape[1]], sums[..., points.shape[1] :]
+
+    def fisher_vectors(self, points: np.ndarray, cells: np.ndarray, cell_count: int) -> np.ndarray:
+        """(cells, k, 2d): the whitened gradient of the log-likelihood by the means and the deviations."""
+        mass, first, second = self.moments(points, cells, cell_count)
+        mass = mass[..., None]
+        by_mean = (first - mass * self.means) / np.sqrt(self.variances)
+        by_deviation = (second - 2 * self.means * first + mass * self.means**2) / self.variances - mass
+        return np.dstack([by_mean, by_deviation * 0.5**0.5]) / np.sqrt(self.weights)[:, None]
+
+
+@kernel
+def _share_out(
+    values: np.ndarray, densities: np.ndarray, offsets: np.ndarray, cells: np.ndarray, cell_count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    components = len(offsets)
+    mass = np.zeros((cell_count, components), np.float32)
+    sums = np.zeros((cell_count, components, values.shape[1]), np.float32)
+    near, shares = np.empty(components, np.int64), np.empty(components, np.float32)
+    for i in range(len(values)):
+        density, value = densities[i], values[i]
+        peak = density[0] + offsets[0]
+        for k in range(components):
+            density[k] += offsets[k]
+            peak = max(peak, density[k])
+        count, total = 0, np.float32(0)
+        for k in range(components):
+            near[count] = k
+            count += density[k] >= peak - np.float32(NEGLIGIBLE)
+        for j in range(count):
+            shares[j] = np.exp(density[near[j]] - peak)
+            total += shares[j]
+        for j in range(count):
+            share, target = shares[j] / total, sums[cells[i], near[j]]
+            mass[cells[i], near[j]] += share
+            for d in range(len(value)):
+                target[d] += share * value[d]
+    return mass, sums

@@ -1,0 +1,69 @@
+"""Ridge regression onto class indicators, whose cross-validation has a closed form."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+LANDMARKS = 2048
+PENALTY = 0.1
+BATCH = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """`weights` is (classes, d) and `offsets` is (classes,)."""
+
+    weights: np.ndarray
+    offsets: np.ndarray
+
+    def scores(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors @ self.weights.T + self.offsets
+
+
+class Ridge:
+    """Fits `vectors`, read once, to 1 for their label and 0 for other classes. A label of -1 is all zeros.
+
+    The weights are sought in the span of the first `LANDMARKS` vectors (Nyström's method). That is exact
+    for a small collection, and spares a large one from holding its vectors or comparing all pairs.
+    There is no intercept, so a picture unlike all others scores 0.
+    """
+
+    def __init__(self, vectors: Iterable[np.ndarray], labels: np.ndarray, classes: int) -> None:
+        stream = iter(vectors)
+        self._labels, self._classes = labels, classes
+        self._landmarks = _stacked(stream, min(len(labels), LANDMARKS))
+        energy, axes = np.linalg.eigh((self._landmarks @ self._landmarks.T).astype(np.float64))
+        kept = energy > 1e-5
+        self._whitening = (axes[:, kept] / np.sqrt(energy[kept])).astype(np.float32)
+        self._points = np.empty((len(labels), kept.sum()), np.float32)
+        self._points[: len(axes)] = axes[:, kept] * np.sqrt(energy[kept])
+        for start in range(len(axes), len(labels), BATCH):
+            batch = _stacked(stream, min(BATCH, len(labels) - start))
+            self._points[start : start + BATCH] = batch @ self._landmarks.T @ self._whitening
+        scatter = (self._points.T @ self._points).astype(np.float64)
+        self._inverse = np.linalg.inv(scatter + PENALTY * np.eye(len(scatter)))
+        sums = np.zeros((classes + 1, len(scatter)))
+        np.add.at(sums, labels, self._points)
+        self._solution = self._inverse @ sums[:classes].T
+
+    def model(self) -> Linear:
+        mixes = (self._whitening @ self._solution).astype(np.float32)
+        return Linear(mixes.T @ self._landmarks, np.zeros(self._classes, np.float32))
+
+    def scores_without(self, rows: np.ndarray) -> np.ndarray:
+        """The scores that the vectors at `rows` would get, had none of them been trained on."""
+        points = self._points[rows].astype(np.float64)
+        targets = self._labels[rows, None] == np.arange(self._classes)
+        leverage = points @ self._inverse @ points.T
+        return targets - np.linalg.solve(np.eye(len(rows)) - leverage, targets - points @ self._solution)
+
+
+def _stacked(stream: Iterator[np.ndarray], count: int) -> np.ndarray:
+    first = next(stream)
+    stack = np.empty((count, len(first)), np.float32)
+    stack[0] = first
+    for row, vector in enumerate(islice(stream, count - 1), 1):
+        stack[row] = vector
+    return stack

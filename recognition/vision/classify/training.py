@@ -1,0 +1,163 @@
+"""Trains the classifier of a collection, and cross-validates it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recognition.vision.classify.classifier import Classifier, Encoder, HeldOut, Rule
+from recognition.vision.classify.fisher import FisherEncoder
+from recognition.vision.classify.published import Learner
+from recognition.vision.classify.ridge import LANDMARKS, Ridge
+from recognition.vision.classify.sampling import even_sample, group_counts, stretch
+from recognition.vision.classify.settings import ClassifierSettings
+from recognition.vision.classify.view import View
+from recognition.vision.classify.words import WordEncoder
+from recognition.vision.corpus import Corpus, Example, Progress
+
+MIN_GROUPS = 3
+MAX_CLASSES = 1500
+MAX_IMAGES = 24_000
+MAX_PER_CLASS = 1000
+MAX_PUBLISHED_IMAGES = 3000
+MAX_HELD_OUT = 3000
+VOCABULARY_IMAGES = 200
+FOLDS = 4
+
+
+class Fitted(NamedTuple):
+    """`rows` are the examples that the two kinds of held-out scores are for."""
+
+    rule: Rule
+    refusal: float | None
+    rows: np.ndarray
+    scores: np.ndarray
+    unknown_scores: np.ndarray
+
+
+def views(corpus: Corpus, examples: Sequence[Example], progress: Progress) -> Iterator[View]:
+    for done, example in enumerate(examples):
+        progress(done / len(examples))
+        yield View.stored(corpus.store, example.image_id)
+
+
+def train_encoder(
+    corpus: Corpus, settings: ClassifierSettings, progress: Progress, seed: int = 0, surf: bool = True
+) -> Encoder:
+    rng = np.random.default_rng(seed)
+    sample = even_sample(corpus.examples, VOCABULARY_IMAGES, rng)
+    pictures, encoding = views(corpus, sample, progress), settings.encoding
+    if encoding == "fisher" and settings.classifier in ("naive_bayes", "chi2_svm"):
+        encoding = "counts"  # Neither is defined for negative values.
+    if encoding == "fisher":
+        return FisherEncoder.fit(pictures, len(sample), rng)
+    return WordEncoder.fit(pictures, len(sample), rng, settings.words, encoding, surf)
+
+
+def modelled_classes(corpus: Corpus) -> np.ndarray:
+    """The classes with enough independent pictures to learn from; none if only the background has."""
+    counts = group_counts(corpus.examples).most_common(MAX_CLASSES)
+    class_ids = sorted(class_id for class_id, count in counts if count >= MIN_GROUPS)
+    return np.array([] if class_ids == [corpus.background_class] else class_ids, np.int64)
+
+
+def labels_of(examples: Sequence[Example], class_ids: np.ndarray) -> np.ndarray:
+    """Each example's place in `class_ids`, or -1."""
+    places = {class_id: place for place, class_id in enumerate(class_ids.tolist())}
+    return np.array([places.get(example.class_id, -1) for example in examples], np.int64)
+
+
+def train_classifier(
+    corpus: Corpus,
+    settings: ClassifierSettings,
+    progress: Progress,
+    seed: int = 0,
+    surf: bool = True,
+    encoder: Encoder | None = None,
+) -> tuple[Classifier, HeldOut] | None:
+    """None if no class has enough images. Without `surf`, SIFT stands in for it."""
+    class_ids = modelled_classes(corpus)
+    if not len(class_ids):
+        return None
+    encoder = encoder or train_encoder(corpus, settings, stretch(progress, 0, 0.15), seed, surf)
+    # The published classifiers tell classes apart, which means nothing with only one.
+    ridge = settings.classifier == "ridge" or len(class_ids) == 1
+    rng = np.random.default_rng(seed)
+    examples = _choose_examples(corpus, class_ids, ridge, rng)
+    labels = labels_of(examples, class_ids)
+    groups = np.array([example.group for example in examples])
+    pictures = views(corpus, examples, stretch(progress, 0.15, 0.9))
+    vectors = (encoder.encode(encoder.describe(view)) for view in pictures)
+    if ridge or settings.classifier != "naive_bayes":
+        vectors = (encoder.normalize(vector) for vector in vectors)
+    if ridge:
+        fitted = _fit_ridge(vectors, labels, groups)
+    else:
+        fitted = _fit_published(np.stack(list(vectors)), labels, groups, settings, stretch(progress, 0.9, 1))
+    progress(1)
+    image_ids = np.array([examples[row].image_id for row in fitted.rows], np.int64)
+    scores = (part.astype(np.float32) for part in (fitted.scores, fitted.unknown_scores))
+    return (
+        Classifier(class_ids, encoder, fitted.rule, fitted.refusal),
+        HeldOut(image_ids, class_ids[labels[fitted.rows]], *scores),
+    )
+
+
+def _choose_examples(
+    corpus: Corpus, class_ids: np.ndarray, ridge: bool, rng: np.random.Generator
+) -> list[Example]:
+    """Images of classes too small to model teach ridge what to refuse. Unlabelled ones could show anything."""
+    modelled = set(class_ids.tolist())
+    members = [example for example in corpus.examples if example.class_id in modelled]
+    if not ridge:
+        return even_sample(members, max(MAX_PUBLISHED_IMAGES, MIN_GROUPS * len(modelled)), rng)
+    members = even_sample(members, min(MAX_IMAGES, MAX_PER_CLASS * len(modelled)), rng)
+    others = [e for e in corpus.examples if e.class_id is not None and e.class_id not in modelled]
+    return members + even_sample(others, min(len(members), LANDMARKS), rng)
+
+
+def _fit_ridge(vectors: Iterator[np.ndarray], labels: np.ndarray, groups: np.ndarray) -> Fitted:
+    classes = labels.max() + 1
+    ridge = Ridge(vectors, labels, classes)
+    rows = np.flatnonzero(labels >= 0)
+    if len(rows) > 2 * LANDMARKS:
+        rows = rows[LANDMARKS:]  # A landmark lies in the span of the weights, as a new picture does not.
+    rows = rows[:MAX_HELD_OUT]
+    scores, unknown_scores = np.zeros((2, len(labels), classes), np.float32)
+    for group in np.unique(groups[rows]):
+        members = np.flatnonzero(groups == group)
+        scores[members] = ridge.scores_without(members)
+    for label in np.unique(labels[rows]):
+        members = np.flatnonzero(np.isin(groups, groups[labels == label]))
+        unknown_scores[labels == label] = ridge.scores_without(members)[labels[members] == label]
+    scores, unknown_scores = scores[rows], unknown_scores[rows]
+    refusal = float(np.quantile(unknown_scores.max(axis=1), 0.9))
+    return Fitted(ridge.model(), refusal, rows, scores, unknown_scores)
+
+
+def _fit_published(
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    groups: np.ndarray,
+    settings: ClassifierSettings,
+    progress: Progress,
+) -> Fitted:
+    learner = Learner(vectors, labels, settings.classifier, settings.multiclass)
+    group_folds = folds_by_group(labels, groups, FOLDS)
+    scores, unknown_scores = np.zeros((2, len(labels), labels.max() + 1))
+    for fold in range(FOLDS):
+        progress(fold / FOLDS)
+        for result, tested in ((scores, group_folds == fold), (unknown_scores, labels % FOLDS == fold)):
+            trained = ~np.isin(groups, groups[tested])
+            if tested.any():
+                result[tested] = learner.scores(np.flatnonzero(trained), np.flatnonzero(tested))
+    refuses = settings.classifier != "naive_bayes" and settings.multiclass == "one_vs_all"
+    return Fitted(learner.model(), 0.0 if refuses else None, np.arange(len(labels)), scores, unknown_scores)
+
+
+def folds_by_group(labels: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+    """Each row's fold. A group stays whole, and a class's groups are dealt round the folds."""
+    _, first, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
+    folds = np.empty(len(first), np.int64)
+    folds[np.lexsort((first, labels[first]))] = np.arange(len(first)) % count
+    return folds[group_of_row]

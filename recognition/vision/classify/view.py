@@ -1,0 +1,47 @@
+"""One picture, with what has been computed from it so far."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from recognition.vision.corpus import ImageStore
+from recognition.vision.features.base import Extractor, Features
+from recognition.vision.features.dense import Patches, PatchSource
+from recognition.vision.picture import Picture
+
+
+class View:
+    """Hand the same view to the classifier, the detector and the pyramid vote, and they share their work."""
+
+    def __init__(
+        self, picture: Callable[[], Picture], features: Callable[[Extractor], Features] | None = None
+    ) -> None:
+        self._picture = picture
+        self._features = features or (lambda extractor: extractor.extract(self.picture))
+        self._patches: dict[PatchSource | Extractor, Patches] = {}
+
+    @classmethod
+    def of(cls, picture: Picture, features: Callable[[Extractor], Features] | None = None) -> "View":
+        """`features` lets a caller supply what it has already extracted."""
+        return cls(lambda: picture, features)
+
+    @classmethod
+    def stored(cls, store: ImageStore, image_id: int) -> "View":
+        return cls(lambda: store.picture(image_id), lambda extractor: store.features(image_id, extractor))
+
+    @cached_property
+    def picture(self) -> Picture:
+        return self._picture()
+
+    def patches(self, source: PatchSource) -> Patches:
+        if source not in self._patches:
+            self._patches[source] = source.patches(self.picture)
+        return self._patches[source]
+
+    def extracted(self, extractor: Extractor) -> Patches:
+        if extractor not in self._patches:
+            found = self._features(extractor)
+            centres = found.frames[:, :2] / np.array(found.extent, np.float32)
+            self._patches[extractor] = Patches(found.descriptors.astype(np.float32), centres)
+        return self._patches[extractor]

@@ -1,5 +1,6 @@
 from recognition.models.collections import Collection, ImageClass, Membership, Role
 from recognition.models.images import Box, Image
+from recognition.models.imports import Import, ImportFile, UploadedFile
 from recognition.models.jobs import Job, Step, Worker
 from recognition.models.queries import Query
 from recognition.models.versions import IndexSegment, ModelVersion
@@ -9,6 +10,8 @@ __all__ = [
     "Collection",
     "Image",
     "ImageClass",
+    "Import",
+    "ImportFile",
     "IndexSegment",
     "Job",
     "Membership",
@@ -16,5 +19,6 @@ __all__ = [
     "Query",
     "Role",
     "Step",
+    "UploadedFile",
     "Worker",
 ]

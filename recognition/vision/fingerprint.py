@@ -94,7 +94,7 @@ def _copy_links(prints: np.ndarray) -> np.ndarray:
 
 
 def _keys(prints: np.ndarray) -> np.ndarray:
-    """The lowest frequencies of the grey cells and the mean colour, in levels: short enough for a k-d tree."""
+    """The grey cells' lowest frequencies and the mean colour, in levels: short enough for a k-d tree."""
     basis = dct(np.eye(GREY_SIDE, dtype=np.float32), norm="ortho", axis=0)[:FREQUENCIES]
     coarse = basis @ prints["grey"].astype(np.float32) @ basis.T / GREY_SIDE
     return np.hstack([coarse.reshape(len(prints), -1), prints["colour"].mean(axis=(1, 2))])

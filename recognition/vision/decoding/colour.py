@@ -62,7 +62,7 @@ def _scale_grey(part: Image.Image, black: float, white: float, clear: int | None
 
 @lru_cache(maxsize=16)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None where the profile changes nothing or, being damaged or for another mode, is one that viewers ignore."""
+    """None if the profile changes nothing, or is one that viewers ignore: damaged, or for another mode."""
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         if mode == "RGB" and ImageCms.getProfileDescription(source).startswith("sRGB"):

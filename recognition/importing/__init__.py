@@ -1,0 +1,36 @@
+"""How files get into a collection: uploads, and folders or zips on the server."""
+
+from recognition.importing.account import conflicts, resolve_conflict, summary
+from recognition.importing.folders import index_in_place, scanned_folders
+from recognition.importing.uploads import (
+    Announced,
+    Missing,
+    Piece,
+    answer,
+    discard,
+    finish_upload,
+    missing_files,
+    receive,
+    start_upload,
+)
+from recognition.sources.options import LAYOUTS, ImportOptions, ImportRefused
+
+__all__ = [
+    "LAYOUTS",
+    "Announced",
+    "ImportOptions",
+    "ImportRefused",
+    "Missing",
+    "Piece",
+    "answer",
+    "conflicts",
+    "discard",
+    "finish_upload",
+    "index_in_place",
+    "missing_files",
+    "receive",
+    "resolve_conflict",
+    "scanned_folders",
+    "start_upload",
+    "summary",
+]

@@ -1,0 +1,109 @@
+"""The slow part of importing a file, which needs no database and so runs on threads."""
+
+from collections.abc import Container
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import cv2
+
+from recognition.importing.rescan import Rescan
+from recognition.models import Image, ImageClass, ImportFile
+from recognition.sources.files import is_storable
+from recognition.sources.plan import Entry
+from recognition.storage import originals, previews
+from recognition.vision.decoding import UnreadableImage, decode
+from recognition.vision.decoding.trial import TrialDecoder
+from recognition.vision.fingerprint import fingerprint
+from recognition.vision.picture import Picture
+
+Outcome = ImportFile.Outcome
+
+MIN_SIDE = 16
+BLANK_LEVELS = 3
+MAX_CLASS_NAME = ImageClass._meta.get_field("name").max_length or 0
+
+
+@dataclass(frozen=True)
+class Examined:
+    """`image` is an unsaved row. It has no size if the collection already holds that file."""
+
+    entry: Entry
+    image: Image
+
+
+@dataclass(frozen=True)
+class Rejected:
+    entry: Entry
+    outcome: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Examiner:
+    """`known` holds the (content hash, role) of the collection's images, which need no decoding."""
+
+    known: Container[tuple[str, str]]
+    rescan: Rescan | None = None
+    trial: TrialDecoder | None = None
+
+    def examine(self, entry: Entry) -> Examined | Rejected:
+        image = self._row(entry)
+        if fault := _naming_fault(entry, image):
+            return Rejected(entry, Outcome.FAILED, fault)
+        if self.rescan and (digest := self.rescan.unchanged_hash(entry.file, image.role)):
+            image.content_hash = digest
+            return Examined(entry, image)
+        with ExitStack() as stack:
+            try:
+                stream = stack.enter_context(entry.file.open())
+                image.content_hash = originals.content_hash(stream)
+                picture = None if (image.content_hash, image.role) in self.known else self._decode(stream)
+            except UnreadableImage as error:
+                return Rejected(entry, Outcome.FAILED, str(error))
+            except OSError as error:
+                return Rejected(entry, Outcome.FAILED, f"Cannot be opened: {error.strerror}.")
+            if picture and (reason := _why_useless(picture)):
+                return Rejected(entry, Outcome.SKIPPED, reason)
+            # Past the `try`: a full disk is no fault of this file's, and must stop the import.
+            self._store(image, stream, picture)
+        return Examined(entry, image)
+
+    def _row(self, entry: Entry) -> Image:
+        image = Image(name=entry.name, path=entry.file.path, file_size=entry.file.size, group=entry.group)
+        image.role, image.extra = Image.Role.TEST if entry.test else Image.Role.TRAIN, entry.extra
+        if self.rescan:
+            image.source_path, image.source_mtime_ns = str(entry.file.local), entry.file.modified
+        return image
+
+    def _decode(self, stream: BinaryIO) -> Picture:
+        if self.trial:
+            self.trial.check(stream)
+        return decode(stream, previews.PREVIEW if self.rescan else previews.THUMBNAIL)
+
+    def _store(self, image: Image, stream: BinaryIO, picture: Picture | None) -> None:
+        if not self.rescan:
+            originals.save(stream, image.content_hash)
+        if picture is None:
+            return
+        image.width, image.height = picture.full_size
+        image.fingerprint = fingerprint(picture.within(previews.THUMBNAIL))
+        previews.save_preview(image, picture)
+        if self.rescan:  # so that pages work while the share is away
+            previews.save_preview(image, picture, previews.PREVIEW)
+
+
+def _naming_fault(entry: Entry, image: Image) -> str:
+    if any(len(label) > MAX_CLASS_NAME for label in (entry.label, *(box.label for box in entry.boxes))):
+        return f"Its class has a name of more than {MAX_CLASS_NAME} characters."
+    return "" if is_storable(image.source_path) else "Its name is not valid UTF-8. Rename it."
+
+
+def _why_useless(picture: Picture) -> str:
+    width, height = picture.full_size
+    if min(width, height) < MIN_SIDE:
+        return f"Too small to recognize: {width} × {height} pixels, where each side needs {MIN_SIDE}."
+    ranges = (cv2.minMaxLoc(channel)[:2] for channel in cv2.split(picture.rgb))
+    if all(high - low <= BLANK_LEVELS for low, high in ranges):
+        return "The picture is blank: one colour all over."
+    return ""

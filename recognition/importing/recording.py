@@ -1,0 +1,188 @@
+"""Writes a batch of examined files to the database, in a few queries, with the account of each."""
+
+from collections.abc import Sequence
+
+from django.core.exceptions import ValidationError
+from django.db.models import Exists, OuterRef
+
+from recognition.importing.examining import MAX_CLASS_NAME, Examined, Rejected
+from recognition.importing.rescan import Rescan
+from recognition.models import Box, Collection, Image, ImageClass, Import, ImportFile
+from recognition.sources.plan import Entry, Plan, counted
+
+Outcome = ImportFile.Outcome
+Verdict = tuple[str, str]
+
+CHANGEABLE = ["image_class", "group", "extra", "trashed_at", "name", "path", "source_path", "source_mtime_ns"]
+
+
+class Batch:
+    """Use inside a transaction. `seen` gathers the whole import's files: of equal ones, the first counts."""
+
+    def __init__(
+        self, run: Import, results: Sequence[Examined | Rejected], seen: set[str], rescan: Rescan | None
+    ) -> None:
+        self._run, self._results, self._seen, self._rescan = run, results, seen, rescan
+        self._examined = [result for result in results if isinstance(result, Examined)]
+        self._images = self._stored_images()
+        self._boxed = {key for key, image in self._images.items() if getattr(image, "has_boxes", False)}
+        earlier = ImportFile.objects.filter(image__in=self._images.values(), outcome=Outcome.CONFLICT)
+        self._raised = set(earlier.values_list("image__content_hash", "label"))
+        self._classes = {
+            each.name: each for each in run.collection.classes.filter(name__in=self._class_names())
+        }
+        self._new: list[Image] = []
+        self._changed: list[Image] = []
+        self._boxes: list[Box] = []
+
+    def record(self) -> bool:
+        """Returns whether the collection changed."""
+        lines = [self._line(result) for result in self._results]
+        ImageClass.objects.bulk_create([each for each in self._classes.values() if each.pk is None])
+        Image.objects.bulk_create(self._new)
+        Image.objects.bulk_update(self._changed, CHANGEABLE)
+        Box.objects.bulk_create(self._boxes)
+        ImportFile.objects.bulk_create(lines)
+        return bool(self._new or self._changed)
+
+    def _stored_images(self) -> dict[str, Image]:
+        images = self._run.collection.images.filter(
+            content_hash__in=[each.image.content_hash for each in self._examined]
+        ).annotate(has_boxes=Exists(Box.objects.filter(image=OuterRef("pk"))))
+        # Where there are two, the one outside the trash comes last and wins.
+        ordered = sorted(images.select_related("image_class"), key=lambda image: image.trashed_at is None)
+        return {_key(image): image for image in ordered}
+
+    def _class_names(self) -> set[str]:
+        names = {each.entry.label for each in self._examined}
+        names |= {box.label for each in self._examined for box in each.entry.boxes}
+        return names | {self._former_label(each.image) for each in self._examined}
+
+    def _former_label(self, image: Image) -> str:
+        replaced = self._rescan and self._rescan.replaced(image)
+        return (replaced.label or "") if replaced else ""
+
+    def _class(self, name: str) -> ImageClass:
+        return self._classes.setdefault(name, ImageClass(collection=self._run.collection, name=name))
+
+    def _line(self, result: Examined | Rejected) -> ImportFile:
+        line = ImportFile(run=self._run, path=result.entry.file.path, label=result.entry.label)
+        if isinstance(result, Rejected):
+            line.outcome, line.reason = result.outcome, result.reason
+            return line
+        entry, found = result.entry, result.image
+        if stored := self._images.get(_key(found)):
+            line.outcome, line.reason = self._meet(entry, found, stored)
+        elif found.width:
+            line.outcome, line.reason = self._add(entry, found)
+        else:
+            line.outcome, line.reason = Outcome.FAILED, "It was deleted during the import. Import it again."
+        line.image = self._images.get(_key(found))
+        if line.outcome == Outcome.CONFLICT:
+            line.is_open = (found.content_hash, entry.label) not in self._raised
+            self._raised.add((found.content_hash, entry.label))
+        if self._rescan:
+            self._rescan.saw(found)
+        self._seen.add(_key(found))
+        return line
+
+    def _add(self, entry: Entry, image: Image) -> Verdict:
+        label = self._former_label(image) or entry.label
+        image.collection, image.image_class = self._run.collection, self._class(label) if label else None
+        self._new.append(image)
+        self._images[_key(image)] = image
+        left_out = len(entry.boxes) - self._add_boxes(entry, image)
+        if self._rescan and self._rescan.replaced(image):
+            return Outcome.UPDATED, "The file has changed."
+        reason = f"Left out {counted(left_out, 'box')} with no class, or not fitting the upright picture."
+        return Outcome.ADDED, reason if left_out else ""
+
+    def _meet(self, entry: Entry, found: Image, stored: Image) -> Verdict:
+        """A file that the collection already holds may bring news of it, but never overrules a class."""
+        unchanged = bool(self._rescan and self._rescan.unchanged_hash(entry.file, found.role))
+        if unchanged and stored.trashed_at:
+            return Outcome.SKIPPED, "Its image is in the trash."
+        news = self._relocate(entry, found, stored)
+        held = stored.image_class.name if stored.image_class else ""
+        disagrees = bool(held and entry.label and held != entry.label)
+        if not disagrees:
+            news += self._complete(entry, found, stored)
+        if news and stored.pk:
+            self._changed.append(stored)
+        if disagrees and (entry.stated or not unchanged):
+            return Outcome.CONFLICT, f"The same picture as {stored.name}, which stays in “{held}”."
+        if news:
+            return Outcome.UPDATED, " ".join(news)
+        if stored.path == found.path:
+            return Outcome.DUPLICATE, "Already in the collection."
+        return Outcome.DUPLICATE, f"The same file as {stored.path or stored.name}."
+
+    def _relocate(self, entry: Entry, found: Image, stored: Image) -> list[str]:
+        if stored.trashed_at:
+            news = "Restored from the trash."
+            stored.trashed_at = None
+            if entry.label:
+                stored.image_class = self._class(entry.label)
+        elif self._rescan and self._rescan.follows(stored):
+            news = "Only its date has changed." if stored.path == found.path else f"Moved from {stored.path}."
+        else:
+            return []
+        stored.name, stored.path = found.name, found.path
+        stored.source_path, stored.source_mtime_ns = found.source_path, found.source_mtime_ns
+        return [news]
+
+    def _complete(self, entry: Entry, found: Image, stored: Image) -> list[str]:
+        news = []
+        if entry.label and not stored.image_class:
+            stored.image_class = self._class(entry.label)
+            news.append("Got its class.")
+        if entry.group and not stored.group:
+            stored.group = entry.group
+            news.append("Got its group.")
+        if _key(stored) not in self._boxed and self._add_boxes(entry, stored):
+            news.append("Got its boxes.")
+        if _key(found) not in self._seen and not entry.extra.items() <= stored.extra.items():
+            stored.extra = stored.extra | entry.extra
+            news.append("Got new details.")
+        return news
+
+    def _add_boxes(self, entry: Entry, image: Image) -> int:
+        placed = [(box.label, box.shares((image.width, image.height))) for box in entry.boxes if box.label]
+        boxes = [
+            Box(image=image, image_class=self._class(label), x1=at[0], y1=at[1], x2=at[2], y2=at[3])
+            for label, at in placed
+            if at
+        ]
+        if boxes:
+            self._boxed.add(_key(image))
+        self._boxes += boxes
+        return len(boxes)
+
+
+def record_class_details(collection: Collection, plan: Plan) -> None:
+    """Fills in what an exported collection says of its classes, and overwrites nothing."""
+    listed = {each.name: each for each in plan.classes if 0 < len(each.name) <= MAX_CLASS_NAME}
+    if not listed:
+        return
+    missing = (ImageClass(collection=collection, name=name) for name in listed)
+    ImageClass.objects.bulk_create(missing, ignore_conflicts=True)
+    classes = [each for each in collection.classes.all() if each.name in listed]
+    for each in classes:
+        each.notes = each.notes or listed[each.name].notes
+        each.link = each.link or _web_link(listed[each.name].link)
+        if listed[each.name].background:
+            Collection.objects.filter(pk=collection.pk, background_class=None).update(background_class=each)
+    ImageClass.objects.bulk_update(classes, ["notes", "link"], batch_size=500)
+
+
+def _web_link(link: str) -> str:
+    try:
+        ImageClass._meta.get_field("link").run_validators(link)
+    except ValidationError:
+        return ""
+    return link
+
+
+def _key(image: Image) -> str:
+    """A test set is scored as given, so it may hold a file that the collection holds too."""
+    return f"{image.role} {image.content_hash}"

@@ -1,0 +1,121 @@
+import re
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+
+from recognition import access
+from recognition.importing import LAYOUTS, ImportOptions, ImportRefused, folders, uploads
+from recognition.management import import_report
+from recognition.management.base import SiteCommand
+from recognition.models import Collection, Import, ImportFile
+from recognition.sources.options import Ambiguous, Question
+from recognition.sources.planning import list_path, make_plan
+
+Outcome = ImportFile.Outcome
+
+
+class Command(SiteCommand):
+    help = "Import a folder or zip of images, making the collection if need be. It does not train."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("collection", help="the collection's name")
+        add("path", type=Path, help="a folder, a zip or one image")
+        layouts = " ".join(f"{name}: {meaning}." for name, meaning in LAYOUTS.items())
+        add("--layout", choices=LAYOUTS, default="auto", help=f"where classes come from. {layouts}")
+        add("--label", default="", metavar="CLASS", help="put every image in this class")
+        add("--test", action="store_true", help="import as the collection's test set")
+        add("--in-place", action="store_true", help="leave the files where they are; run it again to rescan")
+        add(
+            "--remove-missing",
+            action="store_true",
+            help="on a rescan, trash every image whose file is missing",
+        )
+        add("--key-column", default="", metavar="NAME", help="the table's column that names the images")
+        add("--label-column", default="", metavar="NAME", help="the table's column that holds the classes")
+        add("--zip-encoding", default="", metavar="NAME", help="of a zip's file names, such as cp850")
+        add(
+            "--table-encoding",
+            default="",
+            metavar="NAME",
+            help="of a table that is not Unicode, such as cp1252",
+        )
+        add(
+            "--dry-run",
+            action="store_true",
+            help="show the class that each file would get, and import nothing",
+        )
+        add("--account", type=Path, metavar="FILE", help="write what became of each file to this CSV")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        chosen = ImportOptions(**{name: options[name] for name in ImportOptions.model_fields})
+        try:
+            if options["dry_run"]:
+                self._preview(options["path"], chosen)
+                return
+            run = self._import(options["collection"], options["path"], chosen, options["in_place"])
+        except Ambiguous as ambiguity:
+            lines = [f"{ambiguity} Run it again with one of:", *import_report.choices(ambiguity.question)]
+            raise CommandError("\n".join(lines)) from None
+        except ImportRefused as error:
+            raise CommandError(error) from error
+        self._report(run, options["account"])
+
+    def _preview(self, path: Path, options: ImportOptions) -> None:
+        with ExitStack() as zips:
+            plan = make_plan(list_path(path), options, zips)
+        self._say([*import_report.preview(plan), *plan.notes])
+        self._say_alternatives(plan.doubts)
+
+    def _import(self, name: str, path: Path, options: ImportOptions, in_place: bool) -> Import:
+        if not 0 < len(name.strip()) <= 200:
+            raise CommandError("A collection's name has 1 to 200 characters.")
+        existing = Collection.objects.filter(name=name).first()
+        collection = existing or access.create_collection(name, owner=None)
+        try:
+            run = folders.prepare(collection, path, options, in_place)
+            job = self.run_job(uploads.KIND, collection, {"import": run.pk})
+            run.refresh_from_db()
+            if run.question:
+                question = Question.model_validate(run.question)
+                run.delete()
+                raise Ambiguous(question)
+        except (CommandError, ImportRefused):
+            if not existing and not collection.images.exists():
+                collection.delete()
+            raise
+        self._say(run.notes)
+        self._say_alternatives(map(Question.model_validate, job.result.get("doubts", [])))
+        return run
+
+    def _say_alternatives(self, doubts: Iterable[Question]) -> None:
+        for doubt in doubts:
+            self._say([f"{doubt.text} The first of these was taken:", *import_report.choices(doubt)])
+
+    def _report(self, run: Import, account: Path | None) -> None:
+        for outcome in (Outcome.ADDED, Outcome.SKIPPED, Outcome.REMOVED, Outcome.CONFLICT):
+            self._say(import_report.details(run, outcome))
+        for line in import_report.details(run, Outcome.FAILED):
+            self.stderr.write(_printable(line))
+        self._say([import_report.headline(run)])
+        if account:
+            try:
+                import_report.write_account(run, account)
+            except OSError as error:
+                raise CommandError(f"{account} cannot be written: {error.strerror}.") from error
+        if run.files.filter(outcome=Outcome.FAILED).exists():
+            sys.exit(1)
+
+    def _say(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.stdout.write(_printable(line))
+
+
+def _printable(line: str) -> str:
+    """A file's name must not send commands to the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)

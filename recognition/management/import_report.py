@@ -1,0 +1,58 @@
+"""An import's account and questions, as text for a terminal."""
+
+import csv
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from recognition.importing import summary
+from recognition.models import Import, ImportFile
+from recognition.sources.options import Question
+from recognition.sources.plan import Plan
+
+Outcome = ImportFile.Outcome
+SHOWN = 20
+
+
+def headline(run: Import) -> str:
+    counts = {Outcome.ADDED.value: 0} | summary(run)
+    parts = (f"{count:,} {Outcome(outcome).label.lower()}" for outcome, count in counts.items())
+    return f"Imported into “{run.collection}”: {', '.join(parts)}."
+
+
+def details(run: Import, outcome: str) -> Iterator[str]:
+    files = run.files.filter(outcome=outcome).exclude(reason="")
+    for file in files[:SHOWN]:
+        yield f"{file.get_outcome_display()}: {file.path}: {file.reason}"
+    if (more := files.count() - SHOWN) > 0:
+        yield f"… and {more:,} more. --account FILE lists them all."
+
+
+def choices(question: Question) -> Iterator[str]:
+    flag = "--" + question.option.replace("_", "-")
+    for choice in question.choices:
+        yield f"  {flag} {shlex.quote(choice.value)}  {choice.label}" + (
+            f": {choice.example}" if choice.example else ""
+        )
+
+
+def preview(plan: Plan) -> Iterator[str]:
+    for entry in plan.entries:
+        boxes = [f"{box.label} {[round(value, 3) for value in box.corners]}" for box in entry.boxes]
+        facts = {
+            "group": entry.group,
+            "test set": entry.test and "yes",
+            "boxes": "; ".join(boxes),
+        } | entry.extra
+        told = "".join(f"  {name}: {value}" for name, value in facts.items() if value)
+        yield f"{entry.file.path} → {entry.label or '(no class)'}{told}"
+    for remark in plan.remarks:
+        yield f"{Outcome(remark.outcome).label}: {remark.path}: {remark.reason}"
+
+
+def write_account(run: Import, path: Path) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["file", "outcome", "class", "reason"])
+        for row in run.files.values_list("path", "outcome", "label", "reason").iterator():
+            writer.writerow(["'" + cell if cell.startswith(tuple("=+-@\t\r")) else cell for cell in row])

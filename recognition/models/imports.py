@@ -1,0 +1,99 @@
+from django.conf import settings
+from django.db import models
+
+from recognition.models.collections import Collection
+from recognition.models.images import Image
+from recognition.models.jobs import Job
+
+
+class Import(models.Model):
+    """One upload, or one reading of a folder or zip on the server."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="imports")
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="imports"
+    )
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="imports")
+    name = models.TextField()
+    source = models.TextField(blank=True, help_text="The path on the server. Empty for an upload.")
+    in_place = models.BooleanField(default=False, help_text="The files stay where they are.")
+    listing_hash = models.CharField(max_length=64, blank=True, help_text="Recognizes an upload that resumes.")
+    options = models.JSONField(default=dict, blank=True)
+    question = models.JSONField(null=True, blank=True, help_text="What it waits to be told.")
+    notes = models.JSONField(default=list, blank=True)
+    is_reading = models.BooleanField(default=False, help_text="Stays set if a file crashes the process.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    active_at = models.DateTimeField(auto_now=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def state(self) -> str:
+        if self.finished_at:
+            return "done"
+        if self.job is None:
+            return "failed" if self.source else "receiving"
+        if self.job.is_active:
+            return "running"
+        return "asking" if self.question else "failed"
+
+    @property
+    def error(self) -> str:
+        if self.state != "failed":
+            return ""
+        return (self.job and self.job.error) or "It was cancelled."
+
+
+class UploadedFile(models.Model):
+    """A file that an unfinished upload has announced. `index` is its place in that list."""
+
+    upload = models.ForeignKey(Import, models.CASCADE, related_name="announced")
+    index = models.PositiveIntegerField()
+    path = models.TextField()
+    size = models.PositiveBigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["upload", "index"], name="one_file_an_index")]
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class Outcome(models.TextChoices):
+    ADDED = "added"
+    UPDATED = "updated"
+    DUPLICATE = "duplicate"
+    CONFLICT = "conflict"
+    SKIPPED = "skipped"
+    FAILED = "failed", "Unreadable"
+    REMOVED = "removed"
+    USED = "used", "Read for labels"
+
+
+class ImportFile(models.Model):
+    """What became of one file, or of one line of a labels file."""
+
+    Outcome = Outcome
+
+    run = models.ForeignKey(Import, models.CASCADE, related_name="files", verbose_name="import")
+    path = models.TextField()
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    reason = models.TextField(blank=True)
+    label = models.TextField(blank=True, help_text="The class that it came with.")
+    image = models.ForeignKey(Image, models.SET_NULL, null=True, blank=True, related_name="import_files")
+    is_open = models.BooleanField(default=False, help_text="A conflict that nobody has decided yet.")
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [
+            models.Index(fields=["run", "outcome"]),
+            models.Index(fields=["run"], condition=models.Q(is_open=True), name="open_conflicts"),
+        ]
+
+    def __str__(self) -> str:
+        return self.path

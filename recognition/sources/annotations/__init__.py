@@ -1,0 +1,1 @@
+"""Boxes and classes from labelling tools. Each module reads the files of its format, and leaves the rest."""

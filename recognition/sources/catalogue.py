@@ -1,0 +1,139 @@
+"""Joins a shop's product list to photos named after its products: SKU.jpg, SKU_2.jpg."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from recognition.sources.options import NO_COLUMN, Choice, ImportOptions, Preview, Question
+from recognition.sources.plan import Entry, Plan, counted
+from recognition.sources.table_labels import RowReader
+from recognition.sources.tables import Row, Table, UnreadableLabels
+
+VIEW = re.compile(
+    r"(?<=.)([ _-](\d{1,2}|front|back|side|top|main|detail\d?|alt\d?)| ?\(\d+\))$", re.IGNORECASE
+)
+ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 4
+
+Join = dict[Entry, tuple[str, Row]]
+"""For each photo that has one, its product's code and row."""
+
+
+def join(table: Table, key: str, entries: Sequence[Entry]) -> Join:
+    exact: dict[str, Row] = {}
+    for row in table.rows:
+        exact.setdefault(_spelling(row[key]), row)
+    # A spreadsheet drops the zeros from 00123. That is safe to overlook where nothing else is 123.
+    unpadded = _by_number(list(exact))
+    photographed = _by_number([code for entry in entries for code in _codes(entry)])
+    joined: Join = {}
+    for entry in entries:
+        for code in _codes(entry):
+            number = code.lstrip("0")
+            if found := exact.get(_spelling(code)):
+                joined[entry] = _unmarked(found[key]), found
+            elif len(unpadded.get(number, ())) == 1 and len(photographed.get(number, ())) == 1:
+                (listed,) = unpadded[number]
+                joined[entry] = max(code, listed, key=len), exact[listed]
+            else:
+                continue
+            break
+    return joined
+
+
+def joins(table: Table, columns: list[str], entries: Sequence[Entry]) -> dict[str, Join]:
+    """By each column that matches any photo, the best first."""
+    found = {column: joined for column in columns if (joined := join(table, column, entries))}
+    likely = table.column("key", "file")
+    return dict(sorted(found.items(), key=lambda item: (-len(item[1]), item[0] != likely)))
+
+
+def read_products(plan: Plan, table: Table, candidates: dict[str, Join], options: ImportOptions) -> None:
+    key, joined = next(iter(candidates.items()))
+    label = table.named(options.label_column) or table.column("class")
+    by_code = not (label or options.label_column) and options.layout == "auto"
+    # In folders by class, a list of codes adds details, unless it plainly is a list of products.
+    by_code &= bool(table.column("key")) or not any(entry.label for entry in plan.entries)
+    reader = RowReader(table, key, label)
+    for entry, (code, row) in joined.items():
+        try:
+            reader.apply(row, entry)
+        except UnreadableLabels as error:
+            plan.fail(table.place(row), str(error))
+        if by_code:
+            entry.state(code)
+    unlisted = [entry for entry in plan.entries if entry not in joined]
+    for entry in unlisted if by_code else ():
+        entry.label = entry.label or VIEW.sub("", entry.file.stem)
+    notes = _account(plan, table, key, joined, unlisted)
+    plan.notes += notes
+    plan.use(table.file, f"Joined to the file names by “{key}”.")
+    if not options.key_column:
+        plan.doubts.append(_question(table, candidates, notes))
+
+
+def _codes(entry: Entry) -> tuple[str, str]:
+    return entry.file.stem, VIEW.sub("", entry.file.stem)
+
+
+def _unmarked(code: str) -> str:
+    """People write '00123 or ="00123" to make a spreadsheet keep the zeros."""
+    return re.sub(r"""^'|^="(.*)"$""", r"\1", code)
+
+
+def _spelling(code: str) -> str:
+    """A file's name cannot hold every character that a code can."""
+    return re.sub(r'[/\\:*?"<>|]', "-", _unmarked(code)).casefold()
+
+
+def _by_number(codes: list[str]) -> dict[str, set[str]]:
+    spellings = defaultdict(set)
+    for code in filter(str.isdecimal, codes):
+        spellings[code.lstrip("0")].add(code)
+    return spellings
+
+
+def _account(plan: Plan, table: Table, key: str, joined: Join, unlisted: list[Entry]) -> list[str]:
+    used = {_spelling(row[key]): row.line for _, row in joined.values()}
+    unmatched = [row for row in table.rows if used.get(_spelling(row[key])) != row.line]
+    for row in unmatched:
+        if first := used.get(_spelling(row[key])):
+            reason = f"“{row[key]}” is already on line {first}, which was used."
+        elif ROUNDED.fullmatch(row[key]):
+            reason = f"The spreadsheet rounded this code to {row[key]}. Enter it again, as text."
+        else:
+            reason = f"No photo is named after “{row[key]}”." if row[key] else f"The “{key}” cell is empty."
+        plan.skip(table.place(row), reason)
+    notes = [f"Joined {counted(len(joined), 'photo')} to {table.file.name} by “{key}”."]
+    if unmatched:
+        notes.append(
+            f"{counted(len(unmatched), 'row')} left unmatched: {_some([row[key] for row in unmatched])}."
+        )
+    if unlisted:
+        notes.append(
+            f"{counted(len(unlisted), 'photo')} without a row: {_some([each.name for each in unlisted])}."
+        )
+    return notes
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(name or "(empty)" for name in names[:10]) + (", …" if len(names) > 10 else "")
+
+
+def _question(table: Table, candidates: dict[str, Join], notes: list[str]) -> Question:
+    key, joined = next(iter(candidates.items()))
+    others = [column for column in table.columns if column != key][:PREVIEW_COLUMNS]
+    rows = [
+        [entry.name, code, *(row[column] for column in others)]
+        for entry, (code, row) in list(joined.items())[:PREVIEW_ROWS]
+    ]
+    choices = [
+        Choice(value=column, label=f"Join by “{column}”", example=f"matches {counted(len(found), 'photo')}")
+        for column, found in candidates.items()
+    ]
+    return Question(
+        option="key_column",
+        text=f"The photos seem to be named after the “{key}” column of {table.file.name}. Is this right?",
+        choices=[*choices, Choice(value=NO_COLUMN, label="Do not use this table")],
+        preview=Preview(columns=["Photo", key, *others], rows=rows, notes=notes),
+    )

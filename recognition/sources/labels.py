@@ -1,0 +1,137 @@
+"""Hands each labels file to the reader for its kind, and settles each image's class."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from recognition.sources import catalogue
+from recognition.sources.annotations import coco, voc, yolo
+from recognition.sources.files import TABLE_SUFFIXES, SourceFile, has_image_suffix
+from recognition.sources.lookup import ImageLookup, NotFound
+from recognition.sources.options import NO_COLUMN, Ambiguous, ImportOptions, ImportRefused
+from recognition.sources.plan import Entry, Plan
+from recognition.sources.table_labels import read_file_rows
+from recognition.sources.tables import Table, UnreadableLabels, read_table, read_text
+
+NO_LABELS = "Neither an image nor labels in a known format."
+
+
+def read_labels(plan: Plan, files: Sequence[SourceFile], options: ImportOptions) -> None:
+    lookup = ImageLookup(plan.entries)
+    names: yolo.Names = {}
+    headings = {"", NO_COLUMN}
+    for file in sorted(files, key=lambda file: not yolo.is_names_file(file)):
+        with _accounting(plan, file):
+            if file.suffix in TABLE_SUFFIXES:
+                table = read_table(file, options.table_encoding)
+                headings.update(column.casefold() for column in table.columns)
+                _read_rows(plan, table, lookup, options)
+            elif not yolo.is_names_file(file):
+                _read_annotations(plan, file, lookup, names, options)
+            elif listed := yolo.read_names(file, options.table_encoding):
+                names[file.folders] = listed
+                plan.use(file, "Class names for YOLO annotations.")
+            else:
+                plan.skip(file.path, NO_LABELS)
+    for chosen in (options.key_column, options.label_column):
+        if chosen.casefold() not in headings:
+            raise ImportRefused(f"No table has a column “{chosen}”.")
+
+
+def settle_classes(plan: Plan, keep_places: bool) -> None:
+    """Gives each entry its one class. An image that was given two becomes two entries, and so a conflict."""
+    if not keep_places:
+        _drop_contradicted_folders(plan.entries)
+    rivals = []
+    for entry in plan.entries:
+        entry.label = entry.stated[0] if entry.stated else entry.label or _main_box_class(entry)
+        rivals += [replace(entry, label=label, boxes=[]) for label in entry.stated[1:]]
+        entry.boxes = [replace(box, label=box.label or entry.label) for box in dict.fromkeys(entry.boxes)]
+    plan.entries += rivals
+
+
+@contextmanager
+def _accounting(plan: Plan, file: SourceFile) -> Iterator[None]:
+    try:
+        yield
+    except NotFound as error:
+        plan.skip(file.path, str(error))
+    except UnreadableLabels as error:
+        plan.fail(file.path, str(error))
+    except OSError as error:
+        plan.fail(file.path, f"Cannot be opened: {error.strerror}.")
+
+
+def _read_annotations(
+    plan: Plan, file: SourceFile, lookup: ImageLookup, names: yolo.Names, options: ImportOptions
+) -> None:
+    try:
+        text = read_text(file, options.table_encoding)
+    except Ambiguous:
+        if file.suffix == ".txt" or not (
+            voc.is_voc(raw := file.read().decode("latin-1")) or coco.is_coco(raw)
+        ):
+            raise NotFound(NO_LABELS) from None  # a stray note is not worth a question
+        raise
+    if file.suffix == ".json" and coco.is_coco(text):
+        coco.read_coco(plan, file, text, lookup)
+    elif file.suffix == ".xml" and voc.is_voc(text):
+        voc.read_voc(plan, file, text, lookup)
+    elif file.suffix == ".txt" and yolo.is_yolo(text):
+        yolo.read_yolo(plan, file, text, lookup, names)
+    else:
+        plan.skip(file.path, NO_LABELS)
+
+
+def _read_rows(plan: Plan, table: Table, lookup: ImageLookup, options: ImportOptions) -> None:
+    chosen = table.named(options.key_column)
+    if key := _file_column(table, [chosen] if chosen else table.columns, lookup):
+        read_file_rows(plan, table, key, lookup, options)
+        return
+    candidates = catalogue.joins(table, [chosen] if chosen else table.columns, plan.entries)
+    if options.key_column == NO_COLUMN:
+        plan.skip(table.file.path, "Left out, as asked.")
+    elif candidates:
+        catalogue.read_products(plan, table, candidates, options)
+    else:
+        reason = f"None of its columns ({', '.join(table.columns[:8])}) names any of the images."
+        plan.skip(table.file.path, reason)
+        plan.notes.append(f"{table.file.name} was not used. {reason}")
+
+
+def _file_column(table: Table, columns: list[str], lookup: ImageLookup) -> str | None:
+    """The column that names most images as files. A product list's one photo a row is left to the join."""
+    headed = table.column("file")
+    counts = {
+        column: sum(
+            (column == headed or has_image_suffix(row[column])) and lookup.knows(row[column])
+            for row in table.rows
+        )
+        for column in columns
+    }
+    best = max(counts, key=lambda column: (counts[column], column == headed))
+    code = table.column("key")
+    if code in columns and len(catalogue.join(table, code or "", lookup.entries)) > counts[best]:
+        return None
+    return best if counts[best] or any(has_image_suffix(row[best]) for row in table.rows) else None
+
+
+def _drop_contradicted_folders(entries: Sequence[Entry]) -> None:
+    """A folder is no class if most of its images have labels, and none has the folder's name: batch1/."""
+    folders = defaultdict(list)
+    for entry in entries:
+        folders[entry.label].append(entry)
+    for name, members in folders.items():
+        given = [{*entry.stated, *(box.label or name for box in entry.boxes)} for entry in members]
+        agrees = any(label.casefold() == name.casefold() for labels in given for label in labels)
+        if not agrees and 2 * sum(map(bool, given)) > len(members):
+            for entry in members:
+                entry.label = ""
+
+
+def _main_box_class(entry: Entry) -> str:
+    areas: dict[str, float] = defaultdict(float)
+    for box in entry.boxes:
+        areas[box.label] += box.area
+    return max(areas, key=areas.__getitem__, default="")

@@ -1,0 +1,126 @@
+"""Classes, groups and the test set, as the folders and file names give them."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from recognition.sources.options import LAYOUTS, Choice, Layout, Question
+from recognition.sources.plan import Entry, Plan, counted
+
+Folders = tuple[str, ...]
+
+TRAIN = re.compile(r"train(ing)?[ _-]?(set|data|images|\d{4})?", re.IGNORECASE)
+TEST = re.compile(r"(test(ing)?|val(id|idation)?)[ _-]?(set|data|images|\d{4})?", re.IGNORECASE)
+# Names that say what kind of file a folder holds, not what its pictures show.
+CONTAINER = re.compile(
+    r"images?|imgs?|jpegimages|photos|pictures|pics|scans|data(set)?|dcim|labels|annotations", re.IGNORECASE
+)
+CAMERA_NAME = re.compile(r"(img|image|dsc[nf]?|pxl|photo|scan|p)[ _-]?\d[\d _()-]*", re.IGNORECASE)
+FINAL_NUMBER = re.compile(r"(?<=\S)([ _.-]\d+| ?\(\d+\))$")
+
+
+def read_splits(plan: Plan) -> dict[Entry, Folders]:
+    """Marks the test set. Returns each entry's folders, less the one that names its side."""
+    places = {entry: entry.file.folders for entry in plan.entries}
+    depth = _split_depth(list(places.values()))
+    if depth is None:
+        return places
+    sided = {}
+    for entry, folders in places.items():
+        if len(folders) > depth and is_split_name(folders[depth]):
+            entry.test = bool(TEST.fullmatch(folders[depth]))
+            sided[entry] = folders[:depth] + folders[depth + 1 :]
+        else:
+            plan.skip(entry.file.path, "Outside the train and test folders. Import it separately to add it.")
+    plan.entries = list(sided)
+    held_out = sorted({entry.file.folders[depth] + "/" for entry in sided if entry.test})
+    plan.notes.append(f"Took {' and '.join(held_out)} as the test set.")
+    return sided
+
+
+def is_split_name(name: str) -> bool:
+    return bool(TRAIN.fullmatch(name) or TEST.fullmatch(name))
+
+
+def likely_layouts(places: dict[Entry, Folders]) -> list[Layout]:
+    """The readings that make sense, the likeliest first."""
+    wrapper = shared_folders(list(places.values()))
+    inside = {_without_containers(folders[len(wrapper) :]) for folders in places.values()}
+    if any(len(folders) > 1 for folders in inside):
+        return ["folders", "nested"]
+    if any(len(folders) > len(wrapper) for folders in places.values()):
+        return ["folders"]
+    readings: list[Layout] = ["folders", "none"] if _without_containers(wrapper) else ["none"]
+    stems = [entry.file.stem for entry in places]
+    if not all(CAMERA_NAME.fullmatch(stem) for stem in stems):
+        readings.append("names")
+        if len({FINAL_NUMBER.sub("", stem) for stem in stems}) < len(set(stems)):
+            readings.append("numbered")
+    return readings
+
+
+def is_flat(places: dict[Entry, Folders]) -> bool:
+    return len(set(places.values())) <= 1
+
+
+def read_layout(places: dict[Entry, Folders], layout: Layout) -> list[tuple[str, str]]:
+    """The class and the group of each entry."""
+    wrapper = shared_folders(list(places.values()))
+    if layout == "top":
+        return [_by_outer_folder(folders) for folders in places.values()]
+    if is_flat(places) and layout in ("folders", "nested"):
+        return [("".join((_without_containers(wrapper) or wrapper)[-1:]), "")] * len(places)
+    return [_read_one(entry, folders[len(wrapper) :], layout) for entry, folders in places.items()]
+
+
+def describe(places: dict[Entry, Folders], layout: Layout) -> str:
+    labels = sorted({label for label, _ in read_layout(places, layout)} - {""})
+    if not labels:
+        return f"{counted(len(places), 'image')} with no class"
+    return f"{counted(len(labels), 'class')}: {', '.join(labels[:3])}{', …' if len(labels) > 3 else ''}"
+
+
+def layout_question(places: dict[Entry, Folders], readings: list[Layout]) -> Question:
+    choices = [Choice(value=each, label=LAYOUTS[each], example=describe(places, each)) for each in readings]
+    return Question(option="layout", text="Where should the classes come from?", choices=choices)
+
+
+def shared_folders(places: Sequence[Folders]) -> Folders:
+    levels = takewhile(lambda names: len(set(names)) == 1, zip(*set(places), strict=False))
+    return tuple(names[0] for names in levels)
+
+
+def _split_depth(places: list[Folders]) -> int | None:
+    for depth in range(len(shared_folders(places)) + 2):
+        names = {folders[depth] for folders in places if len(folders) > depth}
+        if not (any(map(TRAIN.fullmatch, names)) and any(map(TEST.fullmatch, names))):
+            continue
+        # Beside other folders of images, "train" and "test" are classes like them.
+        holds_folders = any(len(each) > depth + 1 and TRAIN.fullmatch(each[depth]) for each in places)
+        if holds_folders or all(map(is_split_name, names)):
+            return depth
+    return None
+
+
+def _read_one(entry: Entry, folders: Folders, layout: Layout) -> tuple[str, str]:
+    match layout:
+        case "folders":
+            return _by_outer_folder(folders)
+        case "nested":
+            return "".join((_without_containers(folders) or folders)[-1:]), ""
+        case "names":
+            return entry.file.stem, ""
+        case "numbered":
+            return FINAL_NUMBER.sub("", entry.file.stem), ""
+    return "", ""
+
+
+def _by_outer_folder(folders: Folders) -> tuple[str, str]:
+    if not folders:
+        return "", ""
+    inner = _without_containers(folders[1:])
+    return folders[0], f"{folders[0]}/{inner[0]}" if inner else ""
+
+
+def _without_containers(folders: Folders) -> Folders:
+    return tuple(name for name in folders if not CONTAINER.fullmatch(name))

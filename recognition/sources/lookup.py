@@ -1,0 +1,94 @@
+"""Finds the image that a labels file means, however it spells the path."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from recognition.sources.files import SourceFile, clean_path, has_image_suffix
+from recognition.sources.layout import CONTAINER, shared_folders
+from recognition.sources.plan import Entry
+
+
+class NotFound(LookupError):
+    """Its text is for users."""
+
+
+class ImageLookup:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        self._wrapper_depth = len(shared_folders([entry.file.folders for entry in entries]))
+
+    def find(self, reference: str, source: SourceFile, label: str = "") -> Entry:
+        """The image that `source` calls `reference`. Its class, `label`, may tell namesakes apart."""
+        path = clean_path(reference)
+        near = "/".join((*source.folders, path))
+        found = (
+            self._endings.get("/" + near.casefold())
+            or self._endings.get(f"{label}/{path}".casefold())
+            or self._endings.get(path.casefold())
+            or self._moved(path)
+            or self._converted(path)
+        )
+        if not found:
+            raise NotFound(f"No image is called “{reference}”.")
+        if len(found) > 1:
+            found = _narrowed(found, path, source)
+        if len(found) > 1:
+            raise NotFound(f"Several images are called “{reference}”. Give its folder too.")
+        return found[0]
+
+    def knows(self, reference: str) -> bool:
+        return clean_path(reference).rpartition("/")[2].casefold() in self._endings
+
+    def beside(self, source: SourceFile) -> Entry | None:
+        """The image that a file of the same name describes: images/a.jpg for labels/a.txt."""
+        found = self._places.get(_place(source)) or self._endings.get(source.stem.casefold(), [])
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _endings(self) -> dict[str, list[Entry]]:
+        """By every ending of each path, with and without its suffix. A whole path starts with a slash."""
+        endings = defaultdict(list)
+        for entry in self.entries:
+            for name in {entry.file.name, entry.file.stem}:
+                parts = [part.casefold() for part in ("", *entry.file.folders, name)]
+                for start in range(len(parts)):
+                    endings["/".join(parts[start:])].append(entry)
+        return endings
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, ...], list[Entry]]:
+        places = defaultdict(list)
+        for entry in self.entries:
+            places[_place(entry.file)].append(entry)
+        return places
+
+    def _moved(self, path: str) -> list[Entry]:
+        """For a path from another computer, which must end with all of the image's own."""
+        parts = path.casefold().split("/")
+        for start in range(1, len(parts)):
+            found = self._endings.get("/".join(parts[start:]), [])
+            depth = self._wrapper_depth + len(parts) - start
+            if whole := [entry for entry in found if len(entry.file.folders) < depth]:
+                return whole
+        return []
+
+    def _converted(self, path: str) -> list[Entry]:
+        """For an image that was saved in another format since it was labelled."""
+        return self._endings.get(path.rpartition(".")[0].casefold(), []) if has_image_suffix(path) else []
+
+
+def _narrowed(found: list[Entry], path: str, source: SourceFile) -> list[Entry]:
+    """Prefers the exact spelling, then a folder that the labels file is named after, as val.json is."""
+    found = [entry for entry in found if entry.file.path.endswith(path)] or found
+    words = {*source.stem.replace("-", "_").split("_"), *source.folders}
+    scores = [len(words.intersection(entry.file.folders)) for entry in found]
+    best = max(scores)
+    return [entry for entry, score in zip(found, scores, strict=True) if score == best]
+
+
+def _place(file: SourceFile) -> tuple[str, ...]:
+    return (
+        *(name.casefold() for name in file.folders if not CONTAINER.fullmatch(name)),
+        file.stem.casefold(),
+    )

@@ -1,0 +1,59 @@
+"""The list inside an exported collection, which holds all that the image files themselves do not."""
+
+from typing import Literal
+
+from pydantic import BaseModel, FiniteFloat, ValidationError
+
+from recognition.sources.annotations.coco import first_fault
+from recognition.sources.files import SourceFile, clean_text
+from recognition.sources.options import ImportRefused
+from recognition.sources.plan import SHARES, ClassDetails, Plan, PlannedBox
+from recognition.sources.tables import read_text
+
+MANIFEST_NAME = "treesight.json"
+
+
+class ListedBox(BaseModel):
+    label: str
+    corners: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+
+
+class ListedImage(BaseModel):
+    path: str
+    name: str
+    label: str = ""
+    group: str = ""
+    test: bool = False
+    boxes: list[ListedBox] = []
+    extra: dict[str, str] = {}
+
+
+class Manifest(BaseModel):
+    format: Literal[1]
+    classes: list[ClassDetails]
+    images: list[ListedImage]
+
+
+def read_manifest(plan: Plan, file: SourceFile) -> None:
+    try:
+        manifest = Manifest.model_validate_json(read_text(file))
+    except ValidationError as error:
+        raise ImportRefused(
+            f"{file.path} is damaged, or from a later release: {first_fault(error)}."
+        ) from error
+    entries = {entry.file.path: entry for entry in plan.entries}
+    for image in manifest.images:
+        path = "/".join((*file.folders, image.path))
+        if not (entry := entries.get(path)):
+            plan.fail(path, f"{MANIFEST_NAME} lists this image, but it is missing.")
+            continue
+        entry.name, entry.label, entry.group = map(clean_text, (image.name, image.label, image.group))
+        entry.test = image.test
+        entry.extra = {clean_text(column): clean_text(value) for column, value in image.extra.items()}
+        entry.boxes = [PlannedBox(clean_text(box.label), box.corners, SHARES) for box in image.boxes]
+    plan.classes += [
+        ClassDetails(clean_text(each.name), clean_text(each.notes), clean_text(each.link), each.background)
+        for each in manifest.classes
+    ]
+    plan.use(file, "The list of an exported collection.")
+    plan.notes.append("Read as an exported collection.")

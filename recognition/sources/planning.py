@@ -1,0 +1,148 @@
+"""From a list of files to the plan for importing them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from recognition.sources import layout
+from recognition.sources.archives import UnreadableZip, list_zip
+from recognition.sources.files import (
+    LABELS_SUFFIXES,
+    NOT_AN_IMAGE,
+    SourceFile,
+    check_file_count,
+    clean_text,
+    has_image_suffix,
+    list_folder,
+    local_file,
+    reason_to_skip,
+    size_fault,
+)
+from recognition.sources.labels import read_labels, settle_classes
+from recognition.sources.manifest import MANIFEST_NAME, read_manifest
+from recognition.sources.options import LAYOUTS, ImportOptions, ImportRefused, Layout
+from recognition.sources.plan import Entry, Plan, counted
+from recognition.vision.decoding import looks_like_image
+
+
+def list_path(path: Path) -> list[SourceFile]:
+    if not path.exists():
+        raise ImportRefused(f"There is no folder or file at {path}.")
+    return list_folder(path) if path.is_dir() else [local_file(path, clean_text(path.name))]
+
+
+def make_plan(files: Sequence[SourceFile], options: ImportOptions, zips: ExitStack | None = None) -> Plan:
+    """Zips among the files are opened if there is a `zips`, and stay readable until it closes."""
+    plan = Plan()
+    labels = _sort_out(plan, files if zips is None else _with_zips_opened(files, options, zips))
+    if manifests := [file for file in labels if file.name == MANIFEST_NAME]:
+        for file in labels:
+            if file in manifests:
+                read_manifest(plan, file)
+            else:
+                plan.skip(file.path, f"Labels are taken from {MANIFEST_NAME}.")
+    else:
+        _label(plan, labels, options)
+    for entry in plan.entries:
+        entry.test |= options.test
+        entry.label = clean_text(options.label) or entry.label
+    return plan
+
+
+def _with_zips_opened(
+    files: Sequence[SourceFile], options: ImportOptions, zips: ExitStack
+) -> list[SourceFile]:
+    opened = []
+    for file in files:
+        if file.suffix != ".zip" or file.fault or reason_to_skip(file.path):
+            opened.append(file)
+            continue
+        try:
+            members = list_zip(file, options.zip_encoding, zips)
+        except UnreadableZip as error:
+            if len(files) == 1:
+                raise
+            opened.append(replace(file, fault=str(error)))
+            continue
+        # Among other files, cats.zip stands for a folder cats/, unless it brings folders of its own.
+        loose = any(has_image_suffix(each.path) and not each.folders for each in members)
+        named = len(files) > 1 and (loose or layout.is_split_name(file.stem))
+        wrapped = not loose and any(each.folders[:1] == (file.stem,) for each in members)
+        folders = (*file.folders, file.stem) if named and not wrapped else file.folders
+        opened += [replace(each, path="/".join((*folders, each.path))) for each in members]
+        check_file_count(len(opened))
+    return opened
+
+
+def _sort_out(plan: Plan, files: Sequence[SourceFile]) -> list[SourceFile]:
+    """Makes an entry of each image, and returns the files that may hold labels."""
+    labels = []
+    for file in files:
+        if reason := reason_to_skip(file.path):
+            plan.skip(file.path, reason)
+        elif fault := file.fault or size_fault(file.path, file.size):
+            plan.fail(file.path, fault)
+        elif file.suffix in LABELS_SUFFIXES:
+            labels.append(file)
+        elif file.suffix == ".zip":
+            plan.skip(file.path, "A zip inside a zip, or in a folder indexed in place, is not opened.")
+        elif has_image_suffix(file.path) or _starts_like_image(file):
+            plan.entries.append(Entry(file, file.name))
+        else:
+            plan.skip(file.path, NOT_AN_IMAGE)
+    return labels
+
+
+def _starts_like_image(file: SourceFile) -> bool:
+    try:
+        with file.open() as stream:
+            return looks_like_image(stream.read(32))
+    except OSError:
+        return True  # the import will then say why it cannot be read
+
+
+def _label(plan: Plan, labels: list[SourceFile], options: ImportOptions) -> None:
+    automatic = options.layout == "auto"
+    literal = options.layout == "top"
+    places = {entry: entry.file.folders for entry in plan.entries} if literal else layout.read_splits(plan)
+    readings = layout.likely_layouts(places) if automatic else [options.layout]
+    # The one folder that holds everything is a class only if nothing else gives classes.
+    tentative = automatic and layout.is_flat(places)
+    if not tentative:
+        _place(places, readings[0])
+    read_labels(plan, labels, options)
+    from_files = any(entry.stated or any(box.label for box in entry.boxes) for entry in plan.entries)
+    if tentative and not from_files:
+        _place(places, readings[0])
+    before = [entry.label for entry in places]
+    settle_classes(plan, keep_places=not automatic)
+    _note_annotations(plan)
+    in_use = not from_files or any(
+        old and old == each.label for old, each in zip(before, places, strict=True)
+    )
+    if places and in_use and not (options.label or (tentative and from_files)):
+        _note_layout(plan, places, readings)
+
+
+def _place(places: dict[Entry, layout.Folders], reading: Layout) -> None:
+    for entry, (label, group) in zip(places, layout.read_layout(places, reading), strict=True):
+        entry.label, entry.group = label, entry.group or group
+
+
+def _note_annotations(plan: Plan) -> None:
+    kinds = Counter(
+        each.reason for each in plan.remarks if each.outcome == "used" and "annotations" in each.reason
+    )
+    plan.notes += [f"{kind.rstrip('.')}: {counted(count, 'file')}." for kind, count in kinds.items()]
+
+
+def _note_layout(plan: Plan, places: dict[Entry, layout.Folders], readings: list[Layout]) -> None:
+    taken = readings[0]
+    wrapper = layout.shared_folders(list(places.values()))
+    if wrapper and taken == "folders" and not layout.is_flat(places):
+        plan.notes.append(f"Took {'/'.join(wrapper)}/ as a wrapper, not a class.")
+    plan.notes.append(f"Layout “{taken}”. {LAYOUTS[taken]} ({layout.describe(places, taken)}).")
+    if len(readings) > 1:
+        plan.doubts.append(layout.layout_question(places, readings))

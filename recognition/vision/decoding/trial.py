@@ -1,0 +1,57 @@
+"""Tries files in a process of its own, so that one which crashes a decoder takes nothing else with it."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from recognition.vision.decoding import UnreadableImage, decode
+
+COMMAND = [sys.executable, "-m", "recognition.vision.decoding.trial"]
+
+
+class TrialDecoder:
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[str] | None = None
+        self._turn = threading.Lock()
+
+    def check(self, stream: BinaryIO) -> None:
+        """Returns if it is safe to call `decode` on the stream."""
+        with self._turn, tempfile.NamedTemporaryFile() as copy:
+            stream.seek(0)
+            shutil.copyfileobj(stream, copy)
+            copy.flush()
+            if not self._ask(copy.name):
+                self.close()
+                raise UnreadableImage(
+                    "Reading this image crashes the decoder, or takes all the memory there is."
+                )
+
+    def close(self) -> None:
+        if self._child:
+            self._child.kill()
+            self._child.communicate()
+            self._child = None
+
+    def _ask(self, path: str) -> bool:
+        if self._child is None:
+            pipe, root = subprocess.PIPE, Path(__file__).parents[3]
+            self._child = subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, text=True, cwd=root)
+        assert self._child.stdin and self._child.stdout
+        print(path, file=self._child.stdin, flush=True)
+        return bool(self._child.stdout.readline())
+
+
+def serve() -> None:
+    for line in sys.stdin:
+        with suppress(UnreadableImage):
+            decode(Path(line.removesuffix("\n")))
+        print(flush=True)
+
+
+if __name__ == "__main__":
+    serve()

@@ -90,9 +90,10 @@ def is_listening(port):
 
 
 def program(name, *folders):
-    if path := shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)])):
-        return path
-    (pytest.fail if os.environ.get("REQUIRE_SERVERS") else pytest.skip)(f"{name} is not installed")
+    path = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)]))
+    if not path:
+        (pytest.fail if os.environ.get("REQUIRE_SERVERS") else pytest.skip)(f"{name} is not installed")
+    return path
 
 
 @contextmanager

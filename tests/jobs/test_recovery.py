@@ -1,0 +1,73 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from recognition.jobs import control, recovery, schedule, workers
+from recognition.jobs.work import Stopped, Work
+from recognition.models import Job, Step, Worker
+
+pytestmark = pytest.mark.usefixtures("define")
+
+
+def let_days_pass():
+    for model in (Job, Step):
+        model.objects.exclude(heartbeat_at=None).update(heartbeat_at=timezone.now() - timedelta(days=2))
+
+
+def test_a_living_step_is_left_alone(collection, sent):
+    job = control.enqueue("chore", collection)
+    schedule.claim(sent[0])
+    recovery.recover()
+    assert job.steps.get().state == "running"
+
+
+def test_a_silent_step_is_sent_again_and_its_old_worker_is_told_to_stop(collection, sent):
+    control.enqueue("chore", collection)
+    old = Work(schedule.claim(sent[0]))
+    let_days_pass()
+    recovery.recover()
+    assert schedule.claim(sent[1]).attempts == 2
+    with pytest.raises(Stopped):
+        old.progress(0.5)
+
+
+def test_a_step_that_always_kills_its_worker_fails_in_the_end(collection, sent):
+    job = control.enqueue("chore", collection)
+    while schedule.claim(sent[-1]):
+        let_days_pass()
+        recovery.recover()
+    job.refresh_from_db()
+    assert (job.state, len(sent)) == ("failed", 3)
+    assert "died 3 times" in job.error
+
+
+def test_a_lost_message_is_sent_again_but_only_to_idle_workers(collection, sent):
+    control.enqueue("chore", collection)
+    recovery.resend("imports")
+    assert len(sent) == 1
+    let_days_pass()
+    recovery.resend("imports")
+    assert sent == [sent[0]] * 2
+    control.enqueue("other", collection)
+    schedule.claim(sent[2])
+    let_days_pass()
+    recovery.resend("imports")
+    assert len(sent) == 3
+
+
+def test_a_killed_command_does_not_hold_up_the_line(collection, sent):
+    killed = control.enqueue("chore", collection, for_workers=False)
+    schedule.claim(killed.steps.get().pk)
+    waiting = control.enqueue("chore", collection)
+    assert sent == []
+    let_days_pass()
+    recovery.recover()
+    killed.refresh_from_db()
+    assert (killed.state, sent) == ("failed", [waiting.steps.get().pk])
+
+
+def test_a_queue_is_missing_once_its_worker_falls_silent(db):
+    Worker.objects.create(name="a", queue="imports", seen_at=timezone.now())
+    Worker.objects.create(name="b", queue="training", seen_at=timezone.now() - timedelta(days=2))
+    assert workers.missing_queues() == ["training"]

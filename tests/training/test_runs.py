@@ -1,0 +1,107 @@
+from datetime import timedelta
+
+import numpy as np
+from django.utils import timezone
+
+from recognition.jobs import control
+from recognition.jobs.inline import run_here
+from recognition.models import Collection, Job
+from recognition.storage import features, folders, originals
+from recognition.training import cleanup, runs, steps
+from recognition.training.corpus import corpus_of
+from recognition.training.settings import settings_for
+from recognition.vision.corpus import Box
+from recognition.vision.fingerprint import fingerprint
+from recognition.vision.picture import Picture
+from tests.pictures import textured
+
+
+def active(collection):
+    return Collection.objects.get(pk=collection.pk).active_version
+
+
+def before(monkeypatch, step, action):
+    original = getattr(steps.Run, step)
+    monkeypatch.setattr(steps.Run, step, lambda run: (action(run), original(run)))
+
+
+def test_training_activates_a_described_version(trained):
+    version = trained.active_version
+    assert (version.number, version.image_count, version.class_count) == (1, 6, 3)
+    assert version.size > 0
+
+
+def test_an_empty_collection_says_so(collection):
+    assert "Add some images" in run_here("train", collection).error
+    assert runs.after_upload(collection) is None
+
+
+def test_bad_settings_are_named(filled):
+    Collection.objects.update(training_settings={"depth": -1})
+    assert "depth" in run_here("train", filled).error
+
+
+def test_a_retrain_extracts_nothing_again(trained, monkeypatch):
+    monkeypatch.delattr(features, "extract_stored")
+    assert run_here("train", trained).result["version"] == active(trained).number == 2
+
+
+def test_an_image_whose_file_is_gone_is_left_out(filled, data_dir):
+    image = filled.images.first()
+    (data_dir / "files" / originals.original_name(image.content_hash)).unlink()
+    assert image.name in run_here("train", filled).log
+    assert active(filled).image_count == 5
+
+
+def test_a_run_cancelled_at_the_last_moment_changes_nothing(trained, monkeypatch):
+    before(monkeypatch, "activate", lambda run: control.cancel(run.work.job))
+    assert run_here("train", trained).state == "cancelled"
+    assert [active(trained)] == list(trained.versions.all()) == [trained.active_version]
+    monkeypatch.setattr(cleanup, "GRACE", timedelta())
+    cleanup.tidy()
+    assert folders.older_than(timedelta()) == {trained.active_version.folder}
+
+
+def test_an_image_added_during_a_run_is_indexed_with_the_new_version(filled, add_image, monkeypatch):
+    late = []
+    before(monkeypatch, "activate", lambda run: late.append(add_image(textured(7), "late").pk))
+    run_here("train", filled)
+    assert [segment.image_ids for segment in active(filled).segments.all()] == [late]
+
+
+def test_only_a_person_overrides_a_rollback(trained, run_jobs):
+    Collection.objects.update(pinned=True)
+    runs.after_upload(trained)
+    run_jobs()
+    assert active(trained).number == 1
+    runs.start(trained)
+    run_jobs()
+    assert active(trained).number == 3
+
+
+def test_requests_join_the_run_that_is_waiting(filled):
+    assert runs.after_upload(filled) == runs.start(filled) == runs.after_upload(filled)
+    assert Job.objects.get().arguments == {"automatic": False}
+
+
+def test_surf_can_be_turned_off(collection, settings):
+    assert "surf" in settings_for(collection).descriptors
+    settings.USE_SURF = False
+    assert "surf" not in settings_for(collection).descriptors
+
+
+def test_the_corpus_has_neither_trash_nor_test_set(collection, add_image):
+    kept = add_image(textured(0), "mug")
+    kept.boxes.create(image_class=kept.image_class, x1=0.1, y1=0.2, x2=0.3, y2=0.4)
+    add_image(textured(1), role="test")
+    add_image(textured(2), trashed_at=timezone.now())
+    [example] = corpus_of(collection).examples
+    assert (example.image_id, example.boxes) == (kept.pk, (Box(kept.image_class_id, 0.1, 0.2, 0.3, 0.4),))
+
+
+def test_copies_and_named_groups_stay_together(collection, add_image):
+    pictures = [textured(0), textured(0).resize((240, 180)), textured(1), textured(2)]
+    for picture, group in zip(pictures, ["", "shoot", "shoot", ""], strict=True):
+        add_image(picture, group=group, fingerprint=fingerprint(Picture.of(np.asarray(picture))))
+    a, b, c, d = (example.group for example in corpus_of(collection).examples)
+    assert a == b == c != d

@@ -44,6 +44,6 @@ def with_ids(images: QuerySet[models.Image], ids: Sequence[int]) -> Iterator[mod
 def _boxes(collection: models.Collection) -> defaultdict[int, list[Box]]:
     boxes = defaultdict(list)
     rows = models.Box.objects.filter(image__collection=collection).order_by("pk")
-    for image_id, *fields in rows.values_list("image", "image_class", "x1", "y1", "x2", "y2"):
-        boxes[image_id].append(Box(*fields))
+    for image_id, class_id, *corners in rows.values_list("image", "image_class", "x1", "y1", "x2", "y2"):
+        boxes[image_id].append(Box(class_id, *corners))
     return boxes

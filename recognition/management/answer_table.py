@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from recognition.management.base import printable
+
 
 def as_table(path: Path, answer: dict[str, Any]) -> str:
     if "error" in answer:
-        return f"{_printable(path)}: {answer['error']}\n\n"
+        return f"{printable(path)}: {answer['error']}\n\n"
     classes = [(each["score"], each["name"], "") for each in answer["classes"]]
     images = [(each["score"], each["name"], each["class"] or "") for each in answer["images"]]
     regions = [
@@ -18,7 +20,7 @@ def as_table(path: Path, answer: dict[str, Any]) -> str:
         for each in answer["regions"]
     ]
     lines = [
-        f"{_printable(path)}: {_verdict(answer)}",
+        f"{printable(path)}: {_verdict(answer)}",
         *_section("Classes", classes),
         *_section("Images", images),
         *_section("Regions", regions),
@@ -30,15 +32,10 @@ def as_table(path: Path, answer: dict[str, Any]) -> str:
 def _verdict(answer: dict[str, Any]) -> str:
     if not answer["matched"]:
         return f"no match. {answer['message']}"
-    return f"{_printable(answer['match'] or answer['match_image']['name'])} ({answer['confidence']:.0%})"
+    return f"{printable(answer['match'] or answer['match_image']['name'])} ({answer['confidence']:.0%})"
 
 
 def _section(title: str, rows: list[tuple[float, str, str]]) -> list[str]:
     width = max((len(name) for _, name, _ in rows), default=0)
-    lines = [_printable(f"    {score:4.0%}  {name:{width}}  {note}".rstrip()) for score, name, note in rows]
+    lines = [printable(f"    {score:4.0%}  {name:{width}}  {note}".rstrip()) for score, name, note in rows]
     return [f"  {title}", *lines] if lines else []
-
-
-def _printable(text: object) -> str:
-    """A name must not be able to send the terminal a command."""
-    return "".join(character if character.isprintable() else "\ufffd" for character in str(text))

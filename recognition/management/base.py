@@ -1,5 +1,6 @@
 """What all of Treesight's commands share."""
 
+import re
 import sys
 from typing import Any
 
@@ -13,6 +14,11 @@ from searchsite import machine
 from searchsite.database import migrate_if_needed
 
 INTERRUPTED = 130
+
+
+def printable(text: object) -> str:
+    """A name must not be able to send the terminal a command."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
 
 
 class SiteCommand(BaseCommand):

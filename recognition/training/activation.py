@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.db.models import Max
 
-from recognition import indexing
+from recognition.indexing import segments
 from recognition.jobs.work import Work
 from recognition.models import Collection, ModelVersion
 from recognition.storage import folders
@@ -18,14 +18,14 @@ def activate(work: Work, folder: str) -> None:
         model = Model.load(folders.fetch(folder))
         version = _describe(work, folder, model)
         # Images that arrived during the run are searchable now, and must stay so across the switch.
-        latecomers = indexing.build_segment(collection, model, indexing.unindexed(collection, model, []))
+        latecomers = segments.build_segment(collection, model, segments.unindexed(collection, model, []))
         with work.committing():
             _switch(work, version)
             if latecomers:
                 latecomers.version = version
                 latecomers.save()
             after_training(version)
-    indexing.index_new_images(collection)
+    segments.catch_up(collection)
     snapshot.delete(folder)
 
 

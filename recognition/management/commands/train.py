@@ -3,7 +3,7 @@ from typing import Any
 
 from django.template.defaultfilters import filesizeformat
 
-from recognition.management.base import SiteCommand
+from recognition.management.base import SiteCommand, printable
 from recognition.training import runs
 
 
@@ -19,7 +19,7 @@ class Command(SiteCommand):
         version = collection.versions.get(number=job.result["version"])
         for line in job.log.splitlines():
             if "Left out" in line:
-                self.stderr.write(line.partition(" ")[2])
+                self.stderr.write(printable(line.partition(" ")[2]))
         self.stdout.write(
             f"{version} of “{collection}” is active: {version.image_count:,} images, "
             f"{version.class_count:,} classes, {filesizeformat(version.size)}, "

@@ -1,4 +1,4 @@
-"""Makes images searchable as they arrive, in small segments beside the active model."""
+"""Builds and merges the small segments that hold images added since training."""
 
 import logging
 from collections.abc import Sequence
@@ -16,17 +16,15 @@ FEW_SEGMENTS = 4
 logger = logging.getLogger(__name__)
 
 
-def index_new_images(collection: Collection, progress: Progress | None = None) -> None:
-    """Call after adding or restoring images. With no model yet, they wait for the first training."""
-    collection.mark_changed()
+def catch_up(collection: Collection, progress: Progress | None = None) -> None:
     try:
-        while not _catch_up(collection, progress):
+        while not _add_segment(collection, progress):
             pass
     except ModelError as error:
         logger.warning("New images of “%s” wait for a retrain: %s", collection, error)
 
 
-def _catch_up(collection: Collection, progress: Progress | None) -> bool:
+def _add_segment(collection: Collection, progress: Progress | None) -> bool:
     """False if another process changed the segments meanwhile, so that this must be tried again."""
     active = Collection.objects.filter(pk=collection.pk).values("active_version")
     version = ModelVersion.objects.filter(pk__in=active).first()

@@ -42,11 +42,19 @@ class Ridge:
         for start in range(len(axes), len(labels), BATCH):
             batch = _stacked(stream, min(BATCH, len(labels) - start))
             self._points[start : start + BATCH] = batch @ self._landmarks.T @ self._whitening
-        scatter = (self._points.T @ self._points).astype(np.float64)
-        self._inverse = np.linalg.inv(scatter + PENALTY * np.eye(len(scatter)))
-        sums = np.zeros((classes + 1, len(scatter)))
+        self._decorrelate()
+        sums = np.zeros((classes + 1, self._points.shape[1]), np.float32)
         np.add.at(sums, labels, self._points)
-        self._solution = self._inverse @ sums[:classes].T
+        self._solution = sums[:classes].T
+
+    def _decorrelate(self) -> None:
+        """Turns to axes in which the penalized scatter is the identity, so that no later step needs its inverse."""
+        scatter = (self._points.T @ self._points).astype(np.float64)
+        factor = np.linalg.cholesky(scatter + PENALTY * np.eye(len(scatter)))
+        turn = np.linalg.inv(factor).T.astype(np.float32)
+        self._whitening = self._whitening @ turn
+        for start in range(0, len(self._points), BATCH):
+            self._points[start : start + BATCH] = self._points[start : start + BATCH] @ turn
 
     def model(self) -> Linear:
         mixes = (self._whitening @ self._solution).astype(np.float32)
@@ -54,10 +62,21 @@ class Ridge:
 
     def scores_without(self, rows: np.ndarray) -> np.ndarray:
         """The scores that the vectors at `rows` would get, had none of them been trained on."""
-        points = self._points[rows].astype(np.float64)
+        points = self._points[rows]
         targets = self._labels[rows, None] == np.arange(self._classes)
-        leverage = points @ self._inverse @ points.T
-        return targets - np.linalg.solve(np.eye(len(rows)) - leverage, targets - points @ self._solution)
+        errors = targets - points @ self._solution
+        if len(rows) <= points.shape[1]:
+            return targets - np.linalg.solve(np.eye(len(rows)) - points @ points.T, errors)
+        rest = np.eye(points.shape[1]) - points.T @ points
+        return targets - errors - points @ np.linalg.solve(rest, points.T @ errors)
+
+    def held_out(self, groups: np.ndarray) -> np.ndarray:
+        """Every vector's scores, had its group not been trained on."""
+        scores = np.empty((len(groups), self._classes), np.float32)
+        order = np.argsort(groups, kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+            scores[rows] = self.scores_without(rows)
+        return scores
 
 
 def _stacked(stream: Iterator[np.ndarray], count: int) -> np.ndarray:

@@ -39,7 +39,7 @@ class ClassifierSettings(BaseModel):
     encoding: Encoding = Field(
         "fisher",
         title="Encoding",
-        description="How a picture becomes a vector. Naive Bayes and the χ² SVM take counts in place of Fisher's.",
+        description="How a picture is described. Naive Bayes and the χ² SVM use counts, not Fisher vectors.",
     )
     words: int = Field(
         500,

@@ -123,10 +123,8 @@ def _fit_ridge(vectors: Iterator[np.ndarray], labels: np.ndarray, groups: np.nda
     if len(rows) > 2 * LANDMARKS:
         rows = rows[LANDMARKS:]  # A landmark lies in the span of the weights, as a new picture does not.
     rows = rows[:MAX_HELD_OUT]
-    scores, unknown_scores = np.zeros((2, len(labels), classes), np.float32)
-    for group in np.unique(groups[rows]):
-        members = np.flatnonzero(groups == group)
-        scores[members] = ridge.scores_without(members)
+    scores = ridge.held_out(groups)
+    unknown_scores = np.zeros_like(scores)
     for label in np.unique(labels[rows]):
         members = np.flatnonzero(np.isin(groups, groups[labels == label]))
         unknown_scores[labels == label] = ridge.scores_without(members)[labels[members] == label]

@@ -175,7 +175,10 @@ class DenseSift:
     levels: int = 5
 
     def patches(self, picture: Picture) -> Patches:
-        return _joined(self._level(with_area(picture.grey, self.area / 2**n)) for n in range(self.levels))
+        return self.of_grey(picture.grey)
+
+    def of_grey(self, grey: np.ndarray) -> Patches:
+        return _joined(self._level(with_area(grey, self.area / 2**n)) for n in range(self.levels))
 
     def _level(self, grey: np.ndarray) -> Patches:
         smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0.6)
@@ -192,8 +195,11 @@ class DenseHog:
     levels: int = 6
 
     def patches(self, picture: Picture) -> Patches:
-        sizes = (with_area(picture.grey, self.area / 2 ** (n / 2)) for n in range(self.levels))
-        return _joined(_blocks(hog(grey, 6), 3) for grey in sizes)
+        return self.of_grey(picture.grey)
+
+    def of_grey(self, grey: np.ndarray) -> Patches:
+        sizes = (with_area(grey, self.area / 2 ** (n / 2)) for n in range(self.levels))
+        return _joined(_blocks(hog(size, 6), 3) for size in sizes)
 
 
 @dataclass(frozen=True)

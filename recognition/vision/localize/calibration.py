@@ -1,0 +1,50 @@
+"""Turns the detector's scores into chances, and picks the chance from which a box is shown."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from recognition.vision.classify.ridge import Linear
+from recognition.vision.localize.boxes import overlaps
+from recognition.vision.localize.detector import chance, distinct
+from recognition.vision.localize.scanning import Windows
+
+THRESHOLDS = np.linspace(0.3, 0.9, 25)
+MIN_F_SCORE = 0.3
+SCALES = np.array([10, 0.5])
+"""Brings both kinds of evidence to a like range, for the sake of the penalty on their weights."""
+
+
+class Trial(NamedTuple):
+    """What was found in a held-out picture, and what is there."""
+
+    windows: Windows
+    evidence: np.ndarray
+    boxes: np.ndarray
+    labels: np.ndarray
+
+    def outcomes(self) -> tuple[np.ndarray, np.ndarray]:
+        """The evidence of the windows that would be shown, and whether each is right."""
+        rows = distinct(self.windows, self.evidence @ SCALES)
+        shown = self.windows.take(rows)
+        hits = (overlaps(shown.boxes.clip(0, 1), self.boxes) >= 0.5) & (shown.labels[:, None] == self.labels)
+        return self.evidence[rows], (hits & (hits.cumsum(axis=0) == 1)).any(axis=1)
+
+
+def calibrate(trials: Iterable[Trial]) -> tuple[Linear, float] | None:
+    """The log odds of a window, and the threshold. None if no threshold makes the boxes worth showing."""
+    from sklearn.linear_model import LogisticRegression
+
+    trials = list(trials)
+    evidence, right = map(np.concatenate, zip(*(trial.outcomes() for trial in trials), strict=True))
+    if right.all() or not right.any():
+        return None
+    fit = LogisticRegression().fit(evidence * SCALES, right)
+    log_odds = Linear(fit.coef_ * SCALES, fit.intercept_)
+    shown = chance(log_odds, evidence) >= THRESHOLDS[:, None]
+    f_scores = 2 * (shown & right).sum(axis=1) / (shown.sum(axis=1) + sum(len(t.boxes) for t in trials))
+    if f_scores.max() < MIN_F_SCORE:
+        return None
+    # Many thresholds do about as well, and the middle one is the least likely to be a fluke.
+    return log_odds, float(np.median(THRESHOLDS[f_scores >= f_scores.max() - 0.01]))

@@ -1,0 +1,99 @@
+"""Finds known kinds of things in a picture: templates propose windows, and a classifier checks them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from recognition.vision.answer import Region
+from recognition.vision.classify.classifier import Classifier
+from recognition.vision.classify.ridge import Linear
+from recognition.vision.classify.view import View
+from recognition.vision.localize.boxes import covers, overlaps, suppress
+from recognition.vision.localize.scanning import Pyramid, TemplateBank, Windows
+from recognition.vision.localize.verifier import WindowEncoder, window_pixels
+
+SCANNED_CLASSES = 8
+CHECKED_WINDOWS = 32
+HEAT_SIDE = 64
+
+
+class Detections(NamedTuple):
+    """Regions are in pixels of the full-size picture, best first."""
+
+    regions: list[Region]
+    heat_map: np.ndarray
+
+
+def evidence(windows: Windows, verdicts: np.ndarray) -> np.ndarray:
+    """(n, 2): each window's score by the verifier, for its own class, and by its template."""
+    return np.column_stack([verdicts[np.arange(len(verdicts)), windows.labels], windows.scores])
+
+
+def distinct(windows: Windows, scores: np.ndarray) -> np.ndarray:
+    """The rows that stand for an object each. Only a thing of another class may lie inside a box."""
+    boxes, alike = windows.boxes, windows.labels[:, None] == windows.labels
+    return suppress(scores, (overlaps(boxes, boxes) > 0.4) | (alike & (covers(boxes, boxes) > 0.5)))
+
+
+@dataclass(frozen=True, eq=False)
+class Detector:
+    """Labels are places in `class_ids`. `log_odds` turns a window's `evidence` into its chance to be right."""
+
+    class_ids: np.ndarray
+    mean_cell: np.ndarray
+    templates: TemplateBank
+    encoder: WindowEncoder
+    verifier: Linear
+    log_odds: Linear
+    threshold: float
+
+    def detect(self, view: View, classifier: Classifier) -> Detections:
+        grey = view.picture.grey
+        templates = self.templates.of_classes(self._likely_labels(view, classifier))
+        windows = Pyramid.of(grey, self.mean_cell).propose(templates, CHECKED_WINDOWS)
+        chances = self._chances(grey, windows)
+        kept = [row for row in distinct(windows, chances) if chances[row] >= self.threshold]
+        regions = [self._region(windows, chances, row, view.picture.full_size) for row in kept]
+        return Detections(regions, heat_map(windows.boxes, chances, view.picture.size))
+
+    def _likely_labels(self, view: View, classifier: Classifier) -> np.ndarray:
+        """Among many classes, those that the classifier sees most of in the picture or in a part of it."""
+        if len(self.class_ids) <= SCANNED_CLASSES:
+            return np.arange(len(self.class_ids))
+        described = classifier.encoder.describe(view)
+        parts = [described, *zip(*(patches.split(2) for patches in described), strict=True)]
+        best = dict(zip(classifier.class_ids.tolist(), classifier.scores_of(parts).max(axis=0), strict=True))
+        return np.argsort([-best.get(class_id, np.inf) for class_id in self.class_ids])[:SCANNED_CLASSES]
+
+    def _chances(self, grey: np.ndarray, windows: Windows) -> np.ndarray:
+        if not len(windows.boxes):
+            return np.empty(0)
+        pixels = (window_pixels(grey, *each) for each in zip(windows.boxes, windows.mirrored, strict=True))
+        verdicts = self.verifier.scores(np.stack([self.encoder.encode(window) for window in pixels]))
+        return chance(self.log_odds, evidence(windows, verdicts))
+
+    def _region(self, windows: Windows, chances: np.ndarray, row: int, size: tuple[int, int]) -> Region:
+        x1, y1, x2, y2 = (windows.boxes[row].clip(0, 1) * (size * 2)).tolist()
+        polygon = [(x1, y1), (x2, y1), (x2, y2), (x1, y2)]
+        return Region(
+            int(self.class_ids[windows.labels[row]]), float(chances[row]), (x1, y1, x2, y2), polygon
+        )
+
+
+def chance(log_odds: Linear, evidence: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(log_odds.scores(evidence)[:, 0] / 2)) / 2
+
+
+def heat_map(boxes: np.ndarray, chances: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Each spot's best chance among the windows over it, fading towards a window's edge."""
+    across, down = (max(1, round(HEAT_SIDE * side / max(size))) for side in size)
+    columns, rows = _bumps(boxes[:, 0], boxes[:, 2], across), _bumps(boxes[:, 1], boxes[:, 3], down)
+    heat = (chances[:, None] * rows)[:, :, None] * columns[:, None]
+    return heat.max(axis=0, initial=0).astype(np.float32)
+
+
+def _bumps(starts: np.ndarray, ends: np.ndarray, count: int) -> np.ndarray:
+    centres = (np.arange(count) + 0.5) / count
+    offsets = (2 * centres - (starts + ends)[:, None]) / (ends - starts)[:, None]
+    return np.exp(-(offsets**4))

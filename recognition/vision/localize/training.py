@@ -1,0 +1,146 @@
+"""Trains the detector of a collection, from labels alone or with boxes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recognition.vision.classify.classifier import Classifier, HeldOut
+from recognition.vision.classify.ridge import Ridge
+from recognition.vision.classify.sampling import stretch
+from recognition.vision.classify.training import views
+from recognition.vision.corpus import Corpus, Progress
+from recognition.vision.localize.boxes import overlaps
+from recognition.vision.localize.calibration import Trial, calibrate
+from recognition.vision.localize.detector import Detector, evidence
+from recognition.vision.localize.discovery import discover
+from recognition.vision.localize.photos import Photo, choose_examples, detectable_classes, photo_of
+from recognition.vision.localize.scanning import Pyramid, TemplateBank, Windows
+from recognition.vision.localize.templates import Learned, face_one_way, learn
+from recognition.vision.localize.verifier import WindowEncoder, window_pixels
+from recognition.vision.localize.whitening import Whitener
+
+WHITENING_PHOTOS = 80
+ENCODER_WINDOWS = 100
+ENOUGH_BOXES = 3
+RIVALS = 3
+PROPOSALS = 16
+MAX_WINDOWS = 14_000
+HIT, MISS = 0.6, 0.4
+"""A window teaches its class from this overlap with an object, and teaches "nothing" below that."""
+
+
+def train_detector(
+    corpus: Corpus, classifier: Classifier, held_out: HeldOut, progress: Progress, seed: int = 0
+) -> Detector | None:
+    """None if no class behaves like a category, or if held-out pictures show that it finds too little."""
+    class_ids = detectable_classes(corpus, classifier, held_out)
+    if not class_ids:
+        return None
+    rng = np.random.default_rng(seed)
+    examples = choose_examples(corpus, class_ids, rng)
+    pictures = views(corpus, examples, stretch(progress, 0, 0.05))
+    photos = [photo_of(v.picture.grey, e, class_ids) for v, e in zip(pictures, examples, strict=True)]
+    whitener = Whitener([photos[row].grey for row in rng.permutation(len(photos))[:WHITENING_PHOTOS]])
+    learned = []
+    for label in range(len(class_ids)):
+        progress(0.05 + 0.3 * label / len(class_ids))
+        learned.append(_learn_class(label, photos, whitener))
+    proposed = _propose(photos, learned, whitener, rng, stretch(progress, 0.35, 0.6))
+    lessons = _lessons(photos, proposed, rng)
+    encoder = WindowEncoder.fit([lesson.pixels() for lesson in lessons[:ENCODER_WINDOWS]], rng)
+    labels = np.array([lesson.label for lesson in lessons])
+    ridge = Ridge(_encoded(lessons, encoder, stretch(progress, 0.6, 0.95)), labels, len(class_ids))
+    calibration = calibrate(_trials(photos, proposed, lessons, ridge))
+    progress(1)
+    if calibration is None:
+        return None
+    templates = TemplateBank.of([shape.template() for shapes in learned for shape in shapes])
+    return Detector(np.array(class_ids), whitener.mean_cell, templates, encoder, ridge.model(), *calibration)
+
+
+def _learn_class(label: int, photos: Sequence[Photo], whitener: Whitener) -> list[Learned]:
+    """Also completes the photos' objects of this class: where they are, and which way they face."""
+    places = [
+        (photo, at) for photo in photos for at, (owner, _) in enumerate(photo.objects) if owner == label
+    ]
+    known = face_one_way([photo.objects[at][1] for photo, at in places], whitener) if places else []
+    for (photo, at), instance in zip(places, known, strict=True):
+        photo.objects[at] = label, instance
+    unboxed = [photo for photo in photos if photo.unboxed == label]
+    guides = known if len(known) >= ENOUGH_BOXES else []
+    found = discover([photo.grey for photo in unboxed], guides, whitener) if unboxed else []
+    for photo, instance in zip(unboxed, found, strict=True):
+        photo.objects.append((label, instance))
+    groups = np.array([photo.group for photo, _ in places] + [photo.group for photo in unboxed])
+    return learn(label, known + found, groups, whitener)
+
+
+def _propose(
+    photos: Sequence[Photo],
+    learned: list[list[Learned]],
+    whitener: Whitener,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> list[Windows]:
+    """Scans each photo for its own classes, by templates that have not seen it, and for a few others."""
+    whole = [[shape.template() for shape in shapes] for shapes in learned]
+    limit = min(PROPOSALS, MAX_WINDOWS // len(photos))
+    proposed = []
+    for done, photo in enumerate(photos):
+        progress(done / len(photos))
+        own = np.unique(photo.labels)
+        rivals = rng.permutation(np.setdiff1d(np.arange(len(learned)), own))[:RIVALS]
+        templates = [shape.template(photo.group) for label in own for shape in learned[label]]
+        templates += [template for label in rivals for template in whole[label]]
+        proposed.append(Pyramid.of(photo.grey, whitener.mean_cell).propose(templates, limit))
+    return proposed
+
+
+class Lesson(NamedTuple):
+    """A window for the verifier to learn. `proposal` is its row among the photo's, or -1 for a true box."""
+
+    photo: Photo
+    box: np.ndarray
+    mirrored: bool
+    label: int
+    proposal: int = -1
+
+    def pixels(self) -> np.ndarray:
+        return window_pixels(self.photo.grey, self.box, self.mirrored)
+
+
+def _lessons(photos: Sequence[Photo], proposed: Sequence[Windows], rng: np.random.Generator) -> list[Lesson]:
+    """Every object, and every proposal that is clearly right or clearly wrong, in random order."""
+    lessons = []
+    for photo, windows in zip(photos, proposed, strict=True):
+        lessons += [Lesson(photo, each.box, each.mirrored, label) for label, each in photo.objects]
+        overlap = overlaps(windows.boxes.clip(0, 1), photo.boxes)
+        own = (overlap * (windows.labels[:, None] == photo.labels)).max(axis=1, initial=0)
+        for row, (box, _, label, mirrored) in enumerate(zip(*windows, strict=True)):
+            if own[row] >= HIT:
+                lessons.append(Lesson(photo, box, mirrored, label, row))
+            elif own[row] < MISS:
+                hit = overlap[row] >= 0.5
+                lessons.append(Lesson(photo, box, mirrored, photo.labels[hit][0] if hit.any() else -1, row))
+    return [lessons[row] for row in rng.permutation(len(lessons))]
+
+
+def _encoded(lessons: Sequence[Lesson], encoder: WindowEncoder, progress: Progress) -> Iterator[np.ndarray]:
+    for done, lesson in enumerate(lessons):
+        progress(done / len(lessons))
+        yield encoder.encode(lesson.pixels())
+
+
+def _trials(
+    photos: Sequence[Photo], proposed: Sequence[Windows], lessons: Sequence[Lesson], ridge: Ridge
+) -> Iterator[Trial]:
+    """Each photo's proposals, as judged by a verifier that has not seen its group."""
+    verdicts = ridge.held_out(np.array([lesson.photo.group for lesson in lessons]))
+    rows: dict[Photo, list[int]] = {photo: [] for photo in photos}
+    for row, lesson in enumerate(lessons):
+        if lesson.proposal >= 0:
+            rows[lesson.photo].append(row)
+    for photo, windows in zip(photos, proposed, strict=True):
+        judged = windows.take(np.array([lessons[row].proposal for row in rows[photo]], np.int64))
+        yield Trial(judged, evidence(judged, verdicts[rows[photo]]), photo.boxes, photo.labels)

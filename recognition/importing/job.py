@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+from django.conf import settings
 from django.utils import timezone
 
 from recognition.importing import staging
+from recognition.importing.details import record_details
 from recognition.importing.examining import Examiner
-from recognition.importing.recording import Batch, record_class_details
+from recognition.importing.recording import Batch
 from recognition.importing.rescan import Rescan
 from recognition.indexing import index_new_images
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Import, ImportFile
+from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused, Question
 from recognition.sources.plan import Entry, Plan
@@ -55,7 +58,7 @@ def _import(work: Work, record: Import) -> None:
     options = ImportOptions.model_validate(record.options)
     files = _files(record)
     rescan = Rescan(record, files) if record.in_place else None
-    with ExitStack() as zips:
+    with OpenZips(settings.DATA_DIR) as zips:
         plan = make_plan(files, options, None if record.in_place else zips)
         # A command has nobody to ask: it takes the likeliest reading and says so.
         if plan.doubts and record.created_by_id:
@@ -67,6 +70,7 @@ def _import(work: Work, record: Import) -> None:
     with work.committing():
         if rescan:
             plan.notes += rescan.remove_gone(options.remove_missing)
+            rescan.forget_unchanged()
         _conclude(record, plan)
         if record.created_by and record.files.filter(outcome__in=CHANGES).exists():
             runs.after_upload(record.collection, record.created_by)
@@ -129,7 +133,7 @@ def _watching_for_crashes(record: Import) -> Iterator[TrialDecoder | None]:
     crashed = same_files.filter(is_reading=True).exists()
     same_files.filter(pk=record.pk).update(is_reading=True)
     try:
-        with closing(TrialDecoder()) as trial:
+        with closing(TrialDecoder(settings.DATA_DIR)) as trial:
             yield trial if crashed else None
     finally:
         # A path on the server keeps its mark, since the same file will be there next time.
@@ -141,7 +145,7 @@ def _conclude(record: Import, plan: Plan) -> None:
         ImportFile(run=record, path=remark.path, outcome=remark.outcome, reason=remark.reason)
         for remark in plan.remarks
     )
-    record_class_details(record.collection, plan)
+    record_details(record.collection, plan)
     record.collection.mark_changed()
     record.announced.all().delete()
     record.notes, record.question, record.finished_at = plan.notes, None, timezone.now()

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef
 
-from recognition.importing.examining import MAX_CLASS_NAME, Examined, Rejected
+from recognition.importing.examining import Examined, Rejected
 from recognition.importing.rescan import Rescan
-from recognition.models import Box, Collection, Image, ImageClass, Import, ImportFile
-from recognition.sources.plan import Entry, Plan, counted
+from recognition.models import Box, Image, ImageClass, Import, ImportFile
+from recognition.sources.plan import Entry, counted
 
 Outcome = ImportFile.Outcome
 Verdict = tuple[str, str]
@@ -26,7 +25,8 @@ class Batch:
         self._examined = [result for result in results if isinstance(result, Examined)]
         self._images = self._stored_images()
         self._boxed = {key for key, image in self._images.items() if getattr(image, "has_boxes", False)}
-        earlier = ImportFile.objects.filter(image__in=self._images.values(), outcome=Outcome.CONFLICT)
+        # A class that a file came with before has been ruled on, or is waiting to be.
+        earlier = ImportFile.objects.filter(image__in=self._images.values())
         self._raised = set(earlier.values_list("image__content_hash", "label"))
         self._classes = {
             each.name: each for each in run.collection.classes.filter(name__in=self._class_names())
@@ -157,30 +157,6 @@ class Batch:
             self._boxed.add(_key(image))
         self._boxes += boxes
         return len(boxes)
-
-
-def record_class_details(collection: Collection, plan: Plan) -> None:
-    """Fills in what an exported collection says of its classes, and overwrites nothing."""
-    listed = {each.name: each for each in plan.classes if 0 < len(each.name) <= MAX_CLASS_NAME}
-    if not listed:
-        return
-    missing = (ImageClass(collection=collection, name=name) for name in listed)
-    ImageClass.objects.bulk_create(missing, ignore_conflicts=True)
-    classes = [each for each in collection.classes.all() if each.name in listed]
-    for each in classes:
-        each.notes = each.notes or listed[each.name].notes
-        each.link = each.link or _web_link(listed[each.name].link)
-        if listed[each.name].background:
-            Collection.objects.filter(pk=collection.pk, background_class=None).update(background_class=each)
-    ImageClass.objects.bulk_update(classes, ["notes", "link"], batch_size=500)
-
-
-def _web_link(link: str) -> str:
-    try:
-        ImageClass._meta.get_field("link").run_validators(link)
-    except ValidationError:
-        return ""
-    return link
 
 
 def _key(image: Image) -> str:

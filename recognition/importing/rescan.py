@@ -95,6 +95,11 @@ class Rescan:
             "If the files were deleted, rescan with --remove-missing."
         ]
 
+    def forget_unchanged(self) -> None:
+        """Only the latest scan lists the unchanged files, or nightly rescans would fill the database."""
+        earlier = self._run.collection.imports.filter(source=self._run.source, pk__lt=self._run.pk)
+        ImportFile.objects.filter(run__in=earlier, outcome=ImportFile.Outcome.DUPLICATE).delete()
+
     def _is_there(self, folder: Path) -> bool:
         """False if the nearest folder that exists is unreadable or empty, as a bare mount point is."""
         if not os.path.lexists(folder):

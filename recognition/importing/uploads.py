@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import IO, NamedTuple
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 from pydantic import BaseModel, Field
@@ -154,7 +155,7 @@ def _is_wanted(path: str, size: int) -> bool:
 
 
 def _keep(file: UploadedFile, offset: int, stream: IO[bytes]) -> None:
-    with tempfile.SpooledTemporaryFile(16 * BLOCK) as copy:
+    with tempfile.SpooledTemporaryFile(16 * BLOCK, dir=settings.DATA_DIR) as copy:
         while block := stream.read(BLOCK):
             copy.write(block)
             if offset + copy.tell() > file.size:

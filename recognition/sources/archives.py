@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO, cast
 
 from recognition.sources.encodings import ZIP_ENCODINGS, ask_encoding, decode_as
@@ -24,19 +25,29 @@ class UnreadableZip(ImportRefused):
     pass
 
 
-def list_zip(file: SourceFile, encoding: str, stack: ExitStack) -> list[SourceFile]:
-    """The files stay readable until `stack` closes."""
+class OpenZips(ExitStack):
+    """Keeps zips readable until it closes. Large entries are unpacked to nameless files in `scratch`."""
+
+    def __init__(self, scratch: Path | None = None) -> None:
+        super().__init__()
+        self.scratch = scratch
+
+
+def list_zip(file: SourceFile, encoding: str, zips: OpenZips) -> list[SourceFile]:
     try:
-        stream = stack.enter_context(file.open())
+        stream = zips.enter_context(file.open())
         _check_directory(file, stream)
-        archive = stack.enter_context(zipfile.ZipFile(stream))
+        archive = zips.enter_context(zipfile.ZipFile(stream))
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         raise UnreadableZip(f"{file.name} is not a zip, or is damaged or cut short.") from error
     members = archive.infolist()
     _check_unpacked_size(file, sum(member.file_size for member in members))
     files = [
         SourceFile(
-            clean_path(name), member.file_size, partial(_unpack, archive, member), fault=_fault(member)
+            clean_path(name),
+            member.file_size,
+            partial(_unpack, archive, member, zips.scratch),
+            fault=_fault(member),
         )
         for member, name in zip(members, _names(file, members, encoding), strict=True)
         if clean_path(name) and not name.endswith(("/", "\\"))
@@ -69,10 +80,10 @@ def _fault(member: zipfile.ZipInfo) -> str:
     return ""
 
 
-def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> BinaryIO:
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path | None) -> BinaryIO:
     """A copy that can be read in any order, as decoders need."""
     with ExitStack() as unless_whole:
-        copy = unless_whole.enter_context(tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES))
+        copy = unless_whole.enter_context(tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=scratch))
         try:
             with archive.open(member) as packed:
                 shutil.copyfileobj(packed, copy)

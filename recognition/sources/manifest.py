@@ -30,6 +30,7 @@ class ListedImage(BaseModel):
 
 class Manifest(BaseModel):
     format: Literal[1]
+    description: str = ""
     classes: list[ClassDetails]
     images: list[ListedImage]
 
@@ -51,6 +52,7 @@ def read_manifest(plan: Plan, file: SourceFile) -> None:
         entry.test = image.test
         entry.extra = {clean_text(column): clean_text(value) for column, value in image.extra.items()}
         entry.boxes = [PlannedBox(clean_text(box.label), box.corners, SHARES) for box in image.boxes]
+    plan.description = clean_text(manifest.description)
     plan.classes += [
         ClassDetails(clean_text(each.name), clean_text(each.notes), clean_text(each.link), each.background)
         for each in manifest.classes

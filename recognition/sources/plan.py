@@ -74,6 +74,7 @@ class Plan:
     entries: list[Entry] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     classes: list[ClassDetails] = field(default_factory=list)
+    description: str = ""
     notes: list[str] = field(default_factory=list)
     doubts: list[Question] = field(default_factory=list)
 

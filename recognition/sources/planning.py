@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from recognition.sources import layout
-from recognition.sources.archives import UnreadableZip, list_zip
+from recognition.sources.archives import OpenZips, UnreadableZip, list_zip
 from recognition.sources.files import (
     LABELS_SUFFIXES,
     NOT_AN_IMAGE,
@@ -33,7 +32,7 @@ def list_path(path: Path) -> list[SourceFile]:
     return list_folder(path) if path.is_dir() else [local_file(path, clean_text(path.name))]
 
 
-def make_plan(files: Sequence[SourceFile], options: ImportOptions, zips: ExitStack | None = None) -> Plan:
+def make_plan(files: Sequence[SourceFile], options: ImportOptions, zips: OpenZips | None = None) -> Plan:
     """Zips among the files are opened if there is a `zips`, and stay readable until it closes."""
     plan = Plan()
     labels = _sort_out(plan, files if zips is None else _with_zips_opened(files, options, zips))
@@ -52,7 +51,7 @@ def make_plan(files: Sequence[SourceFile], options: ImportOptions, zips: ExitSta
 
 
 def _with_zips_opened(
-    files: Sequence[SourceFile], options: ImportOptions, zips: ExitStack
+    files: Sequence[SourceFile], options: ImportOptions, zips: OpenZips
 ) -> list[SourceFile]:
     opened = []
     for file in files:

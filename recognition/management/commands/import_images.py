@@ -2,10 +2,10 @@ import re
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError
 
 from recognition import access
@@ -13,6 +13,7 @@ from recognition.importing import LAYOUTS, ImportOptions, ImportRefused, folders
 from recognition.management import import_report
 from recognition.management.base import SiteCommand
 from recognition.models import Collection, Import, ImportFile
+from recognition.sources.archives import OpenZips
 from recognition.sources.options import Ambiguous, Question
 from recognition.sources.planning import list_path, make_plan
 
@@ -67,7 +68,7 @@ class Command(SiteCommand):
         self._report(run, options["account"])
 
     def _preview(self, path: Path, options: ImportOptions) -> None:
-        with ExitStack() as zips:
+        with OpenZips(settings.DATA_DIR) as zips:
             plan = make_plan(list_path(path), options, zips)
         self._say([*import_report.preview(plan), *plan.notes])
         self._say_alternatives(plan.doubts)

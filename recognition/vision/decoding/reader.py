@@ -92,7 +92,7 @@ def _read(image: Image.Image, side: int, area: Area) -> Picture:
         coefficients = 2 * image.layers * width * height if image.info.get("progressive") else 0
         cost = 4 * image.width * image.height + coefficients
     with BUDGET.reserve(cost):
-        image.load()
+        _load(image)
         turn = _turn(image)  # after loading, as TIFF turns itself and PNG may keep its EXIF last
         x1, y1, x2, y2 = _stored_box(area, turn, (width, height))
         size = _fitted(x2 - x1, y2 - y1, side)
@@ -104,6 +104,19 @@ def _read(image: Image.Image, side: int, area: Area) -> Picture:
     if small.size != size:
         rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
     return Picture(_upright(rgb, turn), (y2 - y1, x2 - x1) if turn[0] else (x2 - x1, y2 - y1))
+
+
+def _load(image: Image.Image) -> None:
+    """Some cameras leave out a JPEG's end mark. Such a file is whole if its pixels reach the last corner."""
+    if not isinstance(image, JpegImagePlugin.JpegImageFile) or image.info.get("progressive"):
+        image.load()
+        return
+    read, spare_mark = image.fp.read, [b"\xff\xd9"]  # type: ignore[union-attr]
+    image.load_read = lambda read_bytes: read(read_bytes) or (spare_mark.pop() if spare_mark else b"")  # type: ignore[method-assign]
+    image.load()
+    # The decoder paints what it never received mid-grey.
+    if not spare_mark and set(np.ravel(image.getpixel((-1, -1)) or 0)) <= {127, 128}:
+        raise OSError("truncated")
 
 
 def _draft(image: Image.Image, side: int, box: tuple[int, int, int, int]) -> float:

@@ -15,13 +15,14 @@ COMMAND = [sys.executable, "-m", "recognition.vision.decoding.trial"]
 
 
 class TrialDecoder:
-    def __init__(self) -> None:
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
         self._child: subprocess.Popen[str] | None = None
         self._turn = threading.Lock()
 
     def check(self, stream: BinaryIO) -> None:
         """Returns if it is safe to call `decode` on the stream."""
-        with self._turn, tempfile.NamedTemporaryFile() as copy:
+        with self._turn, tempfile.NamedTemporaryFile(dir=self._scratch) as copy:
             stream.seek(0)
             shutil.copyfileobj(stream, copy)
             copy.flush()

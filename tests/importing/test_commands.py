@@ -1,0 +1,44 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.files import photo, write, zipped
+
+
+@pytest.fixture
+def command(tmp_path):
+    environment = {
+        name: value for name, value in os.environ.items() if not name.endswith(("_URL", "_MODULE"))
+    }
+
+    def run(*words):
+        return subprocess.run(
+            [sys.executable, Path(__file__).parents[2] / "manage.py", *words],
+            env=environment | {"TREESIGHT_DATA": str(tmp_path / "data")},
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+        )
+
+    return run
+
+
+def test_import_takes_the_rest_exits_1_and_exports(command, tmp_path):
+    write(tmp_path / "in", {"mug/a.jpg": photo(0), "cup/b.jpg": photo(1), "cup/=bad.jpg": "text"})
+    done = command("import_images", "Shop", "in", "--account", "account.csv")
+    assert done.returncode == 1
+    assert "2 added, 1 unreadable" in done.stdout
+    assert "cup/=bad.jpg" in done.stderr
+    assert "mug/a.jpg,added,mug" in (tmp_path / "account.csv").read_text()
+    assert command("export", "Shop", "shop.zip").returncode == 0
+    assert "2 added" in command("import_images", "Copy", "shop.zip").stdout
+
+
+def test_an_ambiguous_zip_lists_the_options(command, tmp_path):
+    write(tmp_path, {"set.zip": zipped({"café/a.jpg": photo(0)}, "cp850")})
+    done = command("import_images", "Shop", "set.zip")
+    assert done.returncode == 1
+    assert "--zip-encoding cp850  Western European: café" in done.stderr

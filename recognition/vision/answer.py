@@ -40,7 +40,7 @@ class MatchedPoints:
     verified: bool
 
 
-Reason = Literal["blank", "tiny", "unconvincing", "background"]
+Reason = Literal["blank", "tiny", "unconvincing", "ambiguous", "background"]
 
 
 @dataclass(frozen=True, eq=False)

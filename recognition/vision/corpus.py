@@ -1,6 +1,6 @@
 """The images that a model is trained on, as training sees them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -50,3 +50,13 @@ class Corpus:
     def subset(self, image_ids: Iterable[int]) -> "Corpus":
         kept = set(image_ids)
         return replace(self, examples=[example for example in self.examples if example.image_id in kept])
+
+    def each_features(self, extractor: Extractor, progress: Progress) -> Iterator[Features]:
+        for done, example in enumerate(self.examples):
+            progress(done / len(self.examples))
+            yield self.store.features(example.image_id, extractor)
+
+
+def part_of(progress: Progress, start: float, stop: float) -> Progress:
+    """The progress of a step that takes the whole from `start` to `stop`."""
+    return lambda share: progress(start + share * (stop - start))

@@ -3,12 +3,10 @@
 import json
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
 from pydantic import TypeAdapter
-
-T = TypeVar("T")
 
 RECORD = "record.json"
 
@@ -17,7 +15,7 @@ def save(folder: Path, value: Any) -> None:
     """A field may be an array, another such dataclass, or anything that pydantic can write as JSON."""
     folder.mkdir(parents=True, exist_ok=True)
     hints = get_type_hints(type(value))
-    record: dict[str, Any] = {"arrays": [], "parts": {}, "values": {}}
+    record: dict[str, Any] = {"kind": type(value).__name__, "arrays": [], "parts": [], "values": {}}
     for name in (field.name for field in fields(value) if field.init):
         member = getattr(value, name)
         if isinstance(member, np.ndarray):
@@ -25,7 +23,7 @@ def save(folder: Path, value: Any) -> None:
             record["arrays"].append(name)
         elif is_dataclass(member):
             save(folder / name, member)
-            record["parts"][name] = type(member).__name__
+            record["parts"].append(name)
         elif member is None:
             record["values"][name] = None
         else:
@@ -33,16 +31,17 @@ def save(folder: Path, value: Any) -> None:
     (folder / RECORD).write_text(json.dumps(record), encoding="utf-8")
 
 
-def load(folder: Path, kind: type[T]) -> T:
-    hints = get_type_hints(kind)
+def load(folder: Path, *kinds: type) -> Any:
+    """The stored value, which must be of one of `kinds`."""
     record = json.loads((folder / RECORD).read_text(encoding="utf-8"))
+    kind = {kind.__name__: kind for kind in kinds}[record["kind"]]
+    hints = get_type_hints(kind)
     # Copy-on-write maps share their pages like read-only ones, and spare Numba a second compilation.
     members: dict[str, Any] = {
         name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c")) for name in record["arrays"]
     }
-    for name, type_name in record["parts"].items():
-        choices = {choice.__name__: choice for choice in get_args(hints[name]) or [hints[name]]}
-        members[name] = load(folder / name, choices[type_name])
+    for name in record["parts"]:
+        members[name] = load(folder / name, *get_args(hints[name]) or [hints[name]])
     for name, value in record["values"].items():
         members[name] = None if value is None else TypeAdapter(hints[name]).validate_python(value)
     return kind(**members)

@@ -28,8 +28,14 @@ class Features:
     def from_pixels(cls, frames: np.ndarray, descriptors: np.ndarray, size: tuple[int, int]) -> "Features":
         """Takes frames in pixels of a picture of `size`, where the first pixel's centre is (0, 0)."""
         side = max(size)
-        scaled = (frames.reshape(-1, 4) + (0.5, 0.5, 0, 0)) / (side, side, side, 1)
+        scaled = np.add(frames.reshape(-1, 4), (0.5, 0.5, 0, 0)) / (side, side, side, 1)
         return cls(scaled.astype(np.float32), descriptors, (size[0] / side, size[1] / side))
+
+    @classmethod
+    def whole(cls, descriptor: np.ndarray, picture: Picture) -> "Features":
+        width, height = picture.size
+        frame = np.array([(width - 1) / 2, (height - 1) / 2, max(width, height), 0])
+        return cls.from_pixels(frame, descriptor.reshape(1, -1), picture.size)
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -54,10 +60,19 @@ class Extractor(Protocol):
     def name(self) -> str: ...
 
     @property
+    def title(self) -> str: ...
+
+    @property
+    def cost(self) -> float:
+        """Rough milliseconds for a photo. Cheap stages run first."""
+
+    @property
     def layout(self) -> Layout:
         """Only "keypoints" can be verified geometrically; "whole" is one descriptor for the picture."""
 
     def extract(self, picture: Picture) -> Features: ...
+
+    def __hash__(self) -> int: ...
 
 
 def root_bytes(histograms: np.ndarray) -> np.ndarray:

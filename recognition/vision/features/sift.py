@@ -18,19 +18,26 @@ class Sift:
     """The contrast threshold is low, so that the budget decides and plain objects still get points."""
 
     side: int = 480
-    budget: int = 1000
+    budget: int = 1200
+    stored_budget: int = 700
     contrast: float = 0.01
 
     name: ClassVar[str] = "sift"
+    title: ClassVar[str] = "SIFT"
+    cost: ClassVar[float] = 50
     layout: ClassVar[Layout] = "keypoints"
 
     def extract(self, picture: Picture) -> Features:
         picture = picture.within(self.side)
         sift = cv2.SIFT.create(nfeatures=self.budget, contrastThreshold=self.contrast)
         points, descriptors = sift.detectAndCompute(picture.grey, None)
-        frames = np.array([(*point.pt, point.size, point.angle) for point in points]).reshape(-1, 4)
-        frames[:, :2] -= UPSCALING_SHIFT
-        frames[:, 3] = np.radians(frames[:, 3])
-        return Features.from_pixels(
-            frames, root_bytes(descriptors if points else np.empty((0, 128))), picture.size
+        rows = np.array([(*point.pt, point.size, point.angle, point.response) for point in points]).reshape(
+            -1, 5
         )
+        order = np.argsort(-rows[:, 4], kind="stable")[: self.budget]
+        frames = rows[order, :4] * (1, 1, 1, np.pi / 180) - (UPSCALING_SHIFT, UPSCALING_SHIFT, 0, 0)
+        histograms = descriptors[order] if points else np.empty((0, 128))
+        return Features.from_pixels(frames, root_bytes(histograms), picture.size)
+
+
+EXTRACTOR = Sift()

@@ -14,14 +14,17 @@ from recognition.vision.picture import Picture
 
 @dataclass(frozen=True)
 class Surf:
-    """Keeps the `budget` strongest points. `upright` skips orientation, for pictures that are never turned."""
+    """Keeps the `budget` strongest points. `upright` skips orientation, for pictures never turned."""
 
     side: int = 640
     budget: int = 1000
+    stored_budget: int = 600
     threshold: float = 4.0
     upright: bool = False
 
     name: ClassVar[str] = "surf"
+    title: ClassVar[str] = "SURF"
+    cost: ClassVar[float] = 17
     layout: ClassVar[Layout] = "keypoints"
 
     def extract(self, picture: Picture) -> Features:
@@ -38,3 +41,6 @@ def _as_bytes(sums: np.ndarray) -> np.ndarray:
     """Signed square roots at unit length, which does for SURF what RootSIFT does for SIFT."""
     shares = np.abs(sums) / np.maximum(np.abs(sums).sum(axis=1, keepdims=True), 1e-12)
     return np.clip(128.5 + 384 * np.copysign(np.sqrt(shares), sums), 0, 255).astype(np.uint8)
+
+
+EXTRACTOR = Surf()

@@ -1,0 +1,70 @@
+"""Chooses a collection's cascade, and records what each stage adds and costs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from recognition.vision.cascade.calibration import Calibration
+from recognition.vision.cascade.classifying import ClassifierStage
+from recognition.vision.cascade.evidence import AnyStage, Evidence
+from recognition.vision.cascade.fusion import THRESHOLD, Cascade
+from recognition.vision.cascade.query import Query
+from recognition.vision.cascade.trials import Trials
+from recognition.vision.corpus import Corpus, Progress
+from recognition.vision.features.registry import HEAD
+from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.segment import Segment
+from recognition.vision.settings import OPTIONAL_DESCRIPTORS, TrainingSettings
+
+MAX_CONFIRMED_KINDS = 0.5
+
+
+def design(
+    corpus: Corpus,
+    stages: Sequence[AnyStage],
+    segment: Segment,
+    settings: TrainingSettings,
+    progress: Progress,
+) -> Cascade:
+    stages = sorted(stages, key=lambda s: (HEAD.index(s.name) if s.name in HEAD else len(HEAD), s.cost))
+    catalog = Catalog.of([segment], {example.image_id: example.class_id for example in corpus.examples})
+    trials = Trials(corpus, catalog, stages, settings.scoring).run(settings.seed, progress)
+    probe = Evidence(
+        Query.stored(catalog, corpus.store, corpus.examples[0].image_id), catalog, settings.scoring
+    )
+    calibration = Calibration(trials, {stage.name: list(probe.add(stage)) for stage in stages})
+    # Geometry confirms a second photo of one object, and hardly ever a second example of a kind.
+    confirmed = [trial.confirmed for trial in trials if trial.known and not trial.imitated]
+    kinds = bool(confirmed) and bool(np.mean(confirmed) < MAX_CONFIRMED_KINDS)
+    required = [stage.name for stage in stages if stage is stages[0] or _is_required(stage, settings, kinds)]
+    kept = calibration.paying(required)
+    summary = {
+        "threshold": THRESHOLD,
+        "trials": sum(trial.known for trial in trials),
+        "imitated": sum(trial.known and trial.imitated for trial in trials),
+        "kinds": kinds,
+        "stages": [_account(stage, kept, calibration) for stage in stages],
+    }
+    return Cascade(dict(zip(kept, calibration.weighings(kept), strict=True)), kinds, summary)
+
+
+def _is_required(stage: AnyStage, settings: TrainingSettings, kinds: bool) -> bool:
+    if isinstance(stage, ClassifierStage):
+        return kinds or settings.classifier != TrainingSettings().classifier
+    return stage.name in HEAD + OPTIONAL_DESCRIPTORS
+
+
+def _account(stage: AnyStage, kept: Sequence[str], calibration: Calibration) -> dict[str, Any]:
+    """Accuracies here are on the trials that chose the weights: a guide to the stages, not a test."""
+    others = [name for name in kept if name != stage.name]
+    vocabulary = None if isinstance(stage, ClassifierStage) else stage.vocabulary
+    return {
+        "name": stage.name,
+        "title": stage.title,
+        "kept": stage.name in kept,
+        "leaves": vocabulary.tree.leaves if vocabulary else None,
+        "top1_alone": calibration.regression([stage.name]).top1,
+        "top1_with": calibration.regression([*others, stage.name]).top1,
+        "top1_without": calibration.regression(others).top1 if others else None,
+    }

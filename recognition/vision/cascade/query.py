@@ -1,0 +1,83 @@
+"""One query's features and their hits in the index, each worked out once and only when asked for."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from recognition.vision.classify.view import View
+from recognition.vision.corpus import ImageStore
+from recognition.vision.features.base import Extractor, Features
+from recognition.vision.features.swatches import SWATCHES
+from recognition.vision.picture import Picture
+from recognition.vision.retrieval import frames
+from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.postings import Hits
+from recognition.vision.retrieval.stage import Stage
+from recognition.vision.retrieval.verification import Fit, verify
+from recognition.vision.retrieval.vocabulary import Words
+
+PROBES = 4
+
+
+class Query:
+    """Nothing here depends on labels or masks, so training can ask again with other images left out."""
+
+    def __init__(
+        self, catalog: Catalog, picture: Callable[[], Picture], extract: Callable[[Extractor], Features]
+    ) -> None:
+        self._extract = cache(extract)
+        self.view = View(picture, self._extract)
+        self._catalog = catalog
+        self._hits: dict[Stage, Hits] = {}
+        self._fits: dict[tuple[int, int], Fit | None] = {}
+
+    @classmethod
+    def of(cls, catalog: Catalog, picture: Picture) -> "Query":
+        return cls(catalog, lambda: picture, lambda extractor: extractor.extract(picture))
+
+    @classmethod
+    def stored(cls, catalog: Catalog, store: ImageStore, image_id: int) -> "Query":
+        return cls(catalog, partial(store.picture, image_id), partial(store.features, image_id))
+
+    def features(self, stage: Stage) -> Features:
+        return self._extract(stage.extractor)
+
+    def words(self, stage: Stage, probes: int) -> Words:
+        assert stage.vocabulary is not None
+        return stage.vocabulary.words(self.features(stage).descriptors, probes)
+
+    def hits(self, stage: Stage) -> Hits:
+        if stage not in self._hits:
+            words = self.words(stage, PROBES)
+            parts = zip(self._catalog.indexes(stage.name), self._catalog.first_rows, strict=True)
+            self._hits[stage] = Hits.merged(
+                [postings.hits(words, first_row) for postings, first_row in parts]
+            )
+        return self._hits[stage]
+
+    def cosines(self, stage: Stage) -> np.ndarray:
+        descriptor = self.features(stage).descriptors[0]
+        return np.concatenate([vectors.cosines(descriptor) for vectors in self._catalog.indexes(stage.name)])
+
+    def pairs(self, row: int, stages: Sequence[Stage]) -> tuple[np.ndarray, np.ndarray]:
+        """The stored and the query frames of the hits in one image, closest signatures first."""
+        found = [self.hits(stage).take(np.flatnonzero(self.hits(stage).row == row)) for stage in stages]
+        order = np.argsort(np.concatenate([hits.distance for hits in found]), kind="stable")
+        asked = [self.features(stage).frames[hits.feature] for stage, hits in zip(stages, found, strict=True)]
+        return frames.unpack(np.concatenate([hits.frame for hits in found])[order]), np.concatenate(asked)[
+            order
+        ]
+
+    def fit(self, row: int, stages: Sequence[Stage]) -> Fit | None:
+        """`stages` are the keypoint stages that have run so far."""
+        if (key := (row, len(stages))) not in self._fits:
+            images, place = self._catalog.locate(row)
+            self._fits[key] = verify(*self.pairs(row, stages), images.extents[place])
+        return self._fits[key]
+
+    def colour_difference(self, row: int, fit: Fit) -> float:
+        images, place = self._catalog.locate(row)
+        return SWATCHES.difference(
+            images.swatches[place], images.extents[place], self.view.picture, fit.transform
+        )

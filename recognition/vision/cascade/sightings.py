@@ -1,0 +1,68 @@
+"""Stored images that geometry confirms in the query, grouped by where they lie."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from recognition.vision.cascade.query import Query
+from recognition.vision.ranking import best_first
+from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.stage import Stage
+from recognition.vision.retrieval.verification import Fit
+
+SHORTLIST = 60
+MISSES_IN_A_ROW = 6
+TRIES_PER_SUBJECT = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    row: int
+    subject: int
+    fit: Fit
+
+    @cached_property
+    def hull(self) -> np.ndarray:
+        return cv2.convexHull(self.fit.query)
+
+    def overlaps(self, other: "Sighting") -> bool:
+        shared = cv2.intersectConvexConvex(self.hull, other.hull)[0]
+        return shared >= 0.25 * min(cv2.contourArea(self.hull), cv2.contourArea(other.hull))
+
+
+def look_for(
+    query: Query, stages: Sequence[Stage], catalog: Catalog, image_scores: np.ndarray
+) -> list[Sighting]:
+    """Verifies the best images for as long as they keep being confirmed. Most inliers first."""
+    found: list[Sighting] = []
+    tries: Counter[int] = Counter()
+    misses = 0
+    for row in best_first(image_scores, SHORTLIST).tolist():
+        subject = int(catalog.owners[row])
+        if misses == MISSES_IN_A_ROW or image_scores[row] <= 0:
+            break
+        if tries[subject] == TRIES_PER_SUBJECT:
+            continue
+        tries[subject] += 1
+        fit = query.fit(row, stages)
+        if fit is not None:
+            found.append(Sighting(row, subject, fit))
+        misses = 0 if fit is not None and fit.convincing else misses + 1
+    return sorted(found, key=lambda sighting: -sighting.fit.inliers)
+
+
+def by_place(sightings: Sequence[Sighting]) -> list[list[Sighting]]:
+    """Convincing sightings at one place are rival names for one thing; those elsewhere are other things."""
+    places: list[list[Sighting]] = []
+    for sighting in (sighting for sighting in sightings if sighting.fit.convincing):
+        for place in places:
+            if any(sighting.subject == other.subject for other in place) or place[0].overlaps(sighting):
+                place.append(sighting)
+                break
+        else:
+            places.append([sighting])
+    return places

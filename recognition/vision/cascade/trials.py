@@ -1,0 +1,125 @@
+"""Searches the collection with its own images, to see what cues look like when the answer is known.
+
+Each query is tried twice: with its group left out of the index, and with its whole class left out,
+which makes it a picture of something unknown.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from recognition.vision.cascade.classifying import ClassifierStage
+from recognition.vision.cascade.evidence import AnyStage, Cues, Evidence
+from recognition.vision.cascade.query import Query
+from recognition.vision.cascade.snapshots import snapshot
+from recognition.vision.classify.sampling import even_sample
+from recognition.vision.corpus import Corpus, Example, Progress
+from recognition.vision.ranking import best_first
+from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
+from recognition.vision.settings import Scoring
+
+MAX_QUERIES = 300
+FEW_QUERIES = 40
+CANDIDATES_PER_STAGE = 20
+LOOK_ALIKE_INLIERS = 30
+NOT_AMONG_THEM = -1
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Each stage's cues for the leading subjects, and which of these was right."""
+
+    cues: dict[str, Cues]
+    truth: int
+    known: bool
+    imitated: bool
+    confirmed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """The catalog's rows must be the corpus's examples, in order."""
+
+    corpus: Corpus
+    catalog: Catalog
+    stages: Sequence[AnyStage]
+    scoring: Scoring
+
+    def run(self, seed: int, progress: Progress) -> list[Trial]:
+        rng = np.random.default_rng(seed)
+        held_out, lonely = self._choose(rng)
+        groups = np.array([example.group for example in self.corpus.examples])
+        trials: list[Trial] = []
+        for done, example in enumerate([*held_out, *lonely]):
+            progress(done / (len(held_out) + len(lonely)))
+            if imitated := done >= len(held_out):
+                query, left_out = self._imitate(example, rng), np.zeros(len(groups), bool)
+            else:
+                query = Query.stored(self.catalog, self.corpus.store, example.image_id)
+                left_out = groups == example.group
+            trials += self._ask(query, example, left_out, imitated)
+        return trials
+
+    def _choose(self, rng: np.random.Generator) -> tuple[list[Example], list[Example]]:
+        """Images whose class has another group to find, and, where those are few, others to imitate."""
+        labelled = [example for example in self.corpus.examples if example.class_id is not None]
+        groups = defaultdict(set)
+        for example in labelled:
+            groups[example.class_id].add(example.group)
+        held_out = [example for example in labelled if len(groups[example.class_id]) > 1]
+        for stage in self._classifiers():
+            scored, modelled = (
+                set(stage.held_out.image_ids.tolist()),
+                set(stage.classifier.class_ids.tolist()),
+            )
+            held_out = [e for e in held_out if e.image_id in scored or e.class_id not in modelled]
+        lonely = [example for example in labelled if len(groups[example.class_id]) == 1]
+        return even_sample(held_out, MAX_QUERIES, rng), even_sample(
+            lonely, max(0, FEW_QUERIES - len(held_out)), rng
+        )
+
+    def _classifiers(self) -> list[ClassifierStage]:
+        return [stage for stage in self.stages if isinstance(stage, ClassifierStage)]
+
+    def _imitate(self, example: Example, rng: np.random.Generator) -> Query:
+        other = self.corpus.examples[int(rng.integers(len(self.corpus.examples)))]
+        pictures = (self.corpus.store.picture(each.image_id) for each in (example, other))
+        return Query.of(self.catalog, snapshot(next(pictures), next(pictures), rng))
+
+    def _ask(self, query: Query, example: Example, left_out: np.ndarray, imitated: bool) -> Iterator[Trial]:
+        subject = int(np.flatnonzero(self.catalog.class_ids == example.class_id)[0])
+        scores: dict[bool, dict[str, np.ndarray]] = {True: {}, False: {}}
+        for stage in self._classifiers():
+            if imitated or not len(rows := np.flatnonzero(stage.held_out.image_ids == example.image_id)):
+                scores[True][stage.name] = scores[False][stage.name] = stage.classifier.scores(query.view)
+            else:
+                scores[True][stage.name] = stage.held_out.scores[rows[0]]
+                scores[False][stage.name] = stage.held_out.unknown_scores[rows[0]]
+        for known, masked in ((True, left_out), (False, left_out | (self.catalog.owners == subject))):
+            catalog = self.catalog.without(masked)
+            if not catalog.present.any():
+                continue
+            evidence = Evidence(query, catalog, self.scoring, scores[known])
+            cues = {stage.name: evidence.add(stage) for stage in self.stages}
+            # Another class with the very same picture on it is a variant, which is no unknown thing.
+            if known or not any(seen.fit.inliers >= LOOK_ALIKE_INLIERS for seen in evidence.sightings):
+                confirmed = any(
+                    seen.fit.convincing and seen.subject == subject for seen in evidence.sightings
+                )
+                yield Trial(*_leading(cues, catalog, subject), known, imitated, confirmed)
+
+
+def _leading(cues: dict[str, Cues], catalog: Catalog, subject: int) -> tuple[dict[str, Cues], int]:
+    # An unlabelled image may well show the same thing, so it is neither right nor wrong.
+    eligible = np.flatnonzero(catalog.present & (catalog.class_ids != NO_CLASS))
+    leaders = [
+        best_first(np.sum(list(of_stage.values()), axis=0)[eligible], CANDIDATES_PER_STAGE)
+        for of_stage in cues.values()
+    ]
+    candidates = eligible[np.unique(np.concatenate(leaders))]
+    kept = {
+        stage: {name: cue[candidates] for name, cue in of_stage.items()} for stage, of_stage in cues.items()
+    }
+    return kept, candidates.tolist().index(subject) if subject in candidates else NOT_AMONG_THEM

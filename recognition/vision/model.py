@@ -1,0 +1,93 @@
+"""A trained model: an immutable folder of arrays, mapped into memory so that processes share it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from recognition.vision import manifest, persistence
+from recognition.vision.cascade.classifying import ClassifierStage
+from recognition.vision.cascade.evidence import AnyStage
+from recognition.vision.cascade.fusion import Cascade
+from recognition.vision.classify.classifier import Classifier
+from recognition.vision.corpus import Corpus
+from recognition.vision.errors import ModelError
+from recognition.vision.features.base import Extractor
+from recognition.vision.features.registry import descriptors
+from recognition.vision.features.swatches import SWATCHES
+from recognition.vision.localize.detector import Detector
+from recognition.vision.retrieval.segment import Segment
+from recognition.vision.retrieval.stage import Stage
+from recognition.vision.retrieval.vocabulary import Vocabulary
+from recognition.vision.settings import TrainingSettings
+
+__all__ = ["Model", "ModelError", "Segment"]
+
+VOCABULARY, CASCADE, DETECTOR = "vocabulary", "cascade", "detector"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    settings: TrainingSettings
+    stages: list[AnyStage]
+    cascade: Cascade
+    segment: Segment
+    detector: Detector | None
+
+    @classmethod
+    def load(cls, folder: Path) -> "Model":
+        content = manifest.read(folder)
+        cascade: Cascade = persistence.load(folder / CASCADE, Cascade)
+        stages = [load_stage(folder, name) for name in cascade.weighings]
+        for stage in trees_of(stages):
+            if content["extractors"][stage.name] != repr(stage.extractor):
+                raise ModelError(f"The model's {stage.title} features differ from this version's.")
+        detector = persistence.load(folder / DETECTOR, Detector) if (folder / DETECTOR).exists() else None
+        return cls(
+            TrainingSettings(**content["settings"]), stages, cascade, load_segment(folder, stages), detector
+        )
+
+    @property
+    def image_ids(self) -> np.ndarray:
+        return self.segment.images.ids
+
+    @property
+    def extractors(self) -> list[Extractor]:
+        """What `index` reads of each image."""
+        return [SWATCHES, *(stage.extractor for stage in trees_of(self.stages))]
+
+    @property
+    def classifier(self) -> Classifier | None:
+        return last_classifier(self.stages)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return {**self.cascade.summary, "detector": self.detector is not None}
+
+    def index(self, corpus: Corpus) -> Segment:
+        """For images added since training."""
+        return Segment.of(corpus, trees_of(self.stages))
+
+
+def load_stage(folder: Path, name: str) -> AnyStage:
+    if name not in descriptors():
+        stage: ClassifierStage = persistence.load(folder / name, ClassifierStage)
+        return stage
+    extractor = descriptors()[name]
+    whole = extractor.layout == "whole"
+    return Stage(extractor, None if whole else persistence.load(folder / name / VOCABULARY, Vocabulary))
+
+
+def load_segment(folder: Path, stages: Iterable[AnyStage]) -> Segment:
+    return Segment.map(folder, [stage.name for stage in trees_of(stages)])
+
+
+def trees_of(stages: Iterable[AnyStage]) -> list[Stage]:
+    return [stage for stage in stages if isinstance(stage, Stage)]
+
+
+def last_classifier(stages: Iterable[AnyStage]) -> Classifier | None:
+    found = [stage.classifier for stage in stages if isinstance(stage, ClassifierStage)]
+    return found[-1] if found else None

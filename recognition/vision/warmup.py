@@ -1,0 +1,30 @@
+"""Indexes and finds one made-up picture, so that kernels are compiled or loaded before a user waits."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from recognition.vision.cascade.evidence import Evidence
+from recognition.vision.cascade.query import Query
+from recognition.vision.corpus import Corpus, Example
+from recognition.vision.features.registry import descriptors
+from recognition.vision.held_pictures import HeldPictures
+from recognition.vision.picture import Picture
+from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.segment import Segment
+from recognition.vision.retrieval.stage import Stage
+from recognition.vision.settings import TrainingSettings
+
+
+def warm_up(names: Iterable[str] = ("sift", "surf")) -> None:
+    noise = np.random.default_rng(0).integers(256, size=(48, 64, 3), dtype=np.uint8)
+    picture = Picture.of(cv2.resize(noise, (640, 480), interpolation=cv2.INTER_CUBIC))
+    corpus = Corpus([Example(0, 0, 0)], HeldPictures({0: picture}))
+    stages = [
+        Stage.learn(corpus, descriptors()[name], TrainingSettings(), lambda share: None) for name in names
+    ]
+    catalog = Catalog.of([Segment.of(corpus, stages)], {0: 0})
+    evidence = Evidence(Query.stored(catalog, corpus.store, 0), catalog, "signatures")
+    for stage in stages:
+        evidence.add(stage)

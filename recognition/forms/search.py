@@ -1,0 +1,53 @@
+from typing import Any
+
+from django import forms
+
+from recognition.vision.settings import SCHEMES, SCORINGS, SearchOptions
+
+RESULTS_SHOWN = 12
+LAYERS = {"outlines": "Outlines", "heat": "Heat map", "labels": "Label map", "plain": "Photo only"}
+LEVELS = {level: f"L = {level}" for level in range(1, 6)}
+USUAL_LEVELS = 3
+
+Area = tuple[float, float, float, float]
+
+
+class SearchForm(forms.Form):
+    """How to search, and which layer to show over the photo. Every field may be left out."""
+
+    scheme = forms.ChoiceField(
+        choices=SCHEMES, required=False, help_text="Which kinds of detail are compared, and in what order."
+    )
+    scoring = forms.ChoiceField(
+        choices={"": "The model’s default", **SCORINGS},
+        required=False,
+        help_text="How shared details add up to a score.",
+    )
+    layer = forms.ChoiceField(choices=LAYERS, required=False, widget=forms.RadioSelect)
+    pyramid_levels = forms.TypedChoiceField(choices=LEVELS, coerce=int, required=False, label="Pyramid levels")
+    area = forms.JSONField(required=False, widget=forms.HiddenInput)
+
+    def clean_area(self) -> Area | None:
+        match self.cleaned_data["area"]:
+            case None:
+                return None
+            case [x1, y1, x2, y2] as corners if all(isinstance(value, int | float) for value in corners):
+                if 0 <= x1 < x2 <= 1 and 0 <= y1 < y2 <= 1:
+                    return x1, y1, x2, y2
+        raise forms.ValidationError("The part to search must be a rectangle inside the picture.")
+
+    def options(self) -> SearchOptions:
+        data = self.cleaned_data
+        chosen: dict[str, Any] = {name: data[name] for name in ("scheme", "scoring") if data[name]}
+        if data["layer"] == "labels":
+            chosen["pyramid_levels"] = data["pyramid_levels"] or USUAL_LEVELS
+        return SearchOptions(top=RESULTS_SHOWN, **chosen)
+
+    def first_error(self) -> str:
+        return str(next(iter(self.errors.values()))[0])
+
+
+class PhotoForm(SearchForm):
+    photo = forms.FileField(
+        error_messages={"required": "Choose a photo to search with.", "empty": "That file is empty."}
+    )

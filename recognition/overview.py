@@ -1,0 +1,68 @@
+"""Collections at a glance: their sizes, a few of their pictures, and what they are busy with."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from recognition.jobs.workers import missing_queues
+from recognition.models import Collection, Image, ImageClass, Job
+
+COVERS = 5
+
+
+@dataclass(frozen=True)
+class Status:
+    image_count: int
+    class_count: int
+    job: Job | None
+    """The oldest job that has not ended."""
+    training: Job | None
+    """The latest training, however it went."""
+    no_worker: bool
+
+
+def status(collection: Collection) -> Status:
+    job = collection.jobs.active().last()
+    return Status(
+        image_count=collection.images.searchable().count(),
+        class_count=collection.classes.count(),
+        job=job,
+        training=collection.jobs.filter(kind="train").first(),
+        no_worker=job is not None and job.queue in missing_queues(),
+    )
+
+
+def _count(rows: QuerySet) -> Coalesce:
+    own = rows.filter(collection=OuterRef("pk")).order_by().values("collection")
+    return Coalesce(Subquery(own.annotate(count=Count("*")).values("count")), 0)
+
+
+def _cover_candidates() -> dict[str, Subquery]:
+    """An image from each of the first classes, then the first images, for collections with few classes."""
+    images = Image.objects.searchable().order_by("pk").values("pk")
+    of_classes = (
+        ImageClass.objects.filter(collection=OuterRef("pk"))
+        .annotate(cover=Subquery(images.filter(image_class=OuterRef("pk"))[:1]))
+        .values("cover")
+    )
+    sources = [of_classes, images.filter(collection=OuterRef("pk"))]
+    picks = [Subquery(source[place : place + 1]) for source in sources for place in range(COVERS)]
+    return {f"cover_{number}": pick for number, pick in enumerate(picks)}
+
+
+def cards(collections: QuerySet[Collection]) -> list[dict[str, object]]:
+    """What the home page shows of each collection, in one query."""
+    candidates = _cover_candidates()
+    rows = collections.values(
+        "pk",
+        "name",
+        "active_version",
+        image_count=_count(Image.objects.searchable()),
+        class_count=_count(ImageClass.objects.all()),
+        busy=Exists(Job.objects.active().filter(collection=OuterRef("pk"))),
+        **candidates,
+    )
+    return [
+        {**row, "covers": list(dict.fromkeys(filter(None, map(row.get, candidates))))[:COVERS]} for row in rows
+    ]

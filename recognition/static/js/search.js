@@ -1,0 +1,47 @@
+// The search pages: taking a photo in, and the controls around the result.
+import { download } from "./annotated.js";
+import { onDrop, onPick } from "./dropping.js";
+import "./matched-points.js";
+import { post } from "./requests.js";
+import { enableSelection } from "./selection.js";
+
+const byId = (id) => document.getElementById(id);
+
+async function search(photo) {
+  const form = byId("search");
+  if (!photo || !form) return;
+  const body = new FormData();
+  for (const name of ["scheme", "scoring"]) body.set(name, form.elements[name].value);
+  body.set("photo", photo);
+  byId("photo-problem").hidden = true;
+  byId("searching").hidden = false;
+  try {
+    location.assign((await post(byId("photo-inputs").dataset.url, body)).url);
+  } catch (error) {
+    byId("searching").hidden = true;
+    byId("photo-problem").hidden = false;
+    byId("photo-problem").querySelector("p").textContent = `${photo.name}: ${error.message}`;
+    scrollTo(0, 0);
+  }
+}
+
+onPick(([{ file }]) => search(file));
+onDrop(({ files }) => search(files[0]));
+addEventListener("paste", ({ clipboardData }) => search(clipboardData.files[0]));
+// Going back may restore the page just as it was left.
+addEventListener("pageshow", () => (byId("searching").hidden = true));
+
+function enableViewer() {
+  const frame = byId("frame");
+  if (!frame) return;
+  const form = byId("search");
+  enableSelection(frame, form);
+  byId("download").addEventListener("click", () => download(frame));
+  // The label map takes a search of its own, so it is made only when it is asked for.
+  form.querySelector("[name=layer][value=labels]").addEventListener("change", () => {
+    if (!frame.querySelector(".cells")) form.requestSubmit();
+  });
+}
+
+enableViewer();
+document.addEventListener("htmx:afterSettle", ({ target }) => target.id === "search" && enableViewer());

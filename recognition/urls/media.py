@@ -1,0 +1,12 @@
+from django.urls import path
+
+from recognition.storage.previews import PREVIEW, THUMBNAIL
+from recognition.views import media
+
+urlpatterns = [
+    path("images/<int:pk>/thumbnail/", media.image, {"side": THUMBNAIL}, name="thumbnail"),
+    path("images/<int:pk>/preview/", media.image, {"side": PREVIEW}, name="preview"),
+    path("searches/<uuid:pk>/thumbnail/", media.query, {"side": THUMBNAIL}, name="query_thumbnail"),
+    path("searches/<uuid:pk>/preview/", media.query, {"side": PREVIEW}, name="query_preview"),
+    path("samples/<slug:slug>/", media.sample_query, name="sample_picture"),
+]

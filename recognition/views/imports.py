@@ -1,0 +1,90 @@
+"""An import's progress, its questions, its account of each file, and label conflicts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from recognition import access, importing
+from recognition.jobs import control
+from recognition.models import Import, ImportFile, Role
+from recognition.views.http import Request, paged
+
+OUTCOME_TONES = {"added": "good", "updated": "good", "conflict": "warning", "failed": "danger"}
+
+
+def get_import(request: Request, pk: int) -> Import:
+    upload = get_object_or_404(Import.objects.select_related("collection", "job"), pk=pk)
+    access.require(request.user, upload.collection, Role.EDITOR)
+    return upload
+
+
+@contextmanager
+def _refusals_shown(request: Request) -> Iterator[None]:
+    try:
+        yield
+    except importing.ImportRefused as error:
+        messages.error(request, str(error))
+
+
+def detail(request: Request, pk: int) -> HttpResponse:
+    upload = get_import(request, pk)
+    outcome = request.GET.get("outcome", "")
+    files = upload.files.filter(outcome=outcome) if outcome else upload.files.all()
+    counts = importing.summary(upload)
+    context = {
+        "collection": upload.collection,
+        "tab": "upload",
+        "upload": upload,
+        "outcome": outcome,
+        "outcomes": [
+            {"value": value, "label": label, "count": counts[value], "tone": OUTCOME_TONES.get(value, "plain")}
+            for value, label in ImportFile.Outcome.choices
+            if counts.get(value)
+        ],
+        "page": paged(request, files.select_related("image").order_by("pk"), 50),
+        "conflict_count": importing.conflicts(upload.collection).count(),
+    }
+    return render(request, "uploads/import.html", context)
+
+
+@require_POST
+def answer(request: Request, pk: int) -> HttpResponse:
+    with _refusals_shown(request):
+        importing.answer(get_import(request, pk), request.POST.get("value", ""))
+    return redirect("import", pk)
+
+
+@require_POST
+def retry(request: Request, pk: int) -> HttpResponse:
+    upload = get_import(request, pk)
+    if upload.job and upload.state == "failed":
+        control.retry(upload.job)
+    return redirect("import", pk)
+
+
+@require_POST
+def discard(request: Request, pk: int) -> HttpResponse:
+    upload = get_import(request, pk)
+    with _refusals_shown(request):
+        importing.discard(upload)
+    return redirect("upload", upload.collection_id)
+
+
+def conflicts(request: Request, pk: int) -> HttpResponse:
+    collection = access.get_collection(request.user, pk, Role.EDITOR)
+    unsettled = importing.conflicts(collection).select_related("image__image_class").order_by("pk")
+    context = {"collection": collection, "tab": "upload", "page": paged(request, unsettled, 24)}
+    return render(request, "uploads/conflicts.html", context)
+
+
+@require_POST
+def settle(request: Request, pk: int, file_pk: int) -> HttpResponse:
+    collection = access.get_collection(request.user, pk, Role.EDITOR)
+    if file := importing.conflicts(collection).filter(pk=file_pk).first():
+        with _refusals_shown(request):
+            importing.resolve_conflict(file, use_new_label=request.POST.get("keep") == "new")
+    return redirect("conflicts", pk)

@@ -1,0 +1,68 @@
+"""Sending files. What becomes of them is shown by `imports`."""
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from pydantic import ValidationError
+
+from recognition import access, importing
+from recognition.forms.uploads import Announcement, pieces_of
+from recognition.models import Import, Role
+from recognition.views.http import Request, paged, refusal
+from recognition.views.imports import get_import
+
+# Room for the names of some 300,000 files.
+LISTING_BYTES = 48 * 2**20
+
+
+def page(request: Request, pk: int) -> HttpResponse:
+    collection = access.get_collection(request.user, pk, Role.EDITOR)
+    earlier = Import.objects.filter(collection=collection).select_related("job", "created_by")
+    context = {
+        "collection": collection,
+        "tab": "upload",
+        "layouts": importing.LAYOUTS,
+        "label": request.GET.get("label", ""),
+        "imports": paged(request, earlier.order_by("-pk"), 10),
+    }
+    return render(request, "uploads/upload.html", context)
+
+
+@require_POST
+def start(request: Request, pk: int) -> HttpResponse:
+    collection = access.get_collection(request.user, pk, Role.EDITOR)
+    listing = request.read(LISTING_BYTES + 1)
+    if len(listing) > LISTING_BYTES:
+        return refusal("That is too many files for one upload. Add them a few folders at a time.")
+    try:
+        announced = Announcement.model_validate_json(listing)
+        upload = importing.start_upload(collection, request.user, announced.files, announced.options)
+    except ValidationError as error:
+        return refusal(f"The list of files could not be read: {error.errors()[0]['msg']}.")
+    except importing.ImportRefused as error:
+        return refusal(error)
+    missing = [{"index": gap.index, "offset": gap.offset} for gap in importing.missing_files(upload)]
+    urls = {step: reverse(f"upload_{step}", args=[upload.pk]) for step in ("pieces", "finish")}
+    return JsonResponse({"missing": missing, **urls})
+
+
+@require_POST
+def pieces(request: Request, pk: int) -> HttpResponse:
+    try:
+        importing.receive(get_import(request, pk), pieces_of(request))
+    except importing.ImportRefused as error:
+        return refusal(error)
+    return JsonResponse({})
+
+
+@require_POST
+def finish(request: Request, pk: int) -> HttpResponse:
+    upload = get_import(request, pk)
+    try:
+        # The script asks again when an answer is lost on the way.
+        if upload.state == "receiving":
+            importing.finish_upload(upload)
+    except importing.ImportRefused as error:
+        return refusal(error)
+    return JsonResponse({"url": reverse("import", args=[pk])})

@@ -1,0 +1,34 @@
+import pytest
+
+from recognition.templatetags import ui
+
+
+@pytest.mark.parametrize(
+    ("share", "text"), [(0, "0%"), (0.001, "<1%"), (0.426, "43%"), (0.999, "99%"), (1, "100%")]
+)
+def test_percent_never_rounds_to_a_certainty(share, text):
+    assert ui.percent(share) == text
+
+
+@pytest.mark.parametrize(
+    ("number", "nouns", "text"),
+    [(1, "image", "1 image"), (1200, "image", "1,200 images"), (0, "class,classes", "0 classes")],
+)
+def test_counted(number, nouns, text):
+    assert ui.counted(number, nouns) == text
+
+
+@pytest.mark.parametrize(
+    ("seconds", "text"),
+    [(0.0001, "1 ms"), (0.25, "250 ms"), (0.9999, "1.0 s"), (59.99, "1 min 0 s"), (3725, "1 h 2 min")],
+)
+def test_duration(seconds, text):
+    assert ui.duration(seconds) == text
+
+
+@pytest.mark.parametrize(
+    ("seconds", "text"),
+    [(3, "a few seconds"), (24, "about 30 seconds"), (55, "about 1 minute"), (7000, "about 2 hours")],
+)
+def test_roughly(seconds, text):
+    assert ui.roughly(seconds) == text

@@ -64,5 +64,6 @@ def cards(collections: QuerySet[Collection]) -> list[dict[str, object]]:
         **candidates,
     )
     return [
-        {**row, "covers": list(dict.fromkeys(filter(None, map(row.get, candidates))))[:COVERS]} for row in rows
+        {**row, "covers": list(dict.fromkeys(filter(None, map(row.get, candidates))))[:COVERS]}
+        for row in rows
     ]

@@ -10,6 +10,8 @@ class CollectionForm(forms.ModelForm):
         labels = {"description": "Description (optional)"}
         error_messages = {"name": {"unique": "That name is taken. Choose another."}}
         widgets = {
-            "name": forms.TextInput({"autofocus": True, "placeholder": "Spare parts, record sleeves, leaves…"}),
+            "name": forms.TextInput(
+                {"autofocus": True, "placeholder": "Spare parts, record sleeves, leaves…"}
+            ),
             "description": forms.Textarea({"rows": 3}),
         }

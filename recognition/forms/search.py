@@ -24,7 +24,9 @@ class SearchForm(forms.Form):
         help_text="How shared details add up to a score.",
     )
     layer = forms.ChoiceField(choices=LAYERS, required=False, widget=forms.RadioSelect)
-    pyramid_levels = forms.TypedChoiceField(choices=LEVELS, coerce=int, required=False, label="Pyramid levels")
+    pyramid_levels = forms.TypedChoiceField(
+        choices=LEVELS, coerce=int, required=False, label="Pyramid levels"
+    )
     area = forms.JSONField(required=False, widget=forms.HiddenInput)
 
     def clean_area(self) -> Area | None:

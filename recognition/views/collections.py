@@ -10,7 +10,9 @@ from recognition.views.http import Request
 
 
 def home(request: Request) -> HttpResponse:
-    return render(request, "collections/home.html", {"cards": overview.cards(access.collections(request.user))})
+    return render(
+        request, "collections/home.html", {"cards": overview.cards(access.collections(request.user))}
+    )
 
 
 def create(request: Request) -> HttpResponse:

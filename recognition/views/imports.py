@@ -41,7 +41,12 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "upload": upload,
         "outcome": outcome,
         "outcomes": [
-            {"value": value, "label": label, "count": counts[value], "tone": OUTCOME_TONES.get(value, "plain")}
+            {
+                "value": value,
+                "label": label,
+                "count": counts[value],
+                "tone": OUTCOME_TONES.get(value, "plain"),
+            }
             for value, label in ImportFile.Outcome.choices
             if counts.get(value)
         ],

@@ -48,7 +48,9 @@ class Palette(dict[object, str]):
 
     def __missing__(self, key: object) -> str:
         count = len(self)
-        self[key] = HUES[count] if count < len(HUES) else f"hsl({count * 137 % 360}, 80%, {60 + count % 3 * 10}%)"
+        self[key] = (
+            HUES[count] if count < len(HUES) else f"hsl({count * 137 % 360}, 80%, {60 + count % 3 * 10}%)"
+        )
         return self[key]
 
 

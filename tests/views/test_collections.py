@@ -58,7 +58,9 @@ def test_images_are_listed_by_class(browser, filled, add_image):
     assert len(names("")) == 7
 
 
-def test_the_gallery_makes_no_query_for_each_image(browser, collection, add_image, django_assert_max_num_queries):
+def test_the_gallery_makes_no_query_for_each_image(
+    browser, collection, add_image, django_assert_max_num_queries
+):
     for number in range(70):
         add_image(textured(0, (16, 16)), f"class {number}")
     with django_assert_max_num_queries(16):

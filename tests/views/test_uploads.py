@@ -62,7 +62,9 @@ def test_a_spreadsheet_is_previewed_before_it_is_used(browser, collection, uploa
     assert not collection.images.exists()
 
     pending = Import.objects.get()
-    browser.post(reverse("import_answer", args=[pending.pk]), {"value": pending.question["choices"][0]["value"]})
+    browser.post(
+        reverse("import_answer", args=[pending.pk]), {"value": pending.question["choices"][0]["value"]}
+    )
     run_jobs()
     assert collection.images.get(name="007.jpg").extra["price"] == "4.50"
 
@@ -71,6 +73,8 @@ def test_a_conflict_is_shown_and_settled(browser, collection, upload):
     upload({"a.jpg": MUG}, label="mug")
     assertContains(browser.get(upload({"a.jpg": MUG}, label="cup")), "came under two labels")
     [file] = browser.get(reverse("conflicts", args=[collection.pk])).context["page"]
-    settled = browser.post(reverse("settle_conflict", args=[collection.pk, file.pk]), {"keep": "new"}, follow=True)
+    settled = browser.post(
+        reverse("settle_conflict", args=[collection.pk, file.pk]), {"keep": "new"}, follow=True
+    )
     assertContains(settled, "No conflicts")
     assert labels(collection) == {"a.jpg": "cup"}

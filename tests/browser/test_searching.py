@@ -1,0 +1,170 @@
+"""From an upload, through a real worker, to the overlay."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+from playwright.sync_api import expect
+
+from recognition.views.overlay import HUES
+from tests.browser.steps import PHONE, choose, hand_over, new_collection
+from tests.pictures import encoded, textured, write_folder
+
+MUG_AT, BOOK_AT = (0.05, 0.25, 0.45, 0.75), (0.55, 0.25, 0.95, 0.75)
+
+
+def scene(*seeds):
+    picture = Image.new("RGB", (800, 480), "white")
+    for seed, corner in zip(seeds, [(40, 120), (440, 120)], strict=False):
+        picture.paste(textured(seed), corner)
+    return picture
+
+
+@pytest.fixture(scope="module")
+def search_url(open_page, tmp_path_factory):
+    page = open_page()
+    new_collection(page, "Shop")
+    choose(page, "Choose a folder", write_folder(tmp_path_factory.mktemp("photos"), views=1))
+    page.get_by_role("link", name="Search with a photo").click()
+    expect(page.get_by_text("3 images · 3 classes")).to_be_visible()
+    assert page.errors == []
+    return page.url
+
+
+def search(page, url, picture, kind="drop"):
+    page.goto(url)
+    hand_over(page, kind, "photo.jpg", encoded(picture))
+    page.wait_for_url("**/searches/**")
+
+
+def share_of(inner, outer):
+    """Where one element is within another, as shares of its width and height."""
+    box, frame = inner.bounding_box(), outer.bounding_box()
+    corners = [[box["x"], box["y"]], [box["x"] + box["width"], box["y"] + box["height"]]]
+    return (np.subtract(corners, [frame["x"], frame["y"]]) / [frame["width"], frame["height"]]).ravel()
+
+
+def point_on_photo(page, x, y):
+    page.locator("#frame").scroll_into_view_if_needed()
+    frame = page.locator("#frame").bounding_box()
+    return {"x": frame["x"] + x * frame["width"], "y": frame["y"] + y * frame["height"]}
+
+
+def expect_only_the_book(page):
+    expect(page.get_by_role("button", name="Whole photo")).to_be_visible()
+    expect(page.locator(".tag")).to_contain_text(["book"])
+    assert share_of(page.locator("#frame polygon"), page.locator(".photo")) == pytest.approx(
+        BOOK_AT, abs=0.03
+    )
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "heic"])
+def test_the_outline_lies_on_the_object_in_a_rotated_photo(page, search_url, tmp_path, suffix):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    scene(0).transpose(Image.Transpose.ROTATE_90).save(tmp_path / f"a.{suffix}", exif=exif.tobytes())
+    page.goto(search_url)
+    choose(page, "Choose a photo", tmp_path / f"a.{suffix}")
+
+    expect(page.locator("#verdict h2")).to_have_text("mug")
+    photo = page.locator(".photo")
+    assert photo.evaluate("img => img.decode().then(() => img.naturalWidth / img.naturalHeight)") == 800 / 480
+    assert share_of(page.locator("#frame polygon"), photo) == pytest.approx(MUG_AT, abs=0.03)
+
+
+def test_back_and_reload_work(page, search_url):
+    search(page, search_url, scene(1), "paste")
+    page.reload()
+    expect(page.locator("#verdict h2")).to_have_text("book")
+    page.go_back()
+    expect(page.get_by_role("heading", name="Search with a photo")).to_be_visible()
+    expect(page.locator("#searching")).to_be_hidden()
+
+
+def test_a_dragged_rectangle_searches_only_that_part(page, search_url):
+    search(page, search_url, scene(0, 1))
+    expect(page.locator(".tag")).to_have_count(2)
+    page.mouse.move(**point_on_photo(page, 0.99, 0.9))
+    page.mouse.down()
+    page.mouse.move(**point_on_photo(page, 0.5, 0.1), steps=4)
+    page.mouse.up()
+    expect_only_the_book(page)
+    expect(page.locator("#selection")).to_be_visible()
+    page.get_by_role("button", name="Whole photo").click()
+    expect(page.locator(".tag")).to_have_count(2)
+
+
+def test_a_part_can_be_chosen_by_keyboard(page, search_url):
+    search(page, search_url, scene(0, 1))
+    page.get_by_role("button", name="Search a part").press("Enter")
+    for key in ["ArrowRight"] * 7 + ["Enter"]:
+        page.keyboard.press(key)
+    expect_only_the_book(page)
+
+
+@pytest.mark.parametrize("page", [PHONE], indirect=True)
+def test_a_part_can_be_chosen_on_a_phone(page, search_url):
+    search(page, search_url, scene(0, 1))
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    page.get_by_role("button", name="Search a part").tap()
+    devtools = page.context.new_cdp_session(page)
+    start, end = point_on_photo(page, 0.5, 0.1), point_on_photo(page, 0.99, 0.9)
+    for kind, points in [("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])]:
+        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect_only_the_book(page)
+
+
+def test_a_result_opens_beside_the_photo_with_matched_points(page, search_url):
+    search(page, search_url, scene(0))
+    page.locator(".tile").first.click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("line up in both pictures")
+    expect(dialog.locator(".links")).to_be_visible()
+    assert share_of(dialog.locator(".links"), dialog.locator("img").first)[0] == pytest.approx(0.1, abs=0.08)
+    page.keyboard.press("ArrowRight")
+    expect(dialog.get_by_role("heading")).not_to_have_text("mug")
+    page.keyboard.press("Escape")
+    expect(dialog).to_be_hidden()
+
+
+def test_the_heat_map_and_the_label_map_can_be_switched_on(page, search_url):
+    search(page, search_url, scene(0))
+    heat_map, label_map = page.get_by_alt_text("Heat map"), page.get_by_alt_text("Label map")
+    expect(heat_map).to_be_hidden()
+    page.get_by_role("radio", name="Heat map").check()
+    expect(heat_map).to_be_visible()
+    page.get_by_role("radio", name="Label map").check()
+    expect(label_map).to_be_visible()
+    expect(page.get_by_label("Legend")).to_contain_text("mug")
+    finer = label_map.get_attribute("src")
+    page.get_by_label("Pyramid levels").select_option("2")
+    expect(label_map).not_to_have_attribute("src", finer)
+
+
+def test_the_download_has_the_outline_on_it(page, search_url):
+    search(page, search_url, scene(0))
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert download.value.suggested_filename == "photo-annotated.jpg"
+    saved = np.array(Image.open(io.BytesIO(download.value.path().read_bytes())), int)
+    across_the_left_edge = saved[len(saved) // 2, 40:60]
+    assert np.abs(across_the_left_edge - ImageColor.getrgb(HUES[0])).max(axis=1).min() < 30
+
+
+def test_an_unreadable_file_gets_a_message_and_stops_nothing(page, search_url):
+    page.goto(search_url)
+    hand_over(page, "drop", "notes.jpg", b"not a picture")
+    expect(page.get_by_role("alert")).to_contain_text("notes.jpg")
+    page.errors.clear()
+    hand_over(page, "drop", "photo.jpg", encoded(scene(50)))
+    expect(page.locator("#verdict h2")).to_have_text("No match")
+
+
+def test_the_sample_answers_its_first_query(page):
+    page.evaluate("""() => fetch("/collections/sample/", {
+        method: "POST", headers: { "X-CSRFToken": document.body.dataset.csrf } })""")
+    page.reload()
+    page.get_by_role("link", name="Sample").click()
+    page.locator("button.tile").first.click()
+    expect(page.locator(".tag").first).to_be_visible()

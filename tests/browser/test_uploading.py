@@ -1,0 +1,56 @@
+import re
+import zipfile
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import choose, drop_from_disk, new_collection
+from tests.pictures import textured, write_folder
+
+
+def write_many(folder, count):
+    (folder / "things").mkdir(parents=True)
+    for seed in range(count):
+        textured(seed, (64, 64)).save(folder / "things" / f"{seed}.png")
+    return folder
+
+
+def expect_added(page, count):
+    expect(page.locator(".stat", has_text="Added").locator("strong")).to_have_text(str(count))
+
+
+def test_a_dropped_folder_arrives_whole_despite_a_lost_request(page, tmp_path):
+    new_collection(page, "Dropped")
+    page.route("**/pieces/", lambda route: route.abort(), times=1)
+    drop_from_disk(page, write_many(tmp_path / "photos", 130))
+    expect_added(page, 130)
+    assert len(page.errors) == 1
+    page.errors.clear()
+
+
+def test_an_upload_goes_on_after_a_reload(page, tmp_path):
+    folder = write_many(tmp_path / "photos", 70)
+    new_collection(page, "Resumed")
+    page.route("**/pieces/", lambda route: None, times=1)
+    choose(page, "Choose a folder", folder)
+    expect(page.get_by_text(re.compile("(10|60) files to go"))).to_be_visible()
+    page.get_by_role("button", name="Pause").click()
+    expect(page.get_by_text("What was sent is kept")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Unfinished")).to_be_visible()
+
+    sent = []
+    page.on("request", lambda request: sent.append(request.url))
+    choose(page, "Choose a folder", folder)
+    expect_added(page, 70)
+    assert sum(url.endswith("/pieces/") for url in sent) == 1
+
+
+def test_a_large_zip_is_sent_in_chunks(page, tmp_path):
+    folder = write_folder(tmp_path / "photos")
+    with zipfile.ZipFile(tmp_path / "photos.zip", "w") as archive:
+        archive.writestr("padding.bin", bytes(18 * 2**20))
+        for path in folder.rglob("*.jpg"):
+            archive.write(path, path.relative_to(folder))
+    new_collection(page, "Zipped")
+    choose(page, "Choose files", tmp_path / "photos.zip")
+    expect_added(page, 6)

@@ -50,7 +50,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
             for value, label in ImportFile.Outcome.choices
             if counts.get(value)
         ],
-        "page": paged(request, files.select_related("image").order_by("pk"), 50),
+        "page": paged(request, files, 50),
         "conflict_count": importing.conflicts(upload.collection).count(),
     }
     return render(request, "uploads/import.html", context)
@@ -81,7 +81,7 @@ def discard(request: Request, pk: int) -> HttpResponse:
 
 def conflicts(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
-    unsettled = importing.conflicts(collection).select_related("image__image_class").order_by("pk")
+    unsettled = importing.conflicts(collection)
     context = {"collection": collection, "tab": "upload", "page": paged(request, unsettled, 24)}
     return render(request, "uploads/conflicts.html", context)
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from recognition import access, importing
 from recognition.forms.uploads import Announcement, pieces_of
-from recognition.models import Import, Role
+from recognition.models import Role
 from recognition.views.http import Request, paged, refusal
 from recognition.views.imports import get_import
 
@@ -18,13 +18,13 @@ LISTING_BYTES = 48 * 2**20
 
 def page(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
-    earlier = Import.objects.filter(collection=collection).select_related("job", "created_by")
+    earlier = collection.imports.select_related("job", "created_by")
     context = {
         "collection": collection,
         "tab": "upload",
         "layouts": importing.LAYOUTS,
         "label": request.GET.get("label", ""),
-        "imports": paged(request, earlier.order_by("-pk"), 10),
+        "imports": paged(request, earlier, 10),
     }
     return render(request, "uploads/upload.html", context)
 
@@ -58,11 +58,8 @@ def pieces(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def finish(request: Request, pk: int) -> HttpResponse:
-    upload = get_import(request, pk)
     try:
-        # The script asks again when an answer is lost on the way.
-        if upload.state == "receiving":
-            importing.finish_upload(upload)
+        importing.finish_upload(get_import(request, pk))
     except importing.ImportRefused as error:
         return refusal(error)
     return JsonResponse({"url": reverse("import", args=[pk])})

@@ -8,7 +8,7 @@ from pathlib import Path
 from django import template
 from django.forms.utils import flatatt
 from django.http import HttpRequest
-from django.template.defaultfilters import pluralize
+from django.template.defaultfilters import pluralize, stringfilter
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -93,6 +93,7 @@ def tone(message_level: str) -> str:
 
 
 @register.filter
+@stringfilter
 def is_web_address(text: str) -> bool:
     """Imported text must not become a link that runs a script."""
     return text.lower().startswith(("https://", "http://"))

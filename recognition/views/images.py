@@ -26,7 +26,7 @@ def gallery(request: Request, pk: int) -> HttpResponse:
     searchable = collection.images.searchable()
     test_set = collection.images.live().filter(role=Image.Role.TEST)
     images = {"": searchable, "test": test_set}.get(choice, searchable.filter(image_class=chosen))
-    sizes = dict(searchable.values_list("image_class").annotate(Count("*")))
+    sizes = dict(searchable.values_list("image_class").annotate(size=Count("*")))
     classes = paged(request, collection.classes.all(), CLASSES_A_PAGE, "classes")
     context = {
         "collection": collection,

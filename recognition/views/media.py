@@ -8,7 +8,7 @@ from django.utils.cache import get_conditional_response, patch_cache_control
 
 from recognition import access, sample
 from recognition.storage import previews
-from recognition.storage.originals import Stored
+from recognition.storage.originals import MissingOriginal, Stored
 from recognition.views.http import Request
 from recognition.vision.decoding import UnreadableImage
 
@@ -26,7 +26,7 @@ def _preview(request: Request, stored: Stored, side: int) -> HttpResponseBase:
         return _cacheable(unchanged)
     try:
         file = previews.open_preview(stored, side)
-    except (OSError, UnreadableImage) as error:
+    except (MissingOriginal, UnreadableImage) as error:
         # An original that was indexed in place may be on a share that is not mounted.
         raise Http404 from error
     return _cacheable(FileResponse(file, content_type=previews.CONTENT_TYPE, headers={"ETag": etag}))

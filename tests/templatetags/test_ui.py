@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from recognition.templatetags import ui
@@ -32,3 +35,15 @@ def test_duration(seconds, text):
 )
 def test_roughly(seconds, text):
     assert ui.roughly(seconds) == text
+
+
+def test_every_icon_that_a_template_names_exists():
+    """Some show only in rare states, such as a failure, which is a bad time for a second one."""
+    templates = (Path(ui.__file__).parents[1] / "templates").rglob("*.html")
+    names = {
+        name
+        for path in templates
+        for name in re.findall(r'(?:% icon |symbol=|% tab \S+ \S+ )"([\w-]+)"', path.read_text())
+    }
+    assert "scan-search" in names
+    assert all("<svg" in ui.icon(name) for name in names)

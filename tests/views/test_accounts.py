@@ -51,6 +51,6 @@ def test_signing_out(browser):
     assert browser.get(reverse("home")).status_code == 302
 
 
-def test_error_pages_belong_to_the_site(browser):
+def test_error_pages_belong_to_the_site(browser, rf):
     assertContains(browser.get("/nowhere/"), "There is nothing here", status_code=404)
-    assertContains(server_error(None), "Something went wrong", status_code=500)
+    assertContains(server_error(rf.get("/")), "Something went wrong", status_code=500)

@@ -20,4 +20,4 @@ def pieces_of(request: HttpRequest) -> Iterator[Piece]:
         index, _, offset = field.partition(":")
         if not (index.isdecimal() and offset.isdecimal()):
             raise BadRequest("A piece must be named index:offset.")
-        yield Piece(int(index), int(offset), files[0].file)
+        yield Piece(int(index), int(offset), files[0])

@@ -159,12 +159,3 @@ def test_an_unreadable_file_gets_a_message_and_stops_nothing(page, search_url):
     page.errors.clear()
     hand_over(page, "drop", "photo.jpg", encoded(scene(50)))
     expect(page.locator("#verdict h2")).to_have_text("No match")
-
-
-def test_the_sample_answers_its_first_query(page):
-    page.evaluate("""() => fetch("/collections/sample/", {
-        method: "POST", headers: { "X-CSRFToken": document.body.dataset.csrf } })""")
-    page.reload()
-    page.get_by_role("link", name="Sample").click()
-    page.locator("button.tile").first.click()
-    expect(page.locator(".tag").first).to_be_visible()

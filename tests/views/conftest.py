@@ -17,7 +17,7 @@ def editor(django_user_model, collection):
 
 
 @pytest.fixture
-def browser(client, owner):
+def as_owner(client, owner):
     """A client that is signed in as the owner."""
     client.force_login(owner)
     return client
@@ -29,17 +29,17 @@ def query(trained, owner):
 
 
 @pytest.fixture
-def announce(browser, collection):
+def announce(as_owner, collection):
     def post(files, **options):
         listing = [{"path": path, "size": len(content)} for path, content in files.items()]
         url = reverse("upload_start", args=[collection.pk])
-        return browser.post(url, {"files": listing, "options": options}, "application/json")
+        return as_owner.post(url, {"files": listing, "options": options}, "application/json")
 
     return post
 
 
 @pytest.fixture
-def upload(browser, announce, run_jobs):
+def upload(as_owner, announce, run_jobs):
     """Does what the page's script does with {path: bytes}, and gives the address of the import."""
 
     def send(files, **options):
@@ -48,8 +48,8 @@ def upload(browser, announce, run_jobs):
             f"{gap['index']}:0": SimpleUploadedFile("piece", contents[gap["index"]])
             for gap in started["missing"]
         }
-        assert browser.post(started["pieces"], pieces).status_code == 200
-        url = browser.post(started["finish"]).json()["url"]
+        assert as_owner.post(started["pieces"], pieces).status_code == 200
+        url = as_owner.post(started["finish"]).json()["url"]
         run_jobs()
         return url
 

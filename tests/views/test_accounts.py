@@ -46,11 +46,11 @@ def test_signing_in_leads_on_to_the_page_that_was_asked_for(client, admin_user):
     assertRedirects(client.post(login, {"username": "admin", "password": "password"}), wanted)
 
 
-def test_signing_out(browser):
-    browser.post(reverse("logout"))
-    assert browser.get(reverse("home")).status_code == 302
+def test_signing_out(as_owner):
+    as_owner.post(reverse("logout"))
+    assert as_owner.get(reverse("home")).status_code == 302
 
 
-def test_error_pages_belong_to_the_site(browser, rf):
-    assertContains(browser.get("/nowhere/"), "There is nothing here", status_code=404)
+def test_error_pages_belong_to_the_site(as_owner, rf):
+    assertContains(as_owner.get("/nowhere/"), "There is nothing here", status_code=404)
     assertContains(server_error(rf.get("/")), "Something went wrong", status_code=500)

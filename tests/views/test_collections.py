@@ -11,17 +11,17 @@ from recognition.storage import originals
 from tests.pictures import textured
 
 
-def test_an_empty_site_offers_the_sample(browser):
-    assertContains(browser.get(reverse("home")), "Try the sample")
+def test_an_empty_site_offers_the_sample(as_owner):
+    assertContains(as_owner.get(reverse("home")), "Try the sample")
 
 
-def test_a_second_click_on_the_sample_makes_no_second_one(browser):
-    assert browser.post(reverse("create_sample")).url == browser.post(reverse("create_sample")).url
+def test_a_second_click_on_the_sample_makes_no_second_one(as_owner):
+    assert as_owner.post(reverse("create_sample")).url == as_owner.post(reverse("create_sample")).url
 
 
-def test_home_lists_only_ones_own_collections(browser, collection, outsider):
+def test_home_lists_only_ones_own_collections(as_owner, collection, outsider):
     access.create_collection("Secret", outsider)
-    response = browser.get(reverse("home"))
+    response = as_owner.get(reverse("home"))
     assertContains(response, "Shop")
     assertNotContains(response, "Secret")
 
@@ -35,22 +35,22 @@ def test_a_card_shows_one_image_of_each_class_first_and_no_trash(filled, django_
     assert (card["image_count"], card["class_count"]) == (5, 3)
 
 
-def test_a_new_collection_is_ones_own_and_asks_for_images(browser, owner):
-    response = browser.post(reverse("new_collection"), {"name": "Stamps"})
+def test_a_new_collection_is_ones_own_and_asks_for_images(as_owner, owner):
+    response = as_owner.post(reverse("new_collection"), {"name": "Stamps"})
     collection = Collection.objects.get(name="Stamps")
     assertRedirects(response, reverse("upload", args=[collection.pk]))
     assert access.role_of(owner, collection) == Role.OWNER
 
 
-def test_a_name_is_used_once(browser, collection):
-    assertContains(browser.post(reverse("new_collection"), {"name": "Shop"}), "That name is taken")
+def test_a_name_is_used_once(as_owner, collection):
+    assertContains(as_owner.post(reverse("new_collection"), {"name": "Shop"}), "That name is taken")
 
 
-def test_images_are_listed_by_class(browser, filled, add_image):
+def test_images_are_listed_by_class(as_owner, filled, add_image):
     add_image(textured(9), name="loose.jpg")
 
     def names(choice):
-        response = browser.get(reverse("images", args=[filled.pk]), {"class": choice})
+        response = as_owner.get(reverse("images", args=[filled.pk]), {"class": choice})
         return [image.name for image in response.context["page"]]
 
     assert names(filled.classes.get(name="mug").pk) == ["mug-0.jpg", "mug-1.jpg"]
@@ -59,26 +59,26 @@ def test_images_are_listed_by_class(browser, filled, add_image):
 
 
 def test_the_gallery_makes_no_query_for_each_image(
-    browser, collection, add_image, django_assert_max_num_queries
+    as_owner, collection, add_image, django_assert_max_num_queries
 ):
     for number in range(70):
         add_image(textured(0, (16, 16)), f"class {number}")
     with django_assert_max_num_queries(16):
-        response = browser.get(reverse("images", args=[collection.pk]))
+        response = as_owner.get(reverse("images", args=[collection.pk]))
     assertContains(response, "1 of 2", count=2)
 
 
-def test_a_training_shows_its_stage_and_then_why_it_failed(browser, filled):
+def test_a_training_shows_its_stage_and_then_why_it_failed(as_owner, filled):
     url = reverse("search", args=[filled.pk])
-    assertContains(browser.get(url), "Train now")
-    browser.post(reverse("train", args=[filled.pk]))
+    assertContains(as_owner.get(url), "Train now")
+    as_owner.post(reverse("train", args=[filled.pk]))
     filled.jobs.update(state=Job.State.RUNNING, stage="Growing the tree", progress=0.4)
-    assertContains(browser.get(url), "Growing the tree")
+    assertContains(as_owner.get(url), "Growing the tree")
     filled.jobs.update(state=Job.State.FAILED, error="The disk is full.")
-    assertContains(browser.get(url), "The disk is full.")
+    assertContains(as_owner.get(url), "The disk is full.")
 
 
-def test_a_preview_is_upright_private_and_without_metadata(browser, add_image):
+def test_a_preview_is_upright_private_and_without_metadata(as_owner, add_image):
     exif, file = Image.Exif(), io.BytesIO()
     exif[0x0112] = 6
     exif.get_ifd(0x8825)[2] = (51.0, 30.0, 0.0)
@@ -88,15 +88,15 @@ def test_a_preview_is_upright_private_and_without_metadata(browser, add_image):
     image.save()
     url = reverse("preview", args=[image.pk])
 
-    response = browser.get(url)
+    response = as_owner.get(url)
 
     preview = Image.open(io.BytesIO(response.getvalue()))
     assert preview.size == (240, 320)
     assert not preview.getexif()
     assert "private" in response["Cache-Control"]
-    assert browser.get(url, headers={"If-None-Match": response["ETag"]}).status_code == 304
+    assert as_owner.get(url, headers={"If-None-Match": response["ETag"]}).status_code == 304
 
 
-def test_an_original_that_is_gone_is_not_found(browser, add_image, tmp_path):
+def test_an_original_that_is_gone_is_not_found(as_owner, add_image, tmp_path):
     image = add_image(textured(0), source_path=str(tmp_path / "unmounted.jpg"))
-    assert browser.get(reverse("thumbnail", args=[image.pk])).status_code == 404
+    assert as_owner.get(reverse("thumbnail", args=[image.pk])).status_code == 404

@@ -14,23 +14,23 @@ MUG = encoded(another_view(textured(0)))
 
 
 @pytest.fixture
-def ask(browser, collection):
+def ask(as_owner, collection):
     def post(content, name="photo.jpg", **fields):
         url = reverse("ask", args=[collection.pk])
-        return browser.post(url, {"photo": SimpleUploadedFile(name, content), **fields}).json()
+        return as_owner.post(url, {"photo": SimpleUploadedFile(name, content), **fields}).json()
 
     return post
 
 
-def test_a_match_is_named_and_outlined_at_its_own_address(browser, trained, ask):
-    response = browser.get(ask(MUG)["url"])
+def test_a_match_is_named_and_outlined_at_its_own_address(as_owner, trained, ask):
+    response = as_owner.get(ask(MUG)["url"])
     assertContains(response, "<h2>mug</h2>")
     assertContains(response, "<polygon points=")
     assertContains(response, "SIFT")
 
 
-def test_an_unknown_photo_gets_the_nearest_guesses(browser, trained, ask):
-    response = browser.get(ask(encoded(textured(50)))["url"])
+def test_an_unknown_photo_gets_the_nearest_guesses(as_owner, trained, ask):
+    response = as_owner.get(ask(encoded(textured(50)))["url"])
     assertContains(response, "No match")
     assertContains(response, "Nearest guesses")
 
@@ -38,8 +38,8 @@ def test_an_unknown_photo_gets_the_nearest_guesses(browser, trained, ask):
 @pytest.mark.parametrize(
     ("picture", "word"), [(Image.new("RGB", (200, 200), "white"), "blank"), (textured(0, (6, 6)), "small")]
 )
-def test_a_picture_with_nothing_to_go_on_says_so(browser, trained, ask, picture, word):
-    assert word in browser.get(ask(encoded(picture))["url"]).context["answer"]["message"]
+def test_a_picture_with_nothing_to_go_on_says_so(as_owner, trained, ask, picture, word):
+    assert word in as_owner.get(ask(encoded(picture))["url"]).context["answer"]["message"]
 
 
 @pytest.mark.parametrize("content", [b"", b"not a picture"])
@@ -52,16 +52,16 @@ def test_an_untrained_collection_says_so(filled, ask):
     assert "train" in ask(MUG)["error"]
 
 
-def test_the_scheme_can_be_chosen(browser, trained, ask):
-    stages = browser.get(ask(MUG, scheme="surf")["url"]).context["answer"]["stages"]
+def test_the_scheme_can_be_chosen(as_owner, trained, ask):
+    stages = as_owner.get(ask(MUG, scheme="surf")["url"]).context["answer"]["stages"]
     assert "surf" in stages
     assert "sift" not in stages
 
 
-def test_a_part_and_a_label_map_outlast_a_reload(browser, query):
+def test_a_part_and_a_label_map_outlast_a_reload(as_owner, query):
     url = reverse("result", args=[query.pk])
-    browser.post(url, {"area": "[0.1, 0.1, 0.9, 0.9]", "layer": "labels", "pyramid_levels": 2})
-    form = browser.get(url).context["form"]
+    as_owner.post(url, {"area": "[0.1, 0.1, 0.9, 0.9]", "layer": "labels", "pyramid_levels": 2})
+    form = as_owner.get(url).context["form"]
     assert [form[name].initial for name in ("area", "layer", "pyramid_levels")] == [
         [0.1, 0.1, 0.9, 0.9],
         "labels",
@@ -74,25 +74,25 @@ def test_a_part_must_be_a_rectangle_inside_the_photo(area):
     assert "area" in SearchForm({"area": area}).errors
 
 
-def test_comparing_shows_the_points_that_line_up(browser, query):
+def test_comparing_shows_the_points_that_line_up(as_owner, query):
     first, second = query.answer["images"][:2]
-    response = browser.get(reverse("compare", args=[query.pk, first["id"]]))
+    response = as_owner.get(reverse("compare", args=[query.pk, first["id"]]))
     assertContains(response, "line up in both pictures")
     assert (response.context["previous"], response.context["next"]) == (None, second["id"])
 
 
-def test_comparing_stays_within_the_collection(browser, query, owner):
+def test_comparing_stays_within_the_collection(as_owner, query, owner):
     other = access.create_collection("Other", owner)
     image = StoredImage.objects.create(collection=other, width=1, height=1)
-    assert browser.get(reverse("compare", args=[query.pk, image.pk])).status_code == 404
+    assert as_owner.get(reverse("compare", args=[query.pk, image.pk])).status_code == 404
 
 
-def test_an_old_result_leaves_out_images_deleted_since(browser, query):
+def test_an_old_result_leaves_out_images_deleted_since(as_owner, query):
     query.collection.images.filter(name="mug-0.jpg").update(trashed_at=timezone.now())
-    assertNotContains(browser.get(reverse("result", args=[query.pk])), "mug-0.jpg")
+    assertNotContains(as_owner.get(reverse("result", args=[query.pk])), "mug-0.jpg")
 
 
-def test_users_text_stays_text(browser, trained, ask):
+def test_users_text_stays_text(as_owner, trained, ask):
     markup = "<b>x</b>"
     trained.name = trained.description = markup
     trained.save()
@@ -111,8 +111,8 @@ def test_users_text_stays_text(browser, trained, ask):
         result,
     ]
     for url in pages:
-        html = browser.get(url).text
+        html = as_owner.get(url).text
         assert "&lt;b&gt;x&lt;/b&gt;" in html, url
         assert markup not in html, url
         assert "javascript:" not in html, url
-    assertContains(browser.get(result), "<dd>12 in stock</dd>")
+    assertContains(as_owner.get(result), "<dd>12 in stock</dd>")

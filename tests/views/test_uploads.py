@@ -12,28 +12,28 @@ def labels(collection):
     return dict(collection.images.values_list("name", "image_class__name"))
 
 
-def test_an_upload_ends_with_an_account_of_each_file(browser, collection, upload):
+def test_an_upload_ends_with_an_account_of_each_file(as_owner, collection, upload):
     url = upload({"set/mug/a.jpg": MUG, "set/book/b.jpg": BOOK, "set/book/<b>broken.jpg": b"oops"})
-    response = browser.get(url)
+    response = as_owner.get(url)
     assert labels(collection) == {"a.jpg": "mug", "b.jpg": "book"}
     assertContains(response, "Ready to search")
     assertContains(response, "set/book/&lt;b&gt;broken.jpg")
-    assertNotContains(browser.get(url, {"outcome": "added"}), "broken.jpg")
+    assertNotContains(as_owner.get(url, {"outcome": "added"}), "broken.jpg")
 
 
-def test_an_interrupted_upload_asks_only_for_the_rest(browser, announce):
+def test_an_interrupted_upload_asks_only_for_the_rest(as_owner, announce):
     files = {"a.jpg": MUG, "b.jpg": BOOK}
     started = announce(files).json()
     pieces = {"0:0": SimpleUploadedFile("piece", MUG), "1:0": SimpleUploadedFile("piece", BOOK[:100])}
-    browser.post(started["pieces"], pieces)
+    as_owner.post(started["pieces"], pieces)
     assert announce(files).json()["missing"] == [{"index": 1, "offset": 100}]
-    assert browser.post(started["finish"]).status_code == 400
+    assert as_owner.post(started["finish"]).status_code == 400
 
 
-def test_finishing_twice_starts_one_import(browser, collection, announce):
+def test_finishing_twice_starts_one_import(as_owner, collection, announce):
     started = announce({"a.jpg": MUG}).json()
-    browser.post(started["pieces"], {"0:0": SimpleUploadedFile("piece", MUG)})
-    assert browser.post(started["finish"]).json() == browser.post(started["finish"]).json()
+    as_owner.post(started["pieces"], {"0:0": SimpleUploadedFile("piece", MUG)})
+    assert as_owner.post(started["finish"]).json() == as_owner.post(started["finish"]).json()
     assert collection.jobs.count() == 1
 
 
@@ -42,11 +42,11 @@ def test_a_listing_larger_than_an_ordinary_request_is_accepted(announce):
     assert len(announce(files).json()["missing"]) == 12_000
 
 
-def test_malformed_requests_are_refused(browser, announce):
+def test_malformed_requests_are_refused(as_owner, announce):
     assert announce({"a.jpg": MUG}, layout="sideways").status_code == 400
     url = announce({"a.jpg": MUG}).json()["pieces"]
     for field in ("first", "7:0"):
-        assert browser.post(url, {field: SimpleUploadedFile("piece", MUG)}).status_code == 400
+        assert as_owner.post(url, {field: SimpleUploadedFile("piece", MUG)}).status_code == 400
 
 
 def test_file_names_can_be_the_labels(collection, upload):
@@ -54,26 +54,26 @@ def test_file_names_can_be_the_labels(collection, upload):
     assert labels(collection) == {"mug.jpg": "mug", "book.jpg": "book"}
 
 
-def test_a_spreadsheet_is_previewed_before_it_is_used(browser, collection, upload, run_jobs):
+def test_a_spreadsheet_is_previewed_before_it_is_used(as_owner, collection, upload, run_jobs):
     url = upload({"007.jpg": MUG, "008.jpg": BOOK, "stock.csv": b"sku,price\n007,4.50\n008,9\n009,1\n"})
-    response = browser.get(url)
+    response = as_owner.get(url)
     assertContains(response, "4.50")
     assertContains(response, "009")
     assert not collection.images.exists()
 
     pending = Import.objects.get()
-    browser.post(
+    as_owner.post(
         reverse("import_answer", args=[pending.pk]), {"value": pending.question["choices"][0]["value"]}
     )
     run_jobs()
     assert collection.images.get(name="007.jpg").extra["price"] == "4.50"
 
 
-def test_a_conflict_is_shown_and_settled(browser, collection, upload):
+def test_a_conflict_is_shown_and_settled(as_owner, collection, upload):
     upload({"a.jpg": MUG}, label="mug")
-    assertContains(browser.get(upload({"a.jpg": MUG}, label="cup")), "came under two labels")
-    [file] = browser.get(reverse("conflicts", args=[collection.pk])).context["page"]
-    settled = browser.post(
+    assertContains(as_owner.get(upload({"a.jpg": MUG}, label="cup")), "came under two labels")
+    [file] = as_owner.get(reverse("conflicts", args=[collection.pk])).context["page"]
+    settled = as_owner.post(
         reverse("settle_conflict", args=[collection.pk, file.pk]), {"keep": "new"}, follow=True
     )
     assertContains(settled, "No conflicts")

@@ -4,15 +4,15 @@ const picked = (files) => [...files].map((file) => ({ path: file.webkitRelativeP
 
 const promised = (call) => new Promise(call);
 
-async function* walk(entry) {
+async function walk(entry, take) {
   if (entry.isFile) {
-    yield { path: entry.fullPath.slice(1), file: await promised(entry.file.bind(entry)) };
+    take({ path: entry.fullPath.slice(1), file: await promised(entry.file.bind(entry)) });
     return;
   }
   const reader = entry.createReader();
   // A reader gives a hundred or so entries at a time, then none.
   for (let some; (some = await promised(reader.readEntries.bind(reader))).length; ) {
-    for (const child of some) yield* walk(child);
+    await Promise.all(some.map((child) => walk(child, take)));
   }
 }
 
@@ -21,9 +21,7 @@ export async function dropped(transfer, onCount) {
   const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   if (!entries.length) return picked(transfer.files);
   const found = [];
-  for (const entry of entries) {
-    for await (const item of walk(entry)) onCount?.(found.push(item));
-  }
+  await Promise.all(entries.map((entry) => walk(entry, (item) => onCount(found.push(item)))));
   return found;
 }
 

@@ -47,6 +47,7 @@ async function upload(finding) {
   part("detail").textContent = "";
   part("bar").removeAttribute("value");
   show("sending");
+  lastItems = [];
   try {
     lastItems = await finding;
     if (!lastItems.length) throw new Error("There are no files in that folder.");
@@ -63,7 +64,7 @@ async function upload(finding) {
   }
 }
 
-const counting = (found) => (part("detail").textContent = `${count(found, "file")} so far`);
+const counting = (found) => found % 100 || (part("detail").textContent = `${count(found, "file")} so far`);
 onDrop((data) => running || upload(dropped(data, counting)));
 onPick((items) => running || upload(items));
 part("pause").addEventListener("click", () => running?.abort());

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from recognition.locks import exclusively
 from recognition.models import Collection, IndexSegment, ModelVersion
-from recognition.storage import features, folders
+from recognition.storage import features, folders, loaded
 from recognition.storage.features import StoredImages
 from recognition.training.corpus import corpus_of
-from recognition.vision import training
 from recognition.vision.corpus import Progress
 from recognition.vision.model import Model, ModelError
 
@@ -30,7 +29,7 @@ def _add_segment(collection: Collection, progress: Progress | None) -> bool:
     version = ModelVersion.objects.filter(pk__in=active).first()
     if version is None:
         return True
-    model = Model.load(folders.fetch(version.folder))
+    model = loaded.model(version.folder)
     segments = list(version.segments.all())
     new = unindexed(collection, model, segments)
     if not new:
@@ -76,14 +75,13 @@ def build_segment(
     collection: Collection, model: Model, image_ids: set[int], progress: Progress | None = None
 ) -> IndexSegment | None:
     """Writes the files and returns an unsaved row, or None if none of the images can be read."""
-    extractors = training.extractors(model.settings)
     shares = (done / len(image_ids) for done in range(len(image_ids)))
 
     def readable(store: StoredImages, image_id: int) -> bool:
         if progress:
             progress(next(shares))
         try:
-            store.fill_cache(image_id, extractors)
+            store.fill_cache(image_id, model.extractors)
         except features.UNREADABLE as error:
             logger.warning("Image %s is not indexed: %s", image_id, error)
             return False

@@ -14,6 +14,7 @@ MESSAGES = {
     "blank": "The picture is blank, or has too little detail to recognize.",
     "tiny": "The picture is too small to recognize. Try a larger one.",
     "unconvincing": "Nothing in this collection is a convincing match.",
+    "ambiguous": "The picture fits two or more classes equally well. They are the first guesses below.",
     "background": "The picture looks like background, with nothing of interest in it.",
 }
 

@@ -2,14 +2,11 @@
 
 import threading
 from dataclasses import dataclass
-from functools import lru_cache
 
 from recognition.models import Collection, Image, IndexSegment
-from recognition.storage import folders
-from recognition.vision.model import Model, ModelError, Segment
+from recognition.storage import loaded
+from recognition.vision.errors import ModelError
 from recognition.vision.recognizer import Recognizer
-
-KEPT = 16
 
 _kept: dict[int, tuple[object, Recognizer]] = {}
 _keeping = threading.Lock()
@@ -40,7 +37,7 @@ def current(collection: Collection) -> Current:
         with _keeping:
             _kept.pop(collection.pk, None)
             _kept[collection.pk] = key, recognizer
-            if len(_kept) > KEPT:
+            if len(_kept) > loaded.MODELS_KEPT:
                 del _kept[next(iter(_kept))]
     return Current(recognizer, number, threshold)
 
@@ -51,12 +48,7 @@ def _build(collection: Collection, folder: str, background_class: int | None) ->
         IndexSegment.objects.filter(version__folder=folder).order_by("pk").values_list("folder", flat=True)
     )
     try:
-        segments = [Segment.load(folders.fetch(name)) for name in added]
-        return Recognizer(_model(folder), classes, segments, background_class)
+        segments = [loaded.segment(name) for name in added]
+        return Recognizer(loaded.model(folder), classes, segments, background_class)
     except ModelError as error:
         raise NotSearchable(f"The model of “{collection}” cannot be used; train it again. {error}") from error
-
-
-@lru_cache(maxsize=KEPT)
-def _model(folder: str) -> Model:
-    return Model.load(folders.fetch(folder))

@@ -8,6 +8,7 @@ from recognition.models import Collection
 from recognition.searching import recognizers
 from recognition.searching.area import Area, Part
 from recognition.searching.description import describe, describe_maps
+from recognition.vision.errors import ModelError
 from recognition.vision.settings import SearchOptions
 
 
@@ -26,7 +27,10 @@ def search(
     started = time.perf_counter()
     part = Part.read(source, area)
     decoding = time.perf_counter() - started
-    answer = current.recognizer.search(part.picture, options)
+    try:
+        answer = current.recognizer.search(part.picture, options)
+    except ModelError as error:
+        raise recognizers.NotSearchable(str(error)) from error
     seconds = {"decode": decoding, **answer.seconds}
     return {
         **describe(collection, answer, part),

@@ -11,6 +11,7 @@ from recognition.training.activation import activate
 from recognition.training.corpus import corpus_of
 from recognition.training.settings import settings_for
 from recognition.vision import training
+from recognition.vision.errors import ModelError, TrainingError
 from recognition.vision.settings import TrainingSettings
 
 SMALLEST_CHUNK, LARGEST_CHUNK, CHUNKS = 4, 200, 16
@@ -66,7 +67,7 @@ def _part_rounds(settings: TrainingSettings) -> Plan:
 def run(work: Work) -> None:
     try:
         getattr(Run(work), work.arguments["do"])()
-    except (training.TrainingError, *features.UNREADABLE) as error:
+    except (TrainingError, ModelError, *features.UNREADABLE) as error:
         raise JobError(str(error)) from error
 
 

@@ -68,7 +68,7 @@ def test_a_busy_port_is_explained(tmp_path):
 
 
 def test_a_training_outlives_its_killed_worker(tmp_path, backend):
-    with Site(tmp_path, TREESIGHT_HEARTBEAT_SECONDS="0.5", **backend) as site:
+    with Site(tmp_path, TREESIGHT_HEARTBEAT_SECONDS="1", **backend) as site:
         site.command("import_images", "Shop", write_folder(tmp_path / "photos", views=4))
         site.start()
         site.python(TRAIN_AND_KILL.format(pid=child(site, "training")))

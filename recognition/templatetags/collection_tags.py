@@ -5,7 +5,7 @@ from recognition.models import Collection, Role
 
 register = template.Library()
 
-STAGE_TITLES = {"sift": "SIFT", "surf": "SURF", "hog": "HOG", "daisy": "DAISY"}
+STAGE_TITLES = {"sift": "SIFT", "surf": "SURF", "hog": "HOG", "daisy": "DAISY", "decode": "Reading the photo"}
 
 
 @register.filter

@@ -9,16 +9,18 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from recognition import access, sample
-from recognition.forms.search import RESULTS_SHOWN, USUAL_LEVELS, PhotoForm, SearchForm
+from recognition.forms.search import RESULTS_SHOWN, PhotoForm, SearchForm
 from recognition.models import Query
 from recognition.searching import queries
 from recognition.searching.recognizers import NotSearchable
 from recognition.views.http import Request, refusal
-from recognition.views.overlay import overlay_of
+from recognition.views.results import found_images, result_context
 from recognition.vision.decoding import UnreadableImage
+from recognition.vision.errors import ModelError
 from recognition.vision.settings import SearchOptions
 
 RECENT_SHOWN = 8
+REFUSALS = (UnreadableImage, NotSearchable, ModelError)
 
 
 def start(request: Request, pk: int) -> HttpResponse:
@@ -42,7 +44,7 @@ def ask(request: Request, pk: int) -> HttpResponse:
     photo = form.cleaned_data["photo"]
     try:
         query = queries.ask(collection, request.user, photo, photo.name, form.options())
-    except (UnreadableImage, NotSearchable) as error:
+    except REFUSALS as error:
         return refusal(error)
     return JsonResponse({"url": reverse("result", args=[query.pk])})
 
@@ -61,32 +63,8 @@ def ask_sample(request: Request, pk: int, slug: str) -> HttpResponse:
     return redirect("result", query.pk)
 
 
-def _found_images(query: Query) -> list[dict[str, Any]]:
-    """The answer's images, but for those deleted since."""
-    found = query.answer["images"]
-    live = query.collection.images.live().filter(pk__in=[image["id"] for image in found])
-    kept = set(live.values_list("pk", flat=True))
-    return [image for image in found if image["id"] in kept]
-
-
 def _show(request: Request, query: Query, layer: str = "", problem: str = "") -> HttpResponse:
-    answer, images = query.answer, _found_images(query)
-    levels = query.options.get("pyramid_levels")
-    shown = {"layer": layer or ("labels" if levels else "outlines"), "pyramid_levels": levels or USUAL_LEVELS}
-    context = {
-        "collection": query.collection,
-        "tab": "search",
-        "query": query,
-        "answer": answer,
-        "images": images,
-        "best_class": next((c for c in answer["classes"] if c["id"] == answer["match_class_id"]), None),
-        "best_image": next((i for i in images if i["class_id"] == answer["match_class_id"]), None),
-        "overlay": overlay_of(answer),
-        "form": SearchForm(initial={**query.options, **shown, "area": query.area}),
-        "customized": query.options.get("scoring") or query.options.get("scheme", "cascade") != "cascade",
-        "problem": problem,
-    }
-    return render(request, "search/result.html", context)
+    return render(request, "search/result.html", {**result_context(query, layer), "problem": problem})
 
 
 def result(request: Request, pk: UUID) -> HttpResponse:
@@ -99,7 +77,7 @@ def result(request: Request, pk: UUID) -> HttpResponse:
         return _show(request, query, problem=form.first_error())
     try:
         query = queries.ask_again(query, form.options(), form.cleaned_data["area"])
-    except (UnreadableImage, NotSearchable) as error:
+    except REFUSALS as error:
         return _show(request, query, problem=str(error))
     return _show(request, query, form.cleaned_data["layer"])
 
@@ -108,12 +86,12 @@ def compare(request: Request, pk: UUID, image_pk: int) -> HttpResponse:
     query = access.get_query(request.user, pk)
     image = get_object_or_404(query.collection.images.live().select_related("image_class"), pk=image_pk)
     context: dict[str, Any] = {"query": query, "image": image}
-    ranked = [found["id"] for found in _found_images(query)]
+    ranked = [found["id"] for found in found_images(query)]
     if image.pk in ranked:
         place = ranked.index(image.pk)
         context["previous"], _, context["next"] = [None, *ranked, None][place : place + 3]
     try:
         context["points"] = queries.matched_points(query, image)
-    except (UnreadableImage, NotSearchable) as error:
+    except REFUSALS as error:
         context["problem"] = str(error)
     return render(request, "search/compare.html", context)

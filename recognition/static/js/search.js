@@ -38,7 +38,7 @@ function enableViewer() {
   enableSelection(frame, form);
   byId("download").addEventListener("click", () => download(frame));
   // The label map takes a search of its own, so it is made only when it is asked for.
-  form.querySelector("[name=layer][value=labels]").addEventListener("change", () => {
+  form.querySelector("[name=layer][value=labels]")?.addEventListener("change", () => {
     if (!frame.querySelector(".cells")) form.requestSubmit();
   });
 }

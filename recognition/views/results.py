@@ -1,0 +1,62 @@
+"""What the page of a search's result is made from."""
+
+from typing import Any
+
+from recognition.forms.search import USUAL_LEVELS, SearchForm
+from recognition.models import Query
+from recognition.views.overlay import overlay_of
+
+# A class with at least this much of the leader's confidence is named as a candidate.
+RIVAL_SHARE = 0.4
+
+
+def found_images(query: Query) -> list[dict[str, Any]]:
+    """The answer's images, but for those deleted since."""
+    found = query.answer["images"]
+    live = query.collection.images.live().filter(pk__in=[image["id"] for image in found])
+    kept = set(live.values_list("pk", flat=True))
+    return [image for image in found if image["id"] in kept]
+
+
+def _layers(query: Query) -> list[str]:
+    """Only a model that has learned kinds of things can give the two maps."""
+    version = query.collection.active_version
+    stages = version.summary.get("stages", []) if version else []
+    offered = {
+        "outlines": True,
+        "heat": query.answer["heat_map"],
+        "labels": any(stage["name"] == "classifier" and stage["kept"] for stage in stages),
+        "plain": True,
+    }
+    return [layer for layer, available in offered.items() if available]
+
+
+def _candidates(classes: list[dict[str, Any]]) -> list[str]:
+    return [each["name"] for each in classes[:4] if each["score"] >= RIVAL_SHARE * classes[0]["score"]]
+
+
+def result_context(query: Query, layer: str = "") -> dict[str, Any]:
+    answer, options, images, layers = query.answer, query.options, found_images(query), _layers(query)
+    layer = layer or ("labels" if options.get("pyramid_levels") else "outlines")
+    initial = {
+        **options,
+        "layer": layer if layer in layers else "outlines",
+        "pyramid_levels": options.get("pyramid_levels") or USUAL_LEVELS,
+        "area": query.area,
+    }
+    return {
+        "collection": query.collection,
+        "tab": "search",
+        "query": query,
+        "answer": answer,
+        "images": images,
+        "best_class": next((c for c in answer["classes"] if c["id"] == answer["match_class_id"]), None),
+        "best_image": next((i for i in images if i["class_id"] == answer["match_class_id"]), None),
+        "candidates": _candidates(answer["classes"]),
+        "overlay": overlay_of(answer),
+        "layers": layers,
+        "form": SearchForm(initial=initial),
+        # A query keeps only the options that differ from the defaults.
+        "customized": "scheme" in options or "scoring" in options,
+        "as_published": "scheme" in options or options.get("scoring", "signatures") != "signatures",
+    }

@@ -59,6 +59,12 @@ def percent(share: float) -> str:
 
 
 @register.filter
+def confidence(share: float) -> str:
+    """An estimate is never shown as a certainty."""
+    return percent(min(max(share, 0.001), 0.99))
+
+
+@register.filter
 def counted(number: int, nouns: str) -> str:
     """`1200|counted:"image"` is "1,200 images". Give irregular plurals too: "class,classes"."""
     forms = nouns if "," in nouns else f"{nouns},{nouns}s"

@@ -37,6 +37,7 @@ def _candidates(classes: list[dict[str, Any]]) -> list[str]:
 
 def result_context(query: Query, layer: str = "") -> dict[str, Any]:
     answer, options, images, layers = query.answer, query.options, found_images(query), _layers(query)
+    outlined = dict.fromkeys(region["class"] for region in answer["regions"])
     layer = layer or ("labels" if options.get("pyramid_levels") else "outlines")
     initial = {
         **options,
@@ -52,6 +53,7 @@ def result_context(query: Query, layer: str = "") -> dict[str, Any]:
         "images": images,
         "best_class": next((c for c in answer["classes"] if c["id"] == answer["match_class_id"]), None),
         "best_image": next((i for i in images if i["class_id"] == answer["match_class_id"]), None),
+        "others": [name for name in outlined if name and name != answer["match"]],
         "candidates": _candidates(answer["classes"]),
         "overlay": overlay_of(answer),
         "layers": layers,

@@ -13,6 +13,10 @@ def test_percent_never_rounds_to_a_certainty(share, text):
     assert ui.percent(share) == text
 
 
+def test_a_confidence_is_never_a_certainty():
+    assert [ui.confidence(share) for share in (0, 0.5, 1)] == ["<1%", "50%", "99%"]
+
+
 @pytest.mark.parametrize(
     ("number", "nouns", "text"),
     [(1, "image", "1 image"), (1200, "image", "1,200 images"), (0, "class,classes", "0 classes")],

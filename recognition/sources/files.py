@@ -80,7 +80,7 @@ def suffix_of(path: str) -> str:
 
 def clean_text(text: str) -> str:
     """One spelling for what looks the same: macOS keeps accents apart from their letters."""
-    storable = SURROGATE.sub("\ufffd", text).replace("\0", "")
+    storable = SURROGATE.sub("\ufffd", text).replace("\0", "").replace("\xa0", " ")
     return unicodedata.normalize("NFC", storable).strip()
 
 

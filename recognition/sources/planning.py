@@ -1,6 +1,6 @@
 """From a list of files to the plan for importing them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -47,6 +47,7 @@ def make_plan(files: Sequence[SourceFile], options: ImportOptions, zips: OpenZip
     for entry in plan.entries:
         entry.test |= options.test
         entry.label = clean_text(options.label) or entry.label
+    _note_lookalikes(plan)
     return plan
 
 
@@ -128,6 +129,15 @@ def _label(plan: Plan, labels: list[SourceFile], options: ImportOptions) -> None
 def _place(places: dict[Entry, layout.Folders], reading: Layout) -> None:
     for entry, (label, group) in zip(places, layout.read_layout(places, reading), strict=True):
         entry.label, entry.group = label, entry.group or group
+
+
+def _note_lookalikes(plan: Plan) -> None:
+    """Case can matter, as with letters, so such classes are pointed out and not merged."""
+    spellings = defaultdict(list)
+    for label in dict.fromkeys(entry.label for entry in plan.entries):
+        spellings[" ".join(label.casefold().split())].append(f"“{label}”")
+    if alike := [" and ".join(names) for names in spellings.values() if len(names) > 1]:
+        plan.notes.append(f"Kept apart classes that differ only in case or spacing: {'; '.join(alike[:5])}.")
 
 
 def _note_annotations(plan: Plan) -> None:

@@ -1,6 +1,7 @@
 """A table whose rows name image files, and give their classes, groups, boxes and anything else."""
 
 import re
+import unicodedata
 
 from recognition.sources.layout import TEST, is_split_name
 from recognition.sources.lookup import ImageLookup, NotFound
@@ -9,6 +10,7 @@ from recognition.sources.plan import SHARES, Entry, Plan, PlannedBox, counted
 from recognition.sources.tables import Row, Table, UnreadableLabels
 
 CORNERS, EXTENT = ("x1", "y1", "x2", "y2"), ("x", "y", "width", "height")
+THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class RowReader:
@@ -20,6 +22,9 @@ class RowReader:
             self.split = None
         self.box_roles = next((roles for roles in (CORNERS, EXTENT) if all(map(table.column, roles))), ())
         self.box = [table.column(role) for role in self.box_roles]
+        self.doubt_points = _points_may_be_thousands(
+            [row[each] for row in table.rows for each in self.box if row[each]]
+        )
         used = {key, label, self.group, self.split, *self.box}
         self.others = [] if self.box else [column for column in table.columns if column not in used]
 
@@ -34,7 +39,7 @@ class RowReader:
         entry.extra.update({column: row[column] for column in self.others if row[column]})
 
     def _box(self, row: Row, entry: Entry) -> PlannedBox:
-        x1, y1, x2, y2 = (_number(row[column], column) for column in self.box)
+        x1, y1, x2, y2 = (_number(row[column], column, self.doubt_points) for column in self.box)
         in_shares = max(x1, y1, x2, y2) <= 1
         if self.box_roles == EXTENT:
             x2, y2 = x1 + x2, y1 + y2
@@ -83,12 +88,20 @@ def examples(table: Table, column: str) -> str:
     return ", ".join(row[column][:30] for row in table.rows[:3])
 
 
-def _number(text: str, column: str | None) -> float:
-    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+def _points_may_be_thousands(cells: list[str]) -> bool:
+    """So it is with 1.200 among whole numbers or decimal commas, but not beside 10.5, nor if all have points."""
+    pointed = [cell for cell in cells if "." in cell]
+    return len(pointed) < len(cells) and all(map(THOUSANDS.fullmatch, pointed))
+
+
+def _number(text: str, column: str | None, doubt_points: bool) -> float:
+    if THOUSANDS.fullmatch(text) and (doubt_points or "," in text):
         raise UnreadableLabels(
-            f"“{text}” under {column} could be a thousand or a fraction. Remove the comma."
+            f"“{text}” under {column} could be thousands or a fraction. Write it in whole pixels."
         )
-    digits = re.sub(r"[\s'’]|px$", "", text).replace(",", ".").replace("−", "-")
-    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", digits):
-        raise UnreadableLabels(f"“{text}” under {column} is not a number.")
+    digits = (
+        re.sub(r"[\s'’]|px$", "", unicodedata.normalize("NFKC", text)).replace(",", ".").replace("−", "-")
+    )
+    if not re.fullmatch(r"[+-]?(\d{1,20}(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?", digits):
+        raise UnreadableLabels(f"“{text}” under {column} is not a number." if text else f"{column} is empty.")
     return float(digits)

@@ -78,3 +78,7 @@ def test_a_folder_that_links_to_itself_is_listed_once(tmp_path):
     write(tmp_path, {"mug/a.jpg": photo(0)})
     (tmp_path / "mug/again").symlink_to(tmp_path)
     assert [file.path for file in list_folder(tmp_path)] == ["mug/a.jpg"]
+
+
+def test_classes_that_differ_only_in_case_are_pointed_out():
+    assert "“Mug” and “mug”" in plan_of("Mug/a.jpg mug/b.jpg").notes[-1]

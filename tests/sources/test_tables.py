@@ -29,6 +29,7 @@ def workbook(rows, formats=None):
         "My labels,\n\n" + CLEAN + ",\n",
         "Label , File Name\ncafé , A.JPG\n007, C:\\Users\\me\\b.jpg",
         "a.jpg,café\nb.jpg,007",
+        CLEAN.replace("é", "e\u0301\xa0"),
         "id,label\na,café\nb,007",
     ],
 )
@@ -62,7 +63,7 @@ def test_boxes_go_to_the_right_one_of_two_namesakes():
     assert list(remarks(plan, "skipped")) == ["boxes.csv, line 4"]
 
 
-@pytest.mark.parametrize("value", ["ten", '"1,234"', "nan", ""])
+@pytest.mark.parametrize("value", ["ten", '"1,234"', "1.234", "nan", ""])
 def test_a_bad_corner_names_its_line(value):
     plan = plan_of("a.jpg", {"boxes.csv": f"file,class,x1,y1,x2,y2\na.jpg,cat,1,1,{value},9"})
     assert "x2" in remarks(plan, "failed")["boxes.csv, line 2"]

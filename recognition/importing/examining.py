@@ -5,8 +5,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import BinaryIO
 
-import cv2
-
 from recognition.importing.rescan import Rescan
 from recognition.models import Image, ImageClass, ImportFile
 from recognition.sources.files import is_storable
@@ -16,11 +14,10 @@ from recognition.vision.decoding import UnreadableImage, decode
 from recognition.vision.decoding.trial import TrialDecoder
 from recognition.vision.fingerprint import fingerprint
 from recognition.vision.picture import Picture
+from recognition.vision.usability import MIN_SIDE, defect
 
 Outcome = ImportFile.Outcome
 
-MIN_SIDE = 16
-BLANK_LEVELS = 3
 MAX_CLASS_NAME = ImageClass._meta.get_field("name").max_length or 0
 
 
@@ -101,9 +98,8 @@ def _naming_fault(entry: Entry, image: Image) -> str:
 
 def _why_useless(picture: Picture) -> str:
     width, height = picture.full_size
-    if min(width, height) < MIN_SIDE:
-        return f"Too small to recognize: {width} × {height} pixels, where each side needs {MIN_SIDE}."
-    ranges = (cv2.minMaxLoc(channel)[:2] for channel in cv2.split(picture.rgb))
-    if all(high - low <= BLANK_LEVELS for low, high in ranges):
-        return "The picture is blank: one colour all over."
-    return ""
+    return {
+        "tiny": f"Too small to recognize: {width} × {height} pixels, where each side needs {MIN_SIDE}.",
+        "blank": "The picture is blank: one colour all over.",
+        None: "",
+    }[defect(picture)]

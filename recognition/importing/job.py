@@ -80,7 +80,9 @@ def _files(record: Import) -> list[SourceFile]:
     if not record.source:
         return staging.files(record)
     path = Path(record.source)
-    return [] if record.in_place and not path.is_dir() else list_path(path)
+    if record.in_place and not path.is_dir():
+        return []
+    return list_path(path, leave_out=settings.DATA_DIR.resolve())
 
 
 def _why_empty(plan: Plan) -> str:
@@ -90,11 +92,9 @@ def _why_empty(plan: Plan) -> str:
 
 def _take(work: Work, record: Import, entries: Sequence[Entry], rescan: Rescan | None) -> None:
     collection = record.collection
-    done = set(record.files.values_list("path", "label"))
-    # A rescan that resumes reads its finished files again, to know which were replaced.
-    if rescan:
+    if rescan:  # one that resumes must see every file again, to know which were replaced
         record.files.all().delete()
-        done.clear()
+    done = set(record.files.values_list("path", "label"))
     waiting = [entry for entry in entries if (entry.file.path, entry.label) not in done]
     known = set(collection.images.values_list("content_hash", "role"))
     count, seen = len(entries) - len(waiting), set[str]()
@@ -135,9 +135,11 @@ def _watching_for_crashes(record: Import) -> Iterator[TrialDecoder | None]:
     try:
         with closing(TrialDecoder(settings.DATA_DIR)) as trial:
             yield trial if crashed else None
+        if record.source and not trial.crashes:
+            same_files.update(is_reading=False)
     finally:
-        # A path on the server keeps its mark, since the same file will be there next time.
-        (same_files.filter(pk=record.pk) if record.source else same_files).update(is_reading=False)
+        # An earlier run's mark stays while the file to blame is still at that path.
+        same_files.filter(pk=record.pk).update(is_reading=False)
 
 
 def _conclude(record: Import, plan: Plan) -> None:

@@ -155,7 +155,7 @@ def _is_wanted(path: str, size: int) -> bool:
 
 
 def _keep(file: UploadedFile, offset: int, stream: IO[bytes]) -> None:
-    with tempfile.SpooledTemporaryFile(16 * BLOCK, dir=settings.DATA_DIR) as copy:
+    with tempfile.SpooledTemporaryFile(16 * BLOCK, dir=str(settings.DATA_DIR)) as copy:
         while block := stream.read(BLOCK):
             copy.write(block)
             if offset + copy.tell() > file.size:

@@ -83,7 +83,9 @@ def _fault(member: zipfile.ZipInfo) -> str:
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path | None) -> BinaryIO:
     """A copy that can be read in any order, as decoders need."""
     with ExitStack() as unless_whole:
-        copy = unless_whole.enter_context(tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=scratch))
+        copy = unless_whole.enter_context(
+            tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(scratch) if scratch else None)
+        )
         try:
             with archive.open(member) as packed:
                 shutil.copyfileobj(packed, copy)

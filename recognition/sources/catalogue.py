@@ -12,6 +12,7 @@ from recognition.sources.tables import Row, Table, UnreadableLabels
 VIEW = re.compile(
     r"(?<=.)([ _-](\d{1,2}|front|back|side|top|main|detail\d?|alt\d?)| ?\(\d+\))$", re.IGNORECASE
 )
+NOT_IN_NAMES = re.compile(r'[/\\:*?"<>|]')
 ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 4
 
@@ -19,32 +20,39 @@ Join = dict[Entry, tuple[str, Row]]
 """For each photo that has one, its product's code and row."""
 
 
-def join(table: Table, key: str, entries: Sequence[Entry]) -> Join:
-    exact: dict[str, Row] = {}
-    for row in table.rows:
-        exact.setdefault(_spelling(row[key]), row)
-    # A spreadsheet drops the zeros from 00123. That is safe to overlook where nothing else is 123.
-    unpadded = _by_number(list(exact))
-    photographed = _by_number([code for entry in entries for code in _codes(entry)])
-    joined: Join = {}
-    for entry in entries:
-        for code in _codes(entry):
-            number = code.lstrip("0")
-            if found := exact.get(_spelling(code)):
-                joined[entry] = _unmarked(found[key]), found
-            elif len(unpadded.get(number, ())) == 1 and len(photographed.get(number, ())) == 1:
-                (listed,) = unpadded[number]
-                joined[entry] = max(code, listed, key=len), exact[listed]
-            else:
-                continue
-            break
-    return joined
+class _Photos:
+    """The codes that each photo's name may stand for: all of it, or else all but its view."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        stems = {entry: entry.file.stem for entry in entries}
+        self.codes = {
+            entry: {code: _spelling(code) for code in (stem, VIEW.sub("", stem))}
+            for entry, stem in stems.items()
+        }
+        self.numbers = _by_number([code for codes in self.codes.values() for code in codes])
+
+    def join(self, table: Table, key: str) -> Join:
+        rows = {_spelling(row[key]): row for row in reversed(table.rows)}
+        # A spreadsheet drops the zeros from 00123. That is safe to overlook where nothing else is 123.
+        repaired = {
+            photographed: listed
+            for number, spellings in _by_number(list(rows)).items()
+            if len(spellings) == len(self.numbers.get(number, ())) == 1
+            for listed, photographed in zip(spellings, self.numbers[number], strict=True)
+        }
+        joined: Join = {}
+        for entry, codes in self.codes.items():
+            for code, spelling in codes.items():
+                if row := rows.get(repaired.get(code, spelling)):
+                    joined[entry] = max(_unmarked(row[key]), code, key=len), row
+                    break
+        return joined
 
 
 def joins(table: Table, columns: list[str], entries: Sequence[Entry]) -> dict[str, Join]:
     """By each column that matches any photo, the best first."""
-    found = {column: joined for column in columns if (joined := join(table, column, entries))}
-    likely = table.column("key", "file")
+    photos, likely = _Photos(entries), table.column("key", "file")
+    found = {column: joined for column in columns if (joined := photos.join(table, column))}
     return dict(sorted(found.items(), key=lambda item: (-len(item[1]), item[0] != likely)))
 
 
@@ -72,18 +80,14 @@ def read_products(plan: Plan, table: Table, candidates: dict[str, Join], options
         plan.doubts.append(_question(table, candidates, notes))
 
 
-def _codes(entry: Entry) -> tuple[str, str]:
-    return entry.file.stem, VIEW.sub("", entry.file.stem)
-
-
 def _unmarked(code: str) -> str:
     """People write '00123 or ="00123" to make a spreadsheet keep the zeros."""
-    return re.sub(r"""^'|^="(.*)"$""", r"\1", code)
+    return code[2:-1] if code.startswith('="') and code.endswith('"') else code.removeprefix("'")
 
 
 def _spelling(code: str) -> str:
     """A file's name cannot hold every character that a code can."""
-    return re.sub(r'[/\\:*?"<>|]', "-", _unmarked(code)).casefold()
+    return NOT_IN_NAMES.sub("-", _unmarked(code)).casefold()
 
 
 def _by_number(codes: list[str]) -> dict[str, set[str]]:

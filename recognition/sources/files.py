@@ -135,13 +135,13 @@ def local_file(location: Path, path: str) -> SourceFile:
     return SourceFile(path, status.st_size, opener, status.st_mtime_ns, location, fault)
 
 
-def list_folder(root: Path) -> list[SourceFile]:
+def list_folder(root: Path, leave_out: Path | None = None) -> list[SourceFile]:
     """Every file below `root`. Links are followed, except back up into a folder that holds them."""
     found: list[SourceFile] = []
     pending: list[tuple[Path, str, tuple[Path, ...]]] = [(root, "", ())]
     while pending:
         folder, prefix, above = pending.pop()
-        if (real := folder.resolve()) in above:
+        if (real := folder.resolve()) in above or real == leave_out:
             continue
         try:
             children = list(os.scandir(folder))

@@ -42,7 +42,7 @@ def read_labels(plan: Plan, files: Sequence[SourceFile], options: ImportOptions)
 def settle_classes(plan: Plan, keep_places: bool) -> None:
     """Gives each entry its one class. An image that was given two becomes two entries, and so a conflict."""
     if not keep_places:
-        _drop_contradicted_folders(plan.entries)
+        _drop_contradicted_folders(plan)
     rivals = []
     for entry in plan.entries:
         entry.label = entry.stated[0] if entry.stated else entry.label or _main_box_class(entry)
@@ -86,13 +86,12 @@ def _read_annotations(
 
 def _read_rows(plan: Plan, table: Table, lookup: ImageLookup, options: ImportOptions) -> None:
     chosen = table.named(options.key_column)
-    if key := _file_column(table, [chosen] if chosen else table.columns, lookup):
+    columns = [chosen] if chosen else table.columns
+    if key := _file_column(table, columns, lookup):
         read_file_rows(plan, table, key, lookup, options)
-        return
-    candidates = catalogue.joins(table, [chosen] if chosen else table.columns, plan.entries)
-    if options.key_column == NO_COLUMN:
+    elif options.key_column == NO_COLUMN:
         plan.skip(table.file.path, "Left out, as asked.")
-    elif candidates:
+    elif candidates := catalogue.joins(table, columns, plan.entries):
         catalogue.read_products(plan, table, candidates, options)
     else:
         reason = f"None of its columns ({', '.join(table.columns[:8])}) names any of the images."
@@ -112,22 +111,32 @@ def _file_column(table: Table, columns: list[str], lookup: ImageLookup) -> str |
     }
     best = max(counts, key=lambda column: (counts[column], column == headed))
     code = table.column("key")
-    if code in columns and len(catalogue.join(table, code or "", lookup.entries)) > counts[best]:
+    by_code = (
+        catalogue.joins(table, [code], lookup.entries) if code and code in columns and counts[best] else {}
+    )
+    if any(len(joined) > counts[best] for joined in by_code.values()):
         return None
     return best if counts[best] or any(has_image_suffix(row[best]) for row in table.rows) else None
 
 
-def _drop_contradicted_folders(entries: Sequence[Entry]) -> None:
-    """A folder is no class if most of its images have labels, and none has the folder's name: batch1/."""
+def _drop_contradicted_folders(plan: Plan) -> None:
+    """A folder is no class if most of its images have labels, and none has the folder's name: batch1/.
+
+    Boxes from a table add to a folder's class, so only those from a labelling tool count against it.
+    """
     folders = defaultdict(list)
-    for entry in entries:
+    for entry in plan.entries:
         folders[entry.label].append(entry)
+    dropped = []
     for name, members in folders.items():
-        given = [{*entry.stated, *(box.label or name for box in entry.boxes)} for entry in members]
+        given = [entry.given if plan.annotation_files else set(entry.stated) for entry in members]
         agrees = any(label.casefold() == name.casefold() for labels in given for label in labels)
-        if not agrees and 2 * sum(map(bool, given)) > len(members):
+        if name and not agrees and 2 * sum(map(bool, given)) > len(members):
+            dropped.append(f"{name}/")
             for entry in members:
                 entry.label = ""
+    if dropped:
+        plan.notes.append(f"Took classes from the labels, not from folders such as {dropped[0]}.")
 
 
 def _main_box_class(entry: Entry) -> str:

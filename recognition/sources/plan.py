@@ -1,5 +1,6 @@
 """What an import is going to do with each file."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -49,6 +50,11 @@ class Entry:
         if label and label not in self.stated:
             self.stated.append(label)
 
+    @property
+    def given(self) -> set[str]:
+        """Every class that labels files gave it or its boxes."""
+        return {*self.stated, *(box.label for box in self.boxes)} - {""}
+
 
 @dataclass(frozen=True)
 class Remark:
@@ -75,6 +81,7 @@ class Plan:
     remarks: list[Remark] = field(default_factory=list)
     classes: list[ClassDetails] = field(default_factory=list)
     description: str = ""
+    annotation_files: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     doubts: list[Question] = field(default_factory=list)
 
@@ -86,6 +93,10 @@ class Plan:
 
     def use(self, file: SourceFile, purpose: str) -> None:
         self.remarks.append(Remark(file.path, "used", purpose))
+
+    def use_annotations(self, file: SourceFile, kind: str) -> None:
+        self.annotation_files[kind] += 1
+        self.use(file, f"{kind}.")
 
 
 def counted(count: int, noun: str) -> str:

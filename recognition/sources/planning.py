@@ -1,6 +1,6 @@
 """From a list of files to the plan for importing them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,10 +26,10 @@ from recognition.sources.plan import Entry, Plan, counted
 from recognition.vision.decoding import looks_like_image
 
 
-def list_path(path: Path) -> list[SourceFile]:
+def list_path(path: Path, leave_out: Path | None = None) -> list[SourceFile]:
     if not path.exists():
         raise ImportRefused(f"There is no folder or file at {path}.")
-    return list_folder(path) if path.is_dir() else [local_file(path, clean_text(path.name))]
+    return list_folder(path, leave_out) if path.is_dir() else [local_file(path, clean_text(path.name))]
 
 
 def make_plan(files: Sequence[SourceFile], options: ImportOptions, zips: OpenZips | None = None) -> Plan:
@@ -113,16 +113,16 @@ def _label(plan: Plan, labels: list[SourceFile], options: ImportOptions) -> None
     if not tentative:
         _place(places, readings[0])
     read_labels(plan, labels, options)
-    from_files = any(entry.stated or any(box.label for box in entry.boxes) for entry in plan.entries)
-    if tentative and not from_files:
+    plan.notes += [
+        f"Read {counted(count, 'file')} of {kind}." for kind, count in plan.annotation_files.items()
+    ]
+    given = {label for entry in places for label in entry.given}
+    if tentative and (not given or layout.read_layout(places, readings[0])[0][0] in given):
         _place(places, readings[0])
-    before = [entry.label for entry in places]
+    by_place = [entry.label for entry in places]
     settle_classes(plan, keep_places=not automatic)
-    _note_annotations(plan)
-    in_use = not from_files or any(
-        old and old == each.label for old, each in zip(before, places, strict=True)
-    )
-    if places and in_use and not (options.label or (tentative and from_files)):
+    counts = any(label and label == entry.label for label, entry in zip(by_place, places, strict=True))
+    if places and not options.label and (not given or (counts and not tentative)):
         _note_layout(plan, places, readings)
 
 
@@ -138,13 +138,6 @@ def _note_lookalikes(plan: Plan) -> None:
         spellings[" ".join(label.casefold().split())].append(f"“{label}”")
     if alike := [" and ".join(names) for names in spellings.values() if len(names) > 1]:
         plan.notes.append(f"Kept apart classes that differ only in case or spacing: {'; '.join(alike[:5])}.")
-
-
-def _note_annotations(plan: Plan) -> None:
-    kinds = Counter(
-        each.reason for each in plan.remarks if each.outcome == "used" and "annotations" in each.reason
-    )
-    plan.notes += [f"{kind.rstrip('.')}: {counted(count, 'file')}." for kind, count in kinds.items()]
 
 
 def _note_layout(plan: Plan, places: dict[Entry, layout.Folders], readings: list[Layout]) -> None:

@@ -89,7 +89,7 @@ def examples(table: Table, column: str) -> str:
 
 
 def _points_may_be_thousands(cells: list[str]) -> bool:
-    """So it is with 1.200 among whole numbers or decimal commas, but not beside 10.5, nor if all have points."""
+    """As with 1.200 among whole numbers or decimal commas; not beside 10.5, nor if all have points."""
     pointed = [cell for cell in cells if "." in cell]
     return len(pointed) < len(cells) and all(map(THOUSANDS.fullmatch, pointed))
 
@@ -97,7 +97,7 @@ def _points_may_be_thousands(cells: list[str]) -> bool:
 def _number(text: str, column: str | None, doubt_points: bool) -> float:
     if THOUSANDS.fullmatch(text) and (doubt_points or "," in text):
         raise UnreadableLabels(
-            f"“{text}” under {column} could be thousands or a fraction. Write it in whole pixels."
+            f"“{text}” under {column} could be thousands or a fraction. Give whole pixels."
         )
     digits = (
         re.sub(r"[\s'’]|px$", "", unicodedata.normalize("NFKC", text)).replace(",", ".").replace("−", "-")

@@ -1,29 +1,13 @@
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
 from tests.files import photo, write, zipped
+from tests.servers import Site
 
 
 @pytest.fixture
-def command(tmp_path):
-    environment = {
-        name: value for name, value in os.environ.items() if not name.endswith(("_URL", "_MODULE"))
-    }
-
-    def run(*words):
-        return subprocess.run(
-            [sys.executable, Path(__file__).parents[2] / "manage.py", *words],
-            env=environment | {"TREESIGHT_DATA": str(tmp_path / "data")},
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-        )
-
-    return run
+def command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: Site(tmp_path).command(*words, check=False)
 
 
 def test_import_takes_the_rest_exits_1_and_exports(command, tmp_path):

@@ -118,3 +118,16 @@ def test_codes_that_differ_only_in_zeros_stay_apart():
 def test_the_join_can_be_declined():
     plan = plan_of("1.jpg", {"p.csv": "SKU,Name\n1,Mug"}, key_column=NO_COLUMN)
     assert (plan.entries[0].label, plan.entries[0].extra) == ("", {})
+
+
+@pytest.mark.parametrize(
+    "paths, label", [("Faces/a.jpg Faces/b.jpg", "Faces"), ("Faces/a.jpg Cars/b.jpg", "face")]
+)
+def test_boxes_leave_folders_their_classes(paths, label):
+    plan = plan_of(paths, {"boxes.csv": f"file,class,x1,y1,x2,y2\nFaces/a.jpg,{label},1,1,9,9"})
+    assert labels(plan) == {path: path.partition("/")[0] for path in paths.split()}
+
+
+def test_folders_that_the_table_contradicts_are_no_classes():
+    plan = plan_of("day1/a.jpg day1/b.jpg day1/c.jpg day2/d.jpg", {"t.csv": CLEAN + "d.jpg,tea"})
+    assert list(labels(plan).values()) == ["café", "007", "", "tea"]

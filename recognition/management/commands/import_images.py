@@ -1,4 +1,3 @@
-import re
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable
@@ -11,7 +10,7 @@ from django.core.management import CommandError
 from recognition import access
 from recognition.importing import LAYOUTS, ImportOptions, ImportRefused, folders, uploads
 from recognition.management import import_report
-from recognition.management.base import SiteCommand
+from recognition.management.base import SiteCommand, printable
 from recognition.models import Collection, Import, ImportFile
 from recognition.sources.archives import OpenZips
 from recognition.sources.options import Ambiguous, Question
@@ -102,7 +101,7 @@ class Command(SiteCommand):
         for outcome in (Outcome.ADDED, Outcome.SKIPPED, Outcome.REMOVED, Outcome.CONFLICT):
             self._say(import_report.details(run, outcome))
         for line in import_report.details(run, Outcome.FAILED):
-            self.stderr.write(_printable(line))
+            self.stderr.write(printable(line))
         self._say([import_report.headline(run)])
         if account:
             try:
@@ -114,9 +113,4 @@ class Command(SiteCommand):
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:
-            self.stdout.write(_printable(line))
-
-
-def _printable(line: str) -> str:
-    """A file's name must not send commands to the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)
+            self.stdout.write(printable(line))

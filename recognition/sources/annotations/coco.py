@@ -61,7 +61,7 @@ def read_coco(plan: Plan, file: SourceFile, text: str, lookup: ImageLookup) -> N
             x, y, width, height = annotation.bbox
             frame = (image.width, image.height) if image.width and image.height else None
             entry.boxes.append(PlannedBox(label, (x, y, x + width, y + height), frame))
-    plan.use(file, "COCO annotations.")
+    plan.use_annotations(file, "COCO annotations")
 
 
 def first_fault(error: ValidationError) -> str:

@@ -34,7 +34,7 @@ def read_voc(plan: Plan, file: SourceFile, text: str, lookup: ImageLookup) -> No
             PlannedBox(label, (x1 - 1, y1 - 1, x2, y2), (width, height) if width and height else None)
         )
     entry.boxes += boxes
-    plan.use(file, "Pascal VOC annotations.")
+    plan.use_annotations(file, "Pascal VOC annotations")
 
 
 def _number(element: Element, path: str, default: str = "") -> float:

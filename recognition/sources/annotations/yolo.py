@@ -61,7 +61,7 @@ def read_yolo(plan: Plan, file: SourceFile, text: str, lookup: ImageLookup, all_
             PlannedBox(names.get(int(class_number), f"{class_number:.0f}"), _corners(values), SHARES)
         )
     entry.boxes += boxes
-    plan.use(file, "YOLO annotations." if names else "YOLO annotations, with no list of class names.")
+    plan.use_annotations(file, "YOLO annotations" if names else "YOLO annotations with no class names")
 
 
 def _nearest(all_names: Names, folders: tuple[str, ...]) -> dict[int, str]:

@@ -19,6 +19,7 @@ class TrialDecoder:
         self._scratch = scratch
         self._child: subprocess.Popen[str] | None = None
         self._turn = threading.Lock()
+        self.crashes = 0
 
     def check(self, stream: BinaryIO) -> None:
         """Returns if it is safe to call `decode` on the stream."""
@@ -27,6 +28,7 @@ class TrialDecoder:
             shutil.copyfileobj(stream, copy)
             copy.flush()
             if not self._ask(copy.name):
+                self.crashes += 1
                 self.close()
                 raise UnreadableImage(
                     "Reading this image crashes the decoder, or takes all the memory there is."

@@ -5,6 +5,7 @@ import zlib
 
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageDraw, ImageOps
@@ -73,6 +74,22 @@ def test_line_art_on_transparency_shows(ink, paper, mode):
     for image in (art, clean):
         ImageDraw.Draw(image).ellipse((8, 8, 56, 56), outline=ink, width=3)
     assert difference(decode(saved(art.convert(mode))), clean) < 1
+
+
+def test_a_16_bit_tiff_in_which_white_is_zero():
+    stream = io.BytesIO()
+    tifffile.imwrite(stream, ~(GREY.astype(np.uint16) * 257), photometric="miniswhite")
+    assert difference(decode(stream), Image.fromarray(GREY)) == 0
+
+
+def test_a_planar_16_bit_tiff_is_right_or_refused():
+    planes = np.asarray(PHOTO).transpose(2, 0, 1).astype(np.uint16) * 257
+    plain, packed = io.BytesIO(), io.BytesIO()
+    tifffile.imwrite(plain, planes, photometric="rgb", planarconfig="separate")
+    tifffile.imwrite(packed, planes, photometric="rgb", planarconfig="separate", compression="zlib")
+    assert difference(decode(packed), PHOTO) == 0
+    with pytest.raises(UnreadableImage, match="interleaved"):
+        decode(plain)
 
 
 def test_a_colour_profile_is_applied():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import ExifTags, Image, ImageCms
 
 # Ink whose channels are all this bright, on average, cannot be seen on white.
 WHITE_INK = 245
@@ -15,6 +15,9 @@ def eight_bit_converter(image: Image.Image) -> Callable[[Image.Image], Image.Ima
     """A function that turns any part of `image` into L, RGB, RGBA or CMYK, every part alike."""
     if image.mode.startswith(("I", "F")):
         black, white = _tonal_range(image)
+        # Pillow honours a TIFF's "white is zero" only up to eight bits.
+        if getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == 0:
+            black, white = white, black
         return partial(_scale_grey, black=black, white=white, clear=image.info.get("transparency"))
     if image.has_transparency_data:
         mode = "RGBA"

@@ -8,7 +8,7 @@ from typing import BinaryIO
 import cv2
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
 from recognition.vision.decoding.colour import eight_bit_converter, to_srgb
 from recognition.vision.decoding.limits import BUDGET, UnreadableImage, check_file_size, check_pixels
@@ -65,12 +65,13 @@ def looks_like_image(start: bytes) -> bool:
 
 
 def _decode_stream(stream: BinaryIO, side: int, area: Area | None) -> Picture:
-    check_file_size(stream.seek(0, io.SEEK_END))
+    file_size = stream.seek(0, io.SEEK_END)
+    check_file_size(file_size)
     stream.seek(0)
     try:
         with Image.open(stream, formats=FORMATS) as image:
             check_pixels(*image.size)
-            return _read(image, side, area or (0, 0, 1, 1))
+            return _read(image, file_size, side, area or (0, 0, 1, 1))
     except UnreadableImage:
         raise
     except UnidentifiedImageError as error:
@@ -82,7 +83,7 @@ def _decode_stream(stream: BinaryIO, side: int, area: Area | None) -> Picture:
         raise UnreadableImage(f"The image file is {fault}.") from error
 
 
-def _read(image: Image.Image, side: int, area: Area) -> Picture:
+def _read(image: Image.Image, file_size: int, side: int, area: Area) -> Picture:
     width, height = image.size
     cost = width * height * BYTES_PER_PIXEL.get(image.format or "", 4)
     shrink = 1.0
@@ -91,6 +92,9 @@ def _read(image: Image.Image, side: int, area: Area) -> Picture:
         # A progressive JPEG's coefficients are all held at once, however small the output.
         coefficients = 2 * image.layers * width * height if image.info.get("progressive") else 0
         cost = 4 * image.width * image.height + coefficients
+    elif isinstance(image, TiffImagePlugin.TiffImageFile):
+        _check_planes(image)
+        cost += file_size if image.use_load_libtiff else 0  # it may be read whole before it is unpacked
     with BUDGET.reserve(cost):
         _load(image)
         turn = _turn(image)  # after loading, as TIFF turns itself and PNG may keep its EXIF last
@@ -104,6 +108,16 @@ def _read(image: Image.Image, side: int, area: Area) -> Picture:
     if small.size != size:
         rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
     return Picture(_upright(rgb, turn), (y2 - y1, x2 - x1) if turn[0] else (x2 - x1, y2 - y1))
+
+
+def _check_planes(image: TiffImagePlugin.TiffImageFile) -> None:
+    """Pillow gives noise, and no error, for uncompressed 16-bit colour that is stored a channel at a time."""
+    bits = image.tag_v2.get(ExifTags.Base.BitsPerSample, ())
+    planar = image.tag_v2.get(ExifTags.Base.PlanarConfiguration) == 2
+    if planar and len(bits) > 1 and bits[0] > 8 and not image.use_load_libtiff:
+        raise UnreadableImage(
+            "This 16-bit TIFF stores each channel apart. Save it with interleaved pixels, or compressed."
+        )
 
 
 def _load(image: Image.Image) -> None:

@@ -10,14 +10,14 @@ from tests.servers import Site, is_listening, wait_for
 
 fetch = build_opener(ProxyHandler({})).open
 
-# Queues a training, waits until a worker is in the middle of it, and kills that worker.
-TRAIN_AND_KILL = """
+# Queues a training, waits until a worker is in the middle of it, and signals a process.
+TRAIN_AND_SIGNAL = """
 import os, time
 from recognition.training import runs
 job = runs.start(Collection.objects.get())
 while not job.steps.filter(state="running", round__gt=0).exists():
     time.sleep(0.005)
-os.kill({pid}, 9)
+os.kill({pid}, {number})
 """
 AWAIT_JOBS = """
 import time
@@ -69,12 +69,22 @@ def test_a_busy_port_is_explained(tmp_path):
 
 def test_a_training_outlives_its_killed_worker(tmp_path, backend):
     with Site(tmp_path, TREESIGHT_HEARTBEAT_SECONDS="1", **backend) as site:
-        site.command("import_images", "Shop", write_folder(tmp_path / "photos", views=4))
+        site.command("import_images", "Shop", write_folder(tmp_path / "photos"))
         site.start()
-        site.python(TRAIN_AND_KILL.format(pid=child(site, "training")))
+        site.python(TRAIN_AND_SIGNAL.format(pid=child(site, "training"), number=signal.SIGKILL))
         report = site.python(AWAIT_JOBS)
         assert report.startswith("done"), report
         assert "A worker stopped answering" in report
         another_view(textured(1)).save(tmp_path / "photo.jpg")
         answer = json.loads(site.command("search", "Shop", tmp_path / "photo.jpg", "--json").stdout)
         assert (answer["match"], answer["version"]) == ("book", 1)
+
+
+def test_a_training_stopped_by_ctrl_c_goes_on_at_the_next_start(tmp_path):
+    with Site(tmp_path) as site:
+        site.command("import_images", "Shop", write_folder(tmp_path / "photos"))
+        site.start()
+        site.python(TRAIN_AND_SIGNAL.format(pid=site.process.pid, number=signal.SIGINT))
+        assert site.process.wait(60) == 0
+        assert site.python("print(Job.objects.active().count())") == "1"
+        assert site.start().python(AWAIT_JOBS).startswith("done")

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from django.utils import timezone
 from PIL import Image
-from recognition.vision.settings import SearchOptions
 
 from recognition.indexing import index_new_images
 from recognition.models import Collection, Query
@@ -16,6 +15,7 @@ from recognition.searching.recognizers import NotSearchable
 from recognition.searching.search import search
 from recognition.storage import folders, loaded, previews
 from recognition.vision.decoding import UnreadableImage
+from recognition.vision.settings import SearchOptions
 from tests.pictures import another_view, encoded, textured
 
 

@@ -42,6 +42,7 @@ class Child:
             self.process = subprocess.Popen(
                 self.command,
                 stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,  # banners; the log is on stderr
                 pass_fds=self.descriptors,
                 start_new_session=True,
                 preexec_fn=_stop_with_parent,

@@ -14,6 +14,8 @@ from recognition.models import Job, Step
 
 logger = logging.getLogger(__name__)
 
+_under_way: set[Work] = set()
+
 
 def run_step(step_id: int) -> None:
     """Does nothing if the step is taken, done or gone, so a message may arrive any number of times."""
@@ -21,6 +23,7 @@ def run_step(step_id: int) -> None:
     if step is None:
         return
     work = Work(step)
+    _under_way.add(work)
     try:
         with beating(lambda: work.held.update(heartbeat_at=timezone.now())):
             plan = _perform(work)
@@ -33,6 +36,14 @@ def run_step(step_id: int) -> None:
         raise
     else:
         _finish(work, plan)
+    finally:
+        _under_way.discard(work)
+
+
+def give_back_all() -> None:
+    """For a process that is about to exit without waiting for its steps."""
+    for work in _under_way.copy():
+        _give_back(work)
 
 
 def _perform(work: Work) -> Plan:

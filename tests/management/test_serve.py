@@ -86,5 +86,6 @@ def test_a_training_stopped_by_ctrl_c_goes_on_at_the_next_start(tmp_path):
         site.start()
         site.python(TRAIN_AND_SIGNAL.format(pid=site.process.pid, number=signal.SIGINT))
         assert site.process.wait(60) == 0
-        assert site.python("print(Job.objects.active().count())") == "1"
+        states = site.python("print(*Step.objects.values_list('state', flat=True))")
+        assert set(states.split()) == {"done", "queued"}
         assert site.start().python(AWAIT_JOBS).startswith("done")

@@ -1,5 +1,6 @@
 import os
 import socket
+import threading
 from argparse import ArgumentParser
 from typing import Any
 
@@ -9,11 +10,14 @@ from recognition import housekeeping
 from recognition.jobs import kinds, workers
 from recognition.jobs.heartbeat import repeat
 from recognition.jobs.kinds import Queue
-from recognition.jobs.running import run_step
+from recognition.jobs.running import give_back_all, run_step
 from recognition.jobs.work import shutting_down
 from recognition.management.base import SiteCommand
 from searchsite import machine, warmup
 from searchsite.celery import STEP_TASK, app
+
+# Less than the supervisor's own patience.
+STOP_SECONDS = 4
 
 
 class Command(SiteCommand):
@@ -36,7 +40,7 @@ class Command(SiteCommand):
 
         app.task(name=STEP_TASK)(run_step)
         signals.worker_ready.connect(on_ready)
-        signals.worker_shutting_down.connect(lambda **_: shutting_down.set(), weak=False)
+        signals.worker_shutting_down.connect(lambda **_: _stop_soon(name), weak=False)
         # Any receiver tells Celery to leave Django's logging as it is.
         signals.setup_logging.connect(lambda **_: None, weak=False)
         kinds.every()
@@ -57,3 +61,17 @@ class Command(SiteCommand):
         finally:
             shutting_down.set()
             workers.leave(name)
+
+
+def _stop_soon(name: str) -> None:
+    """A step deep in a kernel reports nothing, so after a short wait it is given back unasked."""
+
+    def leave_now() -> None:
+        give_back_all()
+        workers.leave(name)
+        os._exit(0)
+
+    shutting_down.set()
+    timer = threading.Timer(STOP_SECONDS, leave_now)
+    timer.daemon = True
+    timer.start()

@@ -10,7 +10,7 @@ from tests.browser.steps import PASSWORD
 PATIENCE_MS = 180_000
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
-expect.set_options(timeout=PATIENCE_MS)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

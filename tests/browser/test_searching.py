@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageDraw
 from playwright.sync_api import expect
 
 from recognition.views.overlay import HUES
@@ -21,15 +21,32 @@ def scene(*seeds):
     return picture
 
 
-@pytest.fixture(scope="module")
-def search_url(open_page, tmp_path_factory):
-    page = open_page()
-    new_collection(page, "Shop")
-    choose(page, "Choose a folder", write_folder(tmp_path_factory.mktemp("photos"), views=1))
+def pattern(kind, seed):
+    """No two are the same object, yet all of a kind look alike."""
+    random = np.random.default_rng([seed, len(kind)])
+    picture = Image.new("RGB", (240, 180), "white")
+    draw = ImageDraw.Draw(picture)
+    for x, y, size in random.uniform((0, 0, 3), (240, 180, 12), (70, 3)):
+        colour = tuple(random.integers(0, 160, 3).tolist())
+        if kind == "rings":
+            draw.circle((x, y), size, outline=colour, width=2)
+        else:
+            draw.line([(x - size * 2, y - size), (x, y + size), (x + size * 2, y - size)], colour, width=3)
+    return picture
+
+
+def upload_and_train(page, name, folder):
+    new_collection(page, name)
+    choose(page, "Choose a folder", folder)
     page.get_by_role("link", name="Search with a photo").click()
-    expect(page.get_by_text("3 images · 3 classes")).to_be_visible()
+    page.get_by_role("heading", name="Search with a photo").wait_for()
     assert page.errors == []
     return page.url
+
+
+@pytest.fixture(scope="module")
+def search_url(open_page, tmp_path_factory):
+    return upload_and_train(open_page(), "Shop", write_folder(tmp_path_factory.mktemp("photos"), views=1))
 
 
 def search(page, url, picture, kind="drop"):
@@ -128,15 +145,19 @@ def test_a_result_opens_beside_the_photo_with_matched_points(page, search_url):
     expect(dialog).to_be_hidden()
 
 
-def test_the_heat_map_and_the_label_map_can_be_switched_on(page, search_url):
-    search(page, search_url, scene(0))
+def test_the_heat_map_and_the_label_map_can_be_switched_on(page, tmp_path):
+    for kind in ("rings", "chevrons"):
+        (tmp_path / kind).mkdir()
+        for seed in range(10):
+            pattern(kind, seed).save(tmp_path / kind / f"{seed}.png")
+    search(page, upload_and_train(page, "Patterns", tmp_path), pattern("rings", 99))
     heat_map, label_map = page.get_by_alt_text("Heat map"), page.get_by_alt_text("Label map")
     expect(heat_map).to_be_hidden()
     page.get_by_role("radio", name="Heat map").check()
     expect(heat_map).to_be_visible()
     page.get_by_role("radio", name="Label map").check()
     expect(label_map).to_be_visible()
-    expect(page.get_by_label("Legend")).to_contain_text("mug")
+    expect(page.get_by_label("Legend")).to_contain_text("rings")
     finer = label_map.get_attribute("src")
     page.get_by_label("Pyramid levels").select_option("2")
     expect(label_map).not_to_have_attribute("src", finer)

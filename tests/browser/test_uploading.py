@@ -20,6 +20,7 @@ def import_as_unlabelled(page):
 
 
 def expect_added(page, count):
+    page.locator("#account").wait_for()
     expect(page.locator(".stat", has_text="Added").locator("strong")).to_have_text(str(count))
 
 

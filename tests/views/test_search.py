@@ -58,15 +58,25 @@ def test_the_scheme_can_be_chosen(as_owner, trained, ask):
     assert "sift" not in stages
 
 
-def test_a_part_and_a_label_map_outlast_a_reload(as_owner, query):
+def test_a_part_and_its_options_outlast_a_reload(as_owner, query):
     url = reverse("result", args=[query.pk])
-    as_owner.post(url, {"area": "[0.1, 0.1, 0.9, 0.9]", "layer": "labels", "pyramid_levels": 2})
-    form = as_owner.get(url).context["form"]
-    assert [form[name].initial for name in ("area", "layer", "pyramid_levels")] == [
-        [0.1, 0.1, 0.9, 0.9],
-        "labels",
-        2,
-    ]
+    as_owner.post(url, {"area": "[0.1, 0.1, 0.9, 0.9]", "scheme": "fused"})
+    response = as_owner.get(url)
+    assert response.context["form"]["area"].initial == [0.1, 0.1, 0.9, 0.9]
+    assertContains(response, '<option value="fused" selected>')
+    assertContains(response, "Share of the vote")
+
+
+def test_maps_that_a_model_cannot_give_are_not_offered(as_owner, query):
+    assert as_owner.get(reverse("result", args=[query.pk])).context["layers"] == ["outlines", "plain"]
+
+
+def test_an_ambiguous_answer_names_the_candidates(as_owner, query):
+    for entry, name, score in zip(query.answer["classes"], ["a", "<b>", "c"], [0.45, 0.4, 0.01], strict=True):
+        entry.update(name=name, score=score)
+    query.answer.update(match=None, matched=False, match_class_id=None, match_image=None, reason="ambiguous")
+    query.save()
+    assertContains(as_owner.get(reverse("result", args=[query.pk])), "<strong>a or &lt;b&gt;</strong>")
 
 
 @pytest.mark.parametrize("area", ["[0.5, 0, 0.5, 1]", "[0, 0, 2, 1]", "[0, 0, 1]", '[0, 0, "1", 1]', "x"])

@@ -33,8 +33,8 @@ def _refusals_shown(request: Request) -> Iterator[None]:
 def detail(request: Request, pk: int) -> HttpResponse:
     upload = get_import(request, pk)
     outcome = request.GET.get("outcome", "")
-    files = upload.files.filter(outcome=outcome) if outcome else upload.files.all()
     counts = importing.summary(upload)
+    files = upload.files.filter(outcome=outcome) if outcome in counts else upload.files.all()
     context = {
         "collection": upload.collection,
         "tab": "upload",

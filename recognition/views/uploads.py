@@ -1,5 +1,6 @@
 """Sending files. What becomes of them is shown by `imports`."""
 
+from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -8,12 +9,19 @@ from pydantic import ValidationError
 
 from recognition import access, importing
 from recognition.forms.uploads import Announcement, pieces_of
-from recognition.models import Role
+from recognition.models import Import, Role
 from recognition.views.http import Request, paged, refusal
 from recognition.views.imports import get_import
 
 # Room for the names of some 300,000 files.
 LISTING_BYTES = 48 * 2**20
+
+
+def _own_upload(request: Request, pk: int) -> Import:
+    upload = get_import(request, pk)
+    if upload.created_by_id != request.user.pk:
+        raise PermissionDenied
+    return upload
 
 
 def page(request: Request, pk: int) -> HttpResponse:
@@ -50,7 +58,7 @@ def start(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def pieces(request: Request, pk: int) -> HttpResponse:
     try:
-        importing.receive(get_import(request, pk), pieces_of(request))
+        importing.receive(_own_upload(request, pk), pieces_of(request))
     except importing.ImportRefused as error:
         return refusal(error)
     return JsonResponse({})
@@ -59,7 +67,7 @@ def pieces(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def finish(request: Request, pk: int) -> HttpResponse:
     try:
-        importing.finish_upload(get_import(request, pk))
+        importing.finish_upload(_own_upload(request, pk))
     except importing.ImportRefused as error:
         return refusal(error)
     return JsonResponse({"url": reverse("import", args=[pk])})

@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image, ImageColor, ImageDraw
+from pillow_heif import register_heif_opener
 from playwright.sync_api import expect
 
 from recognition.views.overlay import HUES
@@ -78,6 +79,7 @@ def expect_only_the_book(page):
 
 @pytest.mark.parametrize("suffix", ["jpg", "heic"])
 def test_the_outline_lies_on_the_object_in_a_rotated_photo(page, search_url, tmp_path, suffix):
+    register_heif_opener()
     exif = Image.Exif()
     exif[0x0112] = 6
     scene(0).transpose(Image.Transpose.ROTATE_90).save(tmp_path / f"a.{suffix}", exif=exif.tobytes())

@@ -37,9 +37,11 @@ def test_members_see_a_collection(filled, outsider, teammate, editor):
 
 
 def test_only_editors_change_a_collection(collection, owner, outsider, teammate, editor):
-    importing.start_upload(collection, owner, [importing.Announced(path="a.jpg", size=5)])
+    importing.start_upload(collection, editor, [importing.Announced(path="a.jpg", size=5)])
     upload = Import.objects.get()
-    steps = ("upload_pieces", "upload_finish", "import_answer", "import_retry", "import_discard")
+    sending = ("upload_pieces", "upload_finish")
+    check([("post", name, upload.pk) for name in sending], {owner: FORBIDDEN})
+    steps = (*sending, "import_answer", "import_retry", "import_discard")
     pages = [
         *[("get", name, collection.pk) for name in ("upload", "conflicts")],
         *[("post", name, collection.pk) for name in ("upload_start", "train")],

@@ -10,6 +10,7 @@ Treesight: what is this, which of my images show it, and where is it?
 
   serve           Start the site and its workers. This is the default.
   import_images   Import a folder or zip of images into a collection.
+  export          Write a whole collection to a zip.
   train           Train a collection and activate the new model.
   search          Search a collection with one or more photos.
   worker          Run a Celery worker on its own.

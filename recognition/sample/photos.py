@@ -32,7 +32,7 @@ PHOTOS = [
     CAT,
     COFFEE,
     PALACE,
-    Photo("Flower", "flower.jpg", "vultilion on Flickr, CC BY 2.0", SKLEARN),
+    Photo("Flower", "flower.jpg", "danielbuechele, from vultilion on Flickr, CC BY 2.0", SKLEARN),
     Photo("Galaxies", "hubble_deep_field.jpg", "NASA, public domain"),
     Photo("Greek coins", "coins.png", "Brooklyn Museum, no known copyright restrictions"),
     Photo("Rocket", "rocket.jpg", "SpaceX, public domain"),

@@ -25,7 +25,7 @@ from recognition.vision.settings import TrainingSettings
 
 __all__ = ["Model", "ModelError", "Segment"]
 
-VOCABULARY, CASCADE, DETECTOR = "vocabulary", "cascade", "detector"
+EXTRACTOR, VOCABULARY, CASCADE, DETECTOR = "extractor", "vocabulary", "cascade", "detector"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +41,6 @@ class Model:
         content = manifest.read(folder)
         cascade: Cascade = persistence.load(folder / CASCADE, Cascade)
         stages = [load_stage(folder, name) for name in cascade.weighings]
-        for stage in trees_of(stages):
-            if content["extractors"][stage.name] != repr(stage.extractor):
-                raise ModelError(f"The model's {stage.title} features differ from this version's.")
         detector = persistence.load(folder / DETECTOR, Detector) if (folder / DETECTOR).exists() else None
         return cls(
             TrainingSettings(**content["settings"]), stages, cascade, load_segment(folder, stages), detector
@@ -75,9 +72,16 @@ def load_stage(folder: Path, name: str) -> AnyStage:
     if name not in descriptors():
         stage: ClassifierStage = persistence.load(folder / name, ClassifierStage)
         return stage
-    extractor = descriptors()[name]
+    # The extractor's settings are stored, so the model outlives a change of the defaults.
+    extractor = persistence.load(folder / name / EXTRACTOR, type(descriptors()[name]))
     whole = extractor.layout == "whole"
     return Stage(extractor, None if whole else persistence.load(folder / name / VOCABULARY, Vocabulary))
+
+
+def save_stage(folder: Path, stage: Stage) -> None:
+    persistence.save(folder / stage.name / EXTRACTOR, stage.extractor)
+    if stage.vocabulary:
+        persistence.save(folder / stage.name / VOCABULARY, stage.vocabulary)
 
 
 def load_segment(folder: Path, stages: Iterable[AnyStage]) -> Segment:

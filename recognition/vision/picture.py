@@ -34,6 +34,9 @@ class Picture:
         interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
         return Picture(cv2.resize(self.rgb, size, interpolation=interpolation), self.full_size)
 
+    def mirrored(self) -> "Picture":
+        return Picture(cv2.flip(self.rgb, 1), self.full_size)
+
     def within(self, side: int) -> "Picture":
         """This picture, shrunk if need be so that neither side is longer than `side`."""
         if max(self.size) <= side:

@@ -11,7 +11,9 @@ from recognition.vision.cascade.fusion import THRESHOLD
 from recognition.vision.cascade.outlines import outlines
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.schemes import run_scheme, trees_for
+from recognition.vision.cascade.sightings import Sighting
 from recognition.vision.cascade.verdict import Verdict
+from recognition.vision.features.sift import Sift
 from recognition.vision.localize.pyramid import pyramid_vote
 from recognition.vision.model import Model, trees_of
 from recognition.vision.picture import Picture
@@ -57,6 +59,7 @@ class Recognizer:
         heat_map = label_map = None
         if self._is_trained_way(options):
             verdict = self._run_cascade(evidence, watch)
+            evidence, verdict = self._in_a_mirror(evidence, verdict, watch) or (evidence, verdict)
             if self.model.detector and self.model.classifier:
                 with watch.timing("detector"):
                     boxes, heat_map = self.model.detector.detect(query.view, self.model.classifier)
@@ -105,6 +108,18 @@ class Recognizer:
                 break
         return verdict
 
+    def _in_a_mirror(self, evidence: Evidence, verdict: Verdict, watch: Stopwatch) -> tuple[Evidence, Verdict] | None:
+        """Front cameras and negatives scanned the wrong way round give mirror images."""
+        stage = evidence.keypoint_stages[0] if evidence.keypoint_stages else None
+        if verdict.confidence >= THRESHOLD or self.model.cascade.kinds or not stage or not isinstance(stage.extractor, Sift):
+            return None
+        with watch.timing("mirror"):
+            mirrored = Evidence(evidence.query.mirrored(stage.extractor), self.catalog, evidence.scoring)
+            mirrored.add(stage)
+            second = Verdict.of(mirrored, self.model.cascade.weighings[stage.name])
+        better = second.confidence >= THRESHOLD and any(sighting.fit.identical for sighting in second.seen)
+        return (mirrored, second) if better else None
+
     def _describe(
         self, evidence: Evidence, verdict: Verdict, boxes: list[Region], options: SearchOptions
     ) -> Answer:
@@ -117,16 +132,9 @@ class Recognizer:
         match_class = (
             None if reason or class_ids[verdict.leader] == NO_CLASS else int(class_ids[verdict.leader])
         )
-        seen = [
-            sighting
-            for sighting in verdict.seen
-            if self._nameable[sighting.subject]
-            and (
-                verdict.scores[sighting.subject] >= threshold
-                or (sighting.subject == verdict.leader and reason in (None, "ambiguous"))
-            )
-            and class_ids[sighting.subject] not in [box.class_id for box in boxes]
-        ]
+        certain = verdict.scores >= threshold
+        certain[verdict.leader] |= reason in (None, "ambiguous")
+        seen = [each for each in verdict.seen if certain[each.subject] and self._is_outlined(each, boxes)]
         return Answer(
             match_class=match_class,
             match_image=None if reason else int(image_ids[rows[0]]),
@@ -139,6 +147,12 @@ class Recognizer:
             ),
             inliers={int(image_ids[s.row]): s.fit.inliers for s in evidence.sightings if s.fit.convincing},
         )
+
+    def _is_outlined(self, sighting: Sighting, boxes: list[Region]) -> bool:
+        """Another example of a kind says little of where this one is, and a detector's box says more."""
+        if self.catalog.class_ids[sighting.subject] in [self.background_class, *(box.class_id for box in boxes)]:
+            return False
+        return sighting.fit.identical or not self.model.cascade.kinds
 
     def _refusal(self, verdict: Verdict, threshold: float) -> Reason | None:
         if verdict.confidence < threshold:

@@ -14,7 +14,7 @@ from recognition.vision.features.base import Extractor
 from recognition.vision.features.registry import descriptors
 from recognition.vision.features.stored import extract_stored
 from recognition.vision.features.swatches import SWATCHES
-from recognition.vision.model import CASCADE, DETECTOR, VOCABULARY, load_segment, load_stage, trees_of
+from recognition.vision.model import CASCADE, DETECTOR, load_segment, load_stage, save_stage
 from recognition.vision.retrieval.segment import IMAGES, INDEX, Images, build_index
 from recognition.vision.retrieval.stage import Stage
 from recognition.vision.settings import TrainingSettings
@@ -91,8 +91,7 @@ class _Builder:
 
     def tree(self, name: str) -> None:
         stage = Stage.learn(self.corpus, descriptors()[name], self.settings, part_of(self.progress, 0, 0.2))
-        if stage.vocabulary:
-            persistence.save(self.folder / name / VOCABULARY, stage.vocabulary)
+        save_stage(self.folder, stage)
         persistence.save(
             self.folder / name / INDEX, build_index(self.corpus, stage, part_of(self.progress, 0.6, 1))
         )
@@ -131,13 +130,8 @@ class _Builder:
         kept = list(self._cascade().weighings)
         for name in set(self._built_stages()).difference(kept):
             shutil.rmtree(self.folder / name)
-        trees = trees_of(load_stage(self.folder, name) for name in kept)
-        manifest.seal(
-            self.folder,
-            [IMAGES, CASCADE, DETECTOR, *kept],
-            settings=self.settings.model_dump(mode="json"),
-            extractors={tree.name: repr(tree.extractor) for tree in trees},
-        )
+        settings = self.settings.model_dump(mode="json")
+        manifest.seal(self.folder, [IMAGES, CASCADE, DETECTOR, *kept], settings=settings)
 
     def _built_stages(self) -> list[str]:
         return [name for name in (*self.settings.descriptors, CLASSIFIER) if (self.folder / name).exists()]

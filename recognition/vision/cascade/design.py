@@ -1,16 +1,17 @@
 """Chooses a collection's cascade, and records what each stage adds and costs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from recognition.vision.cascade.calibration import Calibration
+from recognition.vision.cascade.calibration import NEVER, Calibration
 from recognition.vision.cascade.classifying import ClassifierStage
 from recognition.vision.cascade.evidence import AnyStage, Evidence
 from recognition.vision.cascade.fusion import THRESHOLD, Cascade
 from recognition.vision.cascade.query import Query
-from recognition.vision.cascade.trials import Trials
+from recognition.vision.cascade.trials import Trial, Trials
 from recognition.vision.corpus import Corpus, Progress
 from recognition.vision.features.registry import HEAD
 from recognition.vision.retrieval.catalog import Catalog
@@ -34,11 +35,14 @@ def design(
         Query.stored(catalog, corpus.store, corpus.examples[0].image_id), catalog, settings.scoring
     )
     calibration = Calibration(trials, {stage.name: list(probe.add(stage)) for stage in stages})
-    # Geometry confirms a second photo of one object, and hardly ever a second example of a kind.
-    confirmed = [trial.confirmed for trial in trials if trial.known and not trial.imitated]
-    kinds = bool(confirmed) and bool(np.mean(confirmed) < MAX_CONFIRMED_KINDS)
+    kinds = _holds_kinds(trials, stages, calibration)
     required = [stage.name for stage in stages if stage is stages[0] or _is_required(stage, settings, kinds)]
     kept = calibration.paying(required)
+    weighings = dict(zip(kept, calibration.weighings(kept), strict=True))
+    if kinds:
+        # A few classes make poor stand-ins for all unknown things, and the classifier refuses those best.
+        for name in kept[: min(kept.index(s.name) for s in stages if isinstance(s, ClassifierStage))]:
+            weighings[name] = replace(weighings[name], sure=NEVER)
     summary = {
         "threshold": THRESHOLD,
         "trials": sum(trial.known for trial in trials),
@@ -46,7 +50,16 @@ def design(
         "kinds": kinds,
         "stages": [_account(stage, kept, calibration) for stage in stages],
     }
-    return Cascade(dict(zip(kept, calibration.weighings(kept), strict=True)), kinds, summary)
+    return Cascade(weighings, kinds, summary)
+
+
+def _holds_kinds(trials: Sequence[Trial], stages: Sequence[AnyStage], calibration: Calibration) -> bool:
+    """Whether most images have no twin that geometry confirms, and a classifier keeps up with the trees."""
+    confirmed = [trial.confirmed for trial in trials if trial.known and not trial.imitated]
+    if not confirmed or np.mean(confirmed) >= MAX_CONFIRMED_KINDS:
+        return False
+    alone = {stage: calibration.regression([stage.name]).top1 or 0 for stage in stages}
+    return any(isinstance(stage, ClassifierStage) and alone[stage] >= 0.9 * alone[stages[0]] for stage in stages)
 
 
 def _is_required(stage: AnyStage, settings: TrainingSettings, kinds: bool) -> bool:

@@ -38,9 +38,14 @@ def tree_scores(
     return by_subject.scores(leaves, scoring), by_row.scores(leaves, scoring)
 
 
-def field_level(scores: np.ndarray) -> float:
-    """The mean of the best few scores: what a subject must stand out from."""
-    return float(np.partition(scores, -FIELD)[-FIELD:].mean() if len(scores) > FIELD else scores.mean())
+def field_level(scores: np.ndarray, catalog: Catalog) -> float:
+    """The mean of the best few subjects' scores: what a subject must stand out from.
+
+    They are always fewer than all, or training could tell an unknown thing by its class being left out.
+    """
+    present = scores[catalog.present]
+    count = max(1, min(FIELD, catalog.subjects - 1, len(present)))
+    return float(np.partition(present, -count)[-count:].mean())
 
 
 @dataclass(eq=False)
@@ -77,7 +82,7 @@ class Evidence:
     def _of_tree(self, stage: Stage) -> Cues:
         votes, image_scores = tree_scores(self.query, stage, self.catalog, self.scoring)
         nearest = self.catalog.best_of_subjects(image_scores)
-        votes_level, image_level = (field_level(s[self.catalog.present]) + 1e-12 for s in (votes, nearest))
+        votes_level, image_level = (field_level(s, self.catalog) + 1e-12 for s in (votes, nearest))
         self.image_scores += image_scores / image_level
         return {
             f"{stage.name}.votes": np.log((votes / votes_level + FLOOR) / (1 + FLOOR)),
@@ -88,7 +93,7 @@ class Evidence:
         cosines = np.maximum(self.query.cosines(stage), 0)
         nearest = self.catalog.best_of_subjects(cosines) / COSINE_STEP
         self.image_scores += cosines / COSINE_STEP
-        lead = nearest - field_level(nearest[self.catalog.present])
+        lead = nearest - field_level(nearest, self.catalog)
         return {f"{stage.name}.cosine": nearest - USUAL_COSINE / COSINE_STEP, f"{stage.name}.lead": lead}
 
     def _of_classifier(self, stage: ClassifierStage) -> Cues:

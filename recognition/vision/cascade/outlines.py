@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from recognition.vision.answer import Region
 from recognition.vision.cascade.evidence import Evidence
-from recognition.vision.cascade.sightings import Sighting
+from recognition.vision.cascade.sightings import Sighting, overlap
 from recognition.vision.retrieval.catalog import NO_CLASS
 from recognition.vision.retrieval.verification import project, verify
 
@@ -32,7 +31,7 @@ def _copies(evidence: Evidence, first: Sighting, seen: Sequence[Sighting]) -> It
         if fit is None or not fit.convincing:
             return
         # A second view of the same spot is a repeated pattern, such as a row of windows.
-        if any(_shared_area(fit.outline, outline) > 0.25 for outline in taken):
+        if any(overlap(fit.outline, outline) for outline in taken):
             return
         taken.append(fit.outline)
         yield replace(first, fit=fit)
@@ -44,16 +43,14 @@ def _inside(outline: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.asarray((edges[:, 0] * offsets[..., 1] >= edges[:, 1] * offsets[..., 0]).all(axis=1))
 
 
-def _shared_area(first: np.ndarray, second: np.ndarray) -> float:
-    return cv2.intersectConvexConvex(first, second)[0] / min(cv2.contourArea(first), cv2.contourArea(second))
-
-
 def _region(evidence: Evidence, sighting: Sighting, score: float) -> Region:
     images, place = evidence.catalog.locate(sighting.row)
     x1, y1, x2, y2 = images.boxes[place] * np.tile(images.extents[place], 2)
     picture = evidence.query.view.picture
     to_pixels = np.divide(picture.full_size, picture.size) * max(picture.size)
     corners = project(sighting.fit.transform, np.array([[x1, y1], [x2, y1], [x2, y2], [x1, y2]])) * to_pixels
+    if evidence.query.is_mirrored:
+        corners[:, 0] = picture.full_size[0] - corners[:, 0]
     (left, top), (right, bottom) = np.clip(
         [corners.min(axis=0), corners.max(axis=0)], 0, picture.full_size
     ).tolist()

@@ -8,6 +8,7 @@ import numpy as np
 from recognition.vision.classify.view import View
 from recognition.vision.corpus import ImageStore
 from recognition.vision.features.base import Extractor, Features
+from recognition.vision.features.sift import Sift
 from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.picture import Picture
 from recognition.vision.retrieval import frames
@@ -22,6 +23,8 @@ PROBES = 4
 
 class Query:
     """Nothing here depends on labels or masks, so training can ask again with other images left out."""
+
+    is_mirrored = False
 
     def __init__(
         self, catalog: Catalog, picture: Callable[[], Picture], extract: Callable[[Extractor], Features]
@@ -39,6 +42,13 @@ class Query:
     @classmethod
     def stored(cls, catalog: Catalog, store: ImageStore, image_id: int) -> "Query":
         return cls(catalog, partial(store.picture, image_id), partial(store.features, image_id))
+
+    def mirrored(self, sift: Sift) -> "Query":
+        """The query as seen in a mirror. Only `sift` may be asked of it."""
+        features = sift.mirrored(self._extract(sift))
+        query = Query(self._catalog, self.view.picture.mirrored, lambda _: features)
+        query.is_mirrored = True
+        return query
 
     def features(self, stage: Stage) -> Features:
         return self._extract(stage.extractor)

@@ -29,9 +29,23 @@ class Sighting:
     def hull(self) -> np.ndarray:
         return cv2.convexHull(self.fit.query)
 
+    def prominence(self, extent: tuple[float, float]) -> float:
+        """How much of the query the outline covers, counting its middle most."""
+        corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+        windows = ((1 + corners * share) / 2 * extent for share in (1, 1 / 2, 1 / 4))
+        return sum(covered_share(window.astype(np.float32), self.fit.outline) for window in windows)
+
     def overlaps(self, other: "Sighting") -> bool:
-        shared = cv2.intersectConvexConvex(self.hull, other.hull)[0]
-        return shared >= 0.25 * min(cv2.contourArea(self.hull), cv2.contourArea(other.hull))
+        return overlap(self.hull, other.hull)
+
+
+def covered_share(polygon: np.ndarray, cover: np.ndarray) -> float:
+    return cv2.intersectConvexConvex(polygon, cover)[0] / max(cv2.contourArea(polygon), 1e-12)
+
+
+def overlap(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether a quarter of either convex polygon lies in the other."""
+    return covered_share(*sorted([first, second], key=cv2.contourArea)) >= 0.25
 
 
 def look_for(

@@ -23,7 +23,6 @@ from recognition.vision.settings import Scoring
 MAX_QUERIES = 300
 FEW_QUERIES = 40
 CANDIDATES_PER_STAGE = 20
-LOOK_ALIKE_INLIERS = 30
 NOT_AMONG_THEM = -1
 
 
@@ -103,12 +102,10 @@ class Trials:
                 continue
             evidence = Evidence(query, catalog, self.scoring, scores[known])
             cues = {stage.name: evidence.add(stage) for stage in self.stages}
+            identical = [seen.subject for seen in evidence.sightings if seen.fit.identical]
             # Another class with the very same picture on it is a variant, which is no unknown thing.
-            if known or not any(seen.fit.inliers >= LOOK_ALIKE_INLIERS for seen in evidence.sightings):
-                confirmed = any(
-                    seen.fit.convincing and seen.subject == subject for seen in evidence.sightings
-                )
-                yield Trial(*_leading(cues, catalog, subject), known, imitated, confirmed)
+            if known or not identical:
+                yield Trial(*_leading(cues, catalog, subject), known, imitated, subject in identical)
 
 
 def _leading(cues: dict[str, Cues], catalog: Catalog, subject: int) -> tuple[dict[str, Cues], int]:

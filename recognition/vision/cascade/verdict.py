@@ -10,6 +10,8 @@ from recognition.vision.cascade.fusion import THRESHOLD, Weighing, confidences
 from recognition.vision.cascade.sightings import Sighting, by_place
 from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
 
+BEYOND_DOUBT = 0.95
+
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
@@ -46,6 +48,7 @@ class Verdict:
         scores[unlabelled] = confidences(logits[unlabelled], classes[unlabelled])
         seen = [max(place, key=lambda sighting: logits[sighting.subject]) for place in places]
         seen.sort(key=lambda sighting: -logits[sighting.subject])
+        _put_the_main_thing_first(logits, [each for each in seen if scores[each.subject] >= BEYOND_DOUBT], evidence)
         leader = logits.argmax()
         anything = 1 / (1 + np.exp(-max(logits[leader], -200)))
         return cls(logits, scores, float(scores[leader]), float(anything), seen)
@@ -64,3 +67,11 @@ class Verdict:
             scores[self.leader] = self.confidence
         order = np.log(scores + 1e-300)
         return replace(self, order=order, scores=scores, confidence=float(scores.max()))
+
+
+def _put_the_main_thing_first(logits: np.ndarray, certain: list[Sighting], evidence: Evidence) -> None:
+    """Of several things that are surely there, the one that the camera was aimed at leads."""
+    if len(certain) > 1:
+        extent = evidence.query.features(evidence.keypoint_stages[0]).extent
+        subjects = [each.subject for each in sorted(certain, key=lambda each: -each.prominence(extent))]
+        logits[subjects] = np.sort(logits[subjects])[::-1]

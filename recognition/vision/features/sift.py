@@ -39,5 +39,12 @@ class Sift:
         histograms = descriptors[order] if points else np.empty((0, 128))
         return Features.from_pixels(frames, root_bytes(histograms), picture.size)
 
+    def mirrored(self, features: Features) -> Features:
+        """What the picture's mirror image would give, without looking at it again."""
+        x, y, size, angle = features.frames.T
+        frames = np.column_stack([features.extent[0] - x, y, size, (np.pi - angle) % (2 * np.pi)])
+        cells = features.descriptors.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)]
+        return Features(frames, cells.reshape(-1, 128), features.extent)
+
 
 EXTRACTOR = Sift()

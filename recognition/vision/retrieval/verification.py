@@ -13,6 +13,8 @@ from recognition.vision.kernel import kernel
 
 MIN_INLIERS = 5
 CONVINCING_INLIERS = 12
+# Two examples of a kind, such as two cars, often share a dozen points, and hardly ever this many.
+IDENTICAL_INLIERS = 30
 HYPOTHESES = 48
 TOLERANCE = 0.008
 MAX_TURN = math.radians(30)
@@ -38,6 +40,10 @@ class Fit:
     @property
     def convincing(self) -> bool:
         return self.inliers >= CONVINCING_INLIERS
+
+    @property
+    def identical(self) -> bool:
+        return self.inliers >= IDENTICAL_INLIERS
 
 
 def verify(stored: np.ndarray, query: np.ndarray, extent: np.ndarray) -> Fit | None:

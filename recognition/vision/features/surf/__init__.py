@@ -14,13 +14,17 @@ from recognition.vision.picture import Picture
 
 @dataclass(frozen=True)
 class Surf:
-    """Keeps the `budget` strongest points. `upright` skips orientation, for pictures never turned."""
+    """Keeps the `budget` strongest points, shared evenly among `tiles` × `tiles` parts of the picture.
+
+    `upright` skips orientation, for pictures that are never turned.
+    """
 
     side: int = 640
     budget: int = 1000
     stored_budget: int = 600
     threshold: float = 4.0
     upright: bool = False
+    tiles: int = 1
 
     name: ClassVar[str] = "surf"
     title: ClassVar[str] = "SURF"
@@ -31,10 +35,18 @@ class Surf:
         picture = picture.within(self.side)
         integral = cv2.integral(picture.grey)
         blobs = detect(integral, self.threshold)
-        points = np.ascontiguousarray(blobs[np.argsort(-blobs[:, 3], kind="stable")[: self.budget], :3])
+        points = np.ascontiguousarray(blobs[_by_turns(blobs, picture.size, self.tiles)[: self.budget], :3])
         angles = np.zeros(len(points), np.float32) if self.upright else orient(integral, points)
         frames = np.column_stack([points[:, :2], 2 * points[:, 2], angles])
         return Features.from_pixels(frames, _as_bytes(describe(integral, points, angles)), picture.size)
+
+
+def _by_turns(blobs: np.ndarray, size: tuple[int, int], tiles: int) -> np.ndarray:
+    """The rows of each tile's strongest blob, then of each tile's second strongest, and so on."""
+    tile = (blobs[:, :2] * tiles // size) @ (1, tiles)
+    order = np.lexsort((-blobs[:, 3], tile))
+    turns = np.arange(len(order)) - np.searchsorted(tile[order], tile[order])
+    return order[np.argsort(turns, kind="stable")]
 
 
 def _as_bytes(sums: np.ndarray) -> np.ndarray:

@@ -16,9 +16,8 @@ from recognition.vision.corpus import Corpus
 from recognition.vision.errors import ModelError
 from recognition.vision.features.base import Extractor
 from recognition.vision.features.registry import descriptors
-from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.localize.detector import Detector
-from recognition.vision.retrieval.segment import Segment
+from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, Segment
 from recognition.vision.retrieval.stage import Stage
 from recognition.vision.retrieval.vocabulary import Vocabulary
 from recognition.vision.settings import TrainingSettings
@@ -53,7 +52,7 @@ class Model:
     @property
     def extractors(self) -> list[Extractor]:
         """What `index` reads of each image."""
-        return [SWATCHES, *(stage.extractor for stage in trees_of(self.stages))]
+        return [*IMAGE_EXTRACTORS, *(stage.extractor for stage in trees_of(self.stages))]
 
     @property
     def classifier(self) -> Classifier | None:

@@ -8,24 +8,24 @@ import numpy as np
 from recognition.vision.answer import Answer, MatchedPoints, Ranked, Reason, Region
 from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.fusion import THRESHOLD
+from recognition.vision.cascade.matched_points import matched_points
 from recognition.vision.cascade.outlines import outlines
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.schemes import run_scheme, trees_for
 from recognition.vision.cascade.sightings import Sighting
 from recognition.vision.cascade.verdict import Verdict
-from recognition.vision.features.sift import Sift
 from recognition.vision.localize.pyramid import pyramid_vote
 from recognition.vision.model import Model, trees_of
 from recognition.vision.picture import Picture
 from recognition.vision.ranking import best_first
 from recognition.vision.retrieval.catalog import MASKED, NO_CLASS, Catalog
 from recognition.vision.retrieval.segment import Segment
+from recognition.vision.retrieval.stage import Stage
 from recognition.vision.settings import SearchOptions
 from recognition.vision.stopwatch import Stopwatch
 from recognition.vision.usability import defect
 
 DEFAULTS = SearchOptions()
-UNVERIFIED_PAIRS = 20
 SURELY_SOMETHING = 0.95
 
 
@@ -77,21 +77,12 @@ class Recognizer:
         return replace(answer, seconds=watch.seconds, heat_map=heat_map, label_map=label_map)
 
     def matched_points(self, picture: Picture, image_id: int) -> MatchedPoints:
-        """The points that agree on one view of the image or, failing that, the few that look most alike."""
         rows = np.flatnonzero((self.catalog.image_ids == image_id) & (self.catalog.owners != MASKED))
         stages = [stage for stage in trees_of(self.model.stages) if stage.extractor.layout == "keypoints"]
         if not len(rows) or not stages:
             return MatchedPoints(np.empty((0, 2)), np.empty((0, 2)), verified=False)
-        query = Query.of(self.catalog, picture)
-        fit = query.fit(rows[0], stages)
-        if verified := fit is not None and fit.convincing:
-            stored, asked = fit.stored, fit.query
-        else:
-            stored, asked = (frames[:UNVERIFIED_PAIRS, :2] for frames in query.pairs(rows[0], stages))
         images, place = self.catalog.locate(rows[0])
-        return MatchedPoints(
-            asked / query.features(stages[0]).extent, stored / images.extents[place], verified
-        )
+        return matched_points(Query.of(self.catalog, picture), rows[0], images.extents[place], stages)
 
     def _is_trained_way(self, options: SearchOptions) -> bool:
         """The published scorings, when asked for by name, run as published."""
@@ -108,13 +99,17 @@ class Recognizer:
                 break
         return verdict
 
-    def _in_a_mirror(self, evidence: Evidence, verdict: Verdict, watch: Stopwatch) -> tuple[Evidence, Verdict] | None:
+    def _in_a_mirror(
+        self, evidence: Evidence, verdict: Verdict, watch: Stopwatch
+    ) -> tuple[Evidence, Verdict] | None:
         """Front cameras and negatives scanned the wrong way round give mirror images."""
-        stage = evidence.keypoint_stages[0] if evidence.keypoint_stages else None
-        if verdict.confidence >= THRESHOLD or self.model.cascade.kinds or not stage or not isinstance(stage.extractor, Sift):
+        stage = self.model.stages[0]
+        if verdict.confidence >= THRESHOLD or self.model.cascade.kinds or not isinstance(stage, Stage):
+            return None
+        if (query := evidence.query.mirrored(stage)) is None:
             return None
         with watch.timing("mirror"):
-            mirrored = Evidence(evidence.query.mirrored(stage.extractor), self.catalog, evidence.scoring)
+            mirrored = Evidence(query, self.catalog, evidence.scoring)
             mirrored.add(stage)
             second = Verdict.of(mirrored, self.model.cascade.weighings[stage.name])
         better = second.confidence >= THRESHOLD and any(sighting.fit.identical for sighting in second.seen)
@@ -150,7 +145,10 @@ class Recognizer:
 
     def _is_outlined(self, sighting: Sighting, boxes: list[Region]) -> bool:
         """Another example of a kind says little of where this one is, and a detector's box says more."""
-        if self.catalog.class_ids[sighting.subject] in [self.background_class, *(box.class_id for box in boxes)]:
+        if self.catalog.class_ids[sighting.subject] in [
+            self.background_class,
+            *(box.class_id for box in boxes),
+        ]:
             return False
         return sighting.fit.identical or not self.model.cascade.kinds
 

@@ -13,9 +13,8 @@ from recognition.vision.errors import TrainingError
 from recognition.vision.features.base import Extractor
 from recognition.vision.features.registry import descriptors
 from recognition.vision.features.stored import extract_stored
-from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.model import CASCADE, DETECTOR, load_segment, load_stage, save_stage
-from recognition.vision.retrieval.segment import IMAGES, INDEX, Images, build_index
+from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, IMAGES, INDEX, Images, build_index
 from recognition.vision.retrieval.stage import Stage
 from recognition.vision.settings import TrainingSettings
 
@@ -33,7 +32,7 @@ class Part(NamedTuple):
 
 def extractors(settings: TrainingSettings) -> list[Extractor]:
     """What training reads of each image, and so what is worth extracting beforehand."""
-    return [SWATCHES, *(descriptors()[name] for name in settings.descriptors)]
+    return [*IMAGE_EXTRACTORS, *(descriptors()[name] for name in settings.descriptors)]
 
 
 def plan(settings: TrainingSettings) -> list[list[Part]]:

@@ -43,9 +43,11 @@ class Query:
     def stored(cls, catalog: Catalog, store: ImageStore, image_id: int) -> "Query":
         return cls(catalog, partial(store.picture, image_id), partial(store.features, image_id))
 
-    def mirrored(self, sift: Sift) -> "Query":
-        """The query as seen in a mirror. Only `sift` may be asked of it."""
-        features = sift.mirrored(self._extract(sift))
+    def mirrored(self, stage: Stage) -> "Query | None":
+        """The query as seen in a mirror, for this one stage; None if that would take a new extraction."""
+        if not isinstance(stage.extractor, Sift):
+            return None
+        features = stage.extractor.mirrored(self.features(stage))
         query = Query(self._catalog, self.view.picture.mirrored, lambda _: features)
         query.is_mirrored = True
         return query

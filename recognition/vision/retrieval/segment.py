@@ -8,6 +8,8 @@ import numpy as np
 
 from recognition.vision import manifest, persistence
 from recognition.vision.corpus import Corpus, Example, Progress
+from recognition.vision.features.base import Extractor
+from recognition.vision.features.margins import MARGINS, STEPS
 from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.retrieval.postings import Postings
 from recognition.vision.retrieval.stage import Stage
@@ -15,6 +17,7 @@ from recognition.vision.retrieval.vectors import Vectors
 
 IMAGES = "images"
 INDEX = "index"
+IMAGE_EXTRACTORS: list[Extractor] = [SWATCHES, MARGINS]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +35,16 @@ class Images:
         return cls(
             np.array([example.image_id for example in corpus.examples], np.int64),
             np.array([copy.extent for copy in copies], np.float32),
-            np.array([_object_box(example) for example in corpus.examples], np.float32),
+            np.array([_object_box(example, corpus) for example in corpus.examples], np.float32),
             Vectors.build(copies).values,
         )
 
 
-def _object_box(example: Example) -> tuple[float, float, float, float]:
+def _object_box(example: Example, corpus: Corpus) -> tuple[float, ...]:
     boxes = [box for box in example.boxes if box.class_id == example.class_id]
-    return (boxes[0].x1, boxes[0].y1, boxes[0].x2, boxes[0].y2) if len(boxes) == 1 else (0, 0, 1, 1)
+    if len(boxes) == 1:
+        return boxes[0].x1, boxes[0].y1, boxes[0].x2, boxes[0].y2
+    return tuple(corpus.store.features(example.image_id, MARGINS).descriptors[0] / STEPS)
 
 
 def build_index(corpus: Corpus, stage: Stage, progress: Progress) -> Postings | Vectors:

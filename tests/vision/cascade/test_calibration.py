@@ -1,0 +1,67 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+
+from recognition.vision.cascade.calibration import NEVER, Calibration
+from recognition.vision.cascade.fusion import confidences
+from recognition.vision.cascade.trials import Trial
+
+
+def trials_where(strengths, count=400, seed=0):
+    """Ten subjects a trial. Each stage's one cue is noise, plus its strength for the right subject."""
+    rng = np.random.default_rng(seed)
+    trials = []
+    for n in range(2 * count):
+        known = n % 2 == 0
+        cues = {
+            stage: {f"{stage}.score": rng.normal(size=10) + strength * known * (np.arange(10) == 0)}
+            for stage, strength in strengths.items()
+        }
+        trials.append(Trial(cues, 0 if known else -1, known, imitated=False, confirmed=False))
+    return trials
+
+
+def calibration_of(trials):
+    return Calibration(trials, {stage: list(cues) for stage, cues in trials[0].cues.items()})
+
+
+def test_confidences_are_a_softmax_with_none():
+    logits = np.log([6.0, 3, 5])
+    assert confidences(logits, np.array([True, True, False])) == pytest.approx([6 / 10, 3 / 10, 5 / 15])
+
+
+def test_the_fit_recovers_the_true_log_likelihood_ratio():
+    # For N(3, 1) against N(0, 1) the ratio is 3x − 4.5. One subject of ten is right in three trials of four.
+    weights = calibration_of(trials_where({"a": 3}, count=1500)).regression(["a"]).weights
+    assert weights == pytest.approx([3, 4.5 + math.log(10 / 3)], rel=0.1)
+
+
+def test_the_gradient_is_that_of_the_loss():
+    regression = calibration_of(trials_where({"a": 2, "b": 1}, count=20)).regression(["a", "b"])
+    at = np.array([1.0, 0.5, 2.0])
+    numeric = approx_fprime(at, lambda weights: regression.surprise(weights)[0])
+    assert regression.surprise(at)[1] == pytest.approx(numeric, abs=1e-4)
+
+
+def test_only_stages_that_help_are_kept_and_they_keep_their_order():
+    calibration = calibration_of(trials_where({"head": 1, "weak": 2, "noise": 0, "strong": 3}))
+    assert calibration.paying(["head"]) == ("head", "weak", "strong")
+
+
+def test_a_misleading_cue_gets_no_negative_weight():
+    assert calibration_of(trials_where({"a": 3, "b": -2})).regression(["a", "b"]).weights[1] == 0
+
+
+def test_a_stage_that_is_sometimes_surely_wrong_may_not_end_the_cascade():
+    honest = trials_where({"a": 5, "b": 12})
+    assert calibration_of(honest).weighings(["a", "b"])[0].sure == 0.95
+    for trial in honest[:10:2]:
+        trial.cues["a"]["a.score"][1] = 12
+    assert calibration_of(honest).weighings(["a", "b"])[0].sure in (0.9995, NEVER)
+
+
+def test_without_unknown_things_the_bar_is_never_lowered():
+    known = [trial for trial in trials_where({"a": 3}) if trial.known]
+    assert calibration_of(known).weighings(["a"])[0].none == pytest.approx(4.8)

@@ -1,3 +1,4 @@
+from recognition.models import curation, reports, teams
 from recognition.models.collections import Collection, ImageClass, Membership, Role
 from recognition.models.images import Box, Image
 from recognition.models.imports import Import, ImportFile, UploadedFile
@@ -21,4 +22,7 @@ __all__ = [
     "Step",
     "UploadedFile",
     "Worker",
+    "curation",
+    "reports",
+    "teams",
 ]

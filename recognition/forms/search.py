@@ -19,7 +19,7 @@ class SearchForm(forms.Form):
         choices=SCHEMES, required=False, help_text="Which kinds of detail are compared, and in what order."
     )
     scoring = forms.ChoiceField(
-        choices={"": "The model’s default", **SCORINGS},
+        choices=[("", "The model’s default"), *SCORINGS.items()],
         required=False,
         help_text="How shared details add up to a score.",
     )

@@ -6,6 +6,12 @@ from recognition.models.images import Image
 from recognition.models.jobs import Job
 
 
+class ImportManager(models.Manager["Import"]):
+    def get_queryset(self) -> models.QuerySet["Import"]:
+        """A batch search is private to its sender, so no list of imports may hold one."""
+        return super().get_queryset().filter(is_search=False)
+
+
 class Import(models.Model):
     """One upload, or one reading of a folder or zip on the server."""
 
@@ -17,6 +23,7 @@ class Import(models.Model):
     name = models.TextField()
     source = models.TextField(blank=True, help_text="The path on the server. Empty for an upload.")
     in_place = models.BooleanField(default=False, help_text="The files stay where they are.")
+    is_search = models.BooleanField(default=False, help_text="Its files are searched with, not added.")
     listing_hash = models.CharField(max_length=64, blank=True, help_text="Recognizes an upload that resumes.")
     options = models.JSONField(default=dict, blank=True)
     question = models.JSONField(null=True, blank=True, help_text="What it waits to be told.")
@@ -25,6 +32,9 @@ class Import(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     active_at = models.DateTimeField(auto_now=True)
     finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ImportManager()
+    with_searches = models.Manager["Import"]()
 
     class Meta:
         ordering = ["-pk"]

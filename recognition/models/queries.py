@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from recognition.models.collections import Collection
+from recognition.models.images import Image
 
 
 def expiry() -> datetime:
@@ -19,6 +20,9 @@ class Query(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="queries")
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="queries"
+    )
+    similar_to = models.ForeignKey(
+        Image, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Left out of the answer."
     )
     name = models.TextField(blank=True)
     content_hash = models.CharField(max_length=64, db_index=True)

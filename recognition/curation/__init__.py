@@ -1,0 +1,1 @@
+"""Looking after a collection: browsing, editing with undo, and reviewing."""

@@ -1,0 +1,54 @@
+"""The boxes that are drawn on an image."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+
+from recognition.curation.editing import editing
+from recognition.curation.errors import CurationError
+from recognition.curation.images import live_ids
+from recognition.models import Box, Image
+from recognition.models.curation import Change
+from recognition.sources.plan import counted
+
+MAX_BOXES = 5000
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """`corners` are x1, y1, x2, y2 as shares of the upright picture's width and height."""
+
+    label: str
+    corners: tuple[float, float, float, float]
+
+
+def of(image: Image) -> list[Drawn]:
+    rows = image.boxes.order_by("pk").values_list("image_class__name", "x1", "y1", "x2", "y2")
+    return [Drawn(row[0], row[1:]) for row in rows]
+
+
+def replace(
+    image: Image, boxes: Sequence[Drawn], user: User | None = None, seen: Sequence[Drawn] | None = None
+) -> Change:
+    """Give the boxes as they were `seen`, and nobody's work since then is overwritten."""
+    _check(boxes)
+    with editing(image.collection, user) as editor:
+        live_ids(image.collection, [image.pk])
+        if seen is not None and list(seen) != of(image):
+            raise CurationError("These boxes have been changed since you opened them. Reload the page.")
+        classes = {label: editor.class_named(label).pk for label in {box.label for box in boxes}}
+        editor.remove(image.boxes.all())
+        editor.add(Box(None, image.pk, classes[box.label], *box.corners) for box in boxes)
+        return editor.done(f"Saved {counted(len(boxes), 'box')} on {image}.")
+
+
+def _check(boxes: Sequence[Drawn]) -> None:
+    if len(boxes) > MAX_BOXES:
+        raise CurationError(f"An image may have at most {MAX_BOXES:,} boxes.")
+    for number, box in enumerate(boxes, 1):
+        x1, y1, x2, y2 = box.corners
+        if not (0 <= x1 < x2 <= 1 and 0 <= y1 < y2 <= 1):
+            raise CurationError(f"Box {number} must be a rectangle inside the picture.")
+        if not box.label.strip():
+            raise CurationError(f"Box {number} needs a class.")

@@ -1,0 +1,89 @@
+"""Finding images and classes by their names, in a few queries however many there are."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from recognition.models import Box, Collection, Image, ImageClass
+from recognition.sources.files import clean_text
+
+SHELVES = {"": "All images", "none": "Unlabelled", "test": "Test set", "trash": "Trash"}
+MAX_WORDS, MAX_WORD = 10, 300
+
+
+@dataclass(frozen=True)
+class View:
+    """The images of a class, or else of one of `SHELVES`, that have all the words of `text`."""
+
+    collection: Collection
+    shelf: str = ""
+    image_class: ImageClass | None = None
+    text: str = ""
+
+    def ids(self) -> QuerySet[Image, int]:
+        """Paging sorts these alone, which an index holds, and then fetches one page's rows."""
+        order = ("-trashed_at", "pk") if self.shelf == "trash" else ("pk",)
+        return self._matching(self._shelved()).order_by(*order).values_list("pk", flat=True)
+
+    def neighbours(self, image: Image) -> tuple[int | None, int | None]:
+        ids = self.ids().order_by("pk")
+        return ids.filter(pk__lt=image.pk).last(), ids.filter(pk__gt=image.pk).first()
+
+    def _shelved(self) -> QuerySet[Image]:
+        images = self.collection.images
+        if self.shelf == "trash":
+            return images.filter(trashed_at__isnull=False)
+        if self.shelf == "test":
+            return images.live().filter(role=Image.Role.TEST)
+        if self.image_class or self.shelf == "none":
+            return images.searchable().filter(image_class=self.image_class)
+        return images.searchable()
+
+    def _matching(self, images: QuerySet[Image]) -> QuerySet[Image]:
+        for word in _words(self.text):
+            classes = self.collection.classes.filter(_has("name", word))
+            images = images.filter(_has("name", word) | _has("path", word) | Q(image_class__in=classes))
+        return images
+
+
+@dataclass(frozen=True)
+class Sizes:
+    shelves: dict[str, int]
+    classes: dict[int | None, int]
+
+
+def sizes(collection: Collection) -> Sizes:
+    rows = collection.images.values_list("trashed_at", "role", "image_class").annotate(size=Count("*"))
+    shelves, classes = Counter[str](), {}
+    for trashed_at, role, class_id, size in rows:
+        shelf = "trash" if trashed_at else "test" if role == Image.Role.TEST else ""
+        shelves[shelf] += size
+        if not shelf:
+            classes[class_id] = size
+    shelves["none"] = classes.get(None, 0)
+    return Sizes({shelf: shelves[shelf] for shelf in SHELVES}, classes)
+
+
+def classes_matching(collection: Collection, text: str) -> QuerySet[ImageClass]:
+    return collection.classes.filter(*(_has("name", word) for word in _words(text)))
+
+
+def tiles(ids: Sequence[int]) -> list[Image]:
+    """The images in this order, each with its class and `has_boxes`."""
+    rows = Image.objects.select_related("image_class").defer("fingerprint", "extra")
+    found = rows.annotate(has_boxes=Exists(Box.objects.filter(image=OuterRef("pk")))).in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
+
+
+def _words(text: str) -> list[str]:
+    return [word[:MAX_WORD] for word in clean_text(text).split()[:MAX_WORDS]]
+
+
+def _has(field: str, word: str) -> Q:
+    # SQLite's LIKE knows the capitals of ASCII alone.
+    if word.isascii() or word.lower() == word.upper():
+        return Q(**{f"{field}__icontains": word})
+    return Q(**{f"{field}__iregex": re.escape(word)})

@@ -1,0 +1,85 @@
+"""The changes made to a collection, and undoing them."""
+
+from datetime import timedelta
+
+from django.db import IntegrityError
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from recognition.curation import aftermath
+from recognition.curation.editing import taking_turn
+from recognition.curation.errors import CurationError
+from recognition.curation.record import Edit, Record, batches, ids_among, rows_of
+from recognition.models import Collection, ImageClass
+from recognition.models.curation import Change
+
+KEPT_FOR = timedelta(days=90)
+OVERTAKEN = "That cannot be undone, because of a later change. Undo the later one first."
+CLASS_FIELDS = ("image_class", "background_class")
+
+
+def recent(collection: Collection) -> QuerySet[Change]:
+    return collection.changes.select_related("user").defer("record")
+
+
+def undo(change: Change) -> int:
+    """Never overrules a later change: returns how many values it left alone for that reason."""
+    record, now = Record.model_validate(change.record), timezone.now()
+    touched = [each for each in (change.collection, change.destination) if each]
+    with taking_turn():
+        if not Change.objects.filter(pk=change.pk, undone_at=None).update(undone_at=now):
+            raise CurationError("That has already been undone.")
+        try:
+            left = _reverse(record)
+        except IntegrityError as error:
+            raise CurationError("That cannot be undone: another class now has the old name.") from error
+        for collection in touched:
+            collection.mark_changed()
+    change.undone_at = now
+    backwards = [edit.model_copy(update={"after": edit.before}) for edit in record.edits]
+    for collection in touched:
+        aftermath.follow(collection, Record(edits=backwards))
+    return left
+
+
+def forget_old() -> None:
+    Change.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+
+
+def _reverse(record: Record) -> int:
+    _check_possible(record)
+    for table, rows in record.removed.items():
+        stored = rows_of(table)
+        stored.bulk_create(stored.model(**row) for row in rows)
+    total = sum(len(edit.ids) for edit in record.edits)
+    reverted = sum(map(_revert, reversed(record.edits)))
+    if total and not reverted:
+        raise CurationError(OVERTAKEN)
+    for table, ids in sorted(record.added.items(), key=lambda item: item[0] == "ImageClass"):
+        for part in batches(_unused_classes() if table == "ImageClass" else rows_of(table), ids):
+            part.delete()
+    return total - reverted
+
+
+def _check_possible(record: Record) -> None:
+    """All that the old values refer to must still be there, or come back with them."""
+    boxes = record.removed.get("Box", [])
+    classes = {edit.before for edit in record.edits if edit.field in CLASS_FIELDS}
+    classes |= {box["image_class_id"] for box in boxes}
+    classes -= {None, *(row["id"] for row in record.removed.get("ImageClass", []))}
+    needed = {
+        "ImageClass": classes,
+        "Image": {box["image_id"] for box in boxes},
+        "Box": set(record.added.get("Box", [])),
+    }
+    if any(len(ids_among(rows_of(table), ids)) < len(ids) for table, ids in needed.items()):
+        raise CurationError(OVERTAKEN)
+
+
+def _revert(edit: Edit) -> int:
+    as_left = rows_of(edit.table).filter(**{edit.field: edit.after})
+    return sum(part.update(**{edit.field: edit.before}) for part in batches(as_left, edit.ids))
+
+
+def _unused_classes() -> QuerySet[ImageClass]:
+    return ImageClass.objects.filter(images=None, boxes=None, notes="", link="")

@@ -1,0 +1,92 @@
+"""Sets of images that are resized or re-encoded copies of one picture."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.contrib.auth.models import User
+from django.db.models import Count, Max
+from django.utils import timezone
+
+from recognition.curation.editing import editing
+from recognition.curation.errors import CurationError
+from recognition.curation.images import live_ids
+from recognition.jobs import control
+from recognition.jobs.work import Work
+from recognition.locks import exclusively
+from recognition.models import Collection, Image, Job
+from recognition.models.curation import Change, CopyScan, Dismissal
+from recognition.sources.plan import counted
+from recognition.vision.fingerprint import group_copies
+
+KIND = "find_copies"
+SCANNED_AT_ONCE = 3000
+"""A larger collection is left to a worker."""
+
+
+def refresh(collection: Collection, user: User | None = None) -> Job | None:
+    """Looks again if images have arrived. Returns the job, if one is needed: active, or lately failed."""
+    covers, count = _contents(collection)
+    if CopyScan.objects.filter(collection=collection, covers=covers).exists():
+        return None
+    if count <= SCANNED_AT_ONCE:
+        scan(collection)
+        return None
+    with exclusively(f"jobs {collection.pk}"):
+        last = collection.jobs.filter(kind=KIND).first()
+        if last and (last.is_active or (last.state != Job.State.DONE and last.arguments["covers"] == covers)):
+            return last
+        return control.enqueue(KIND, collection, {"covers": covers}, user)
+
+
+def scan(collection: Collection) -> None:
+    """Takes in the trash too, so that deleting and restoring call for no new scan."""
+    covers, _ = _contents(collection)
+    rows = dict(collection.images.values_list("pk", "fingerprint"))
+    ids, sets = sorted(rows), defaultdict(list)
+    for pk, number in zip(ids, group_copies([bytes(rows[pk]) for pk in ids]).tolist(), strict=True):
+        sets[number].append(pk)
+    found = [members for members in sets.values() if len(members) > 1]
+    CopyScan.objects.update_or_create(collection=collection, defaults={"covers": covers, "sets": found})
+
+
+def run(work: Work) -> None:
+    work.progress(0, "Comparing images")
+    scan(work.job.collection)
+
+
+def waiting(collection: Collection) -> list[list[int]]:
+    """The sets of the last scan that nobody has decided. A dismissed one returns if it gains a copy."""
+    sets = CopyScan.objects.filter(collection=collection).values_list("sets", flat=True).first()
+    if not sets:
+        return []
+    trashed = set(collection.images.filter(trashed_at__isnull=False).values_list("pk", flat=True))
+    dismissed = defaultdict(list)
+    for ids in map(set, collection.dismissals.values_list("image_ids", flat=True)):
+        for pk in ids:
+            dismissed[pk].append(ids)
+    live = ([pk for pk in members if pk not in trashed] for members in sets)
+    return [ids for ids in live if len(ids) > 1 and not any(kept >= set(ids) for kept in dismissed[ids[0]])]
+
+
+def dismiss(collection: Collection, image_ids: Iterable[int], user: User | None = None) -> Change:
+    with editing(collection, user) as editor:
+        ids = live_ids(collection, image_ids)
+        editor.add([Dismissal(collection=collection, image_ids=ids)])
+        return editor.done(f"Kept {counted(len(ids), 'image')} that look alike.")
+
+
+def keep_only(
+    collection: Collection, image_ids: Iterable[int], kept: int, user: User | None = None
+) -> Change:
+    """Refused if the one to keep has gone meanwhile, so that two editors cannot delete every copy."""
+    with editing(collection, user) as editor:
+        if not collection.images.live().filter(pk=kept).exists():
+            raise CurationError("The image to keep is no longer there.")
+        others = live_ids(collection, set(image_ids) - {kept})
+        editor.set(Image.objects.all(), "trashed_at", timezone.now(), others)
+        return editor.done(f"Kept one copy, and moved {counted(len(others), 'other')} to the trash.")
+
+
+def _contents(collection: Collection) -> tuple[str, int]:
+    found = collection.images.aggregate(count=Count("pk"), newest=Max("pk"))
+    return f"{found['count']} {found['newest']}", found["count"]

@@ -1,0 +1,94 @@
+"""Makes a change and writes down how to undo it, in one transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet
+
+from recognition.curation import aftermath
+from recognition.curation.errors import CurationError
+from recognition.curation.record import Edit, Record, batches, rows_of
+from recognition.locks import exclusively
+from recognition.models import Collection, ImageClass
+from recognition.models.curation import Change
+from recognition.sources.files import clean_text
+
+MAX_NAME = ImageClass._meta.get_field("name").max_length or 0
+
+
+class Editor:
+    def __init__(self, collection: Collection, user: User | None) -> None:
+        self.collection, self.user, self.record = collection, user, Record()
+
+    def set(self, rows: QuerySet, field: str, value: Any, ids: Iterable[int] | None = None) -> int:
+        """Sets a field of `rows`, or of those among them with `ids`. Returns how many it changed."""
+        table, by_value = rows.model.__name__, defaultdict(list)
+        for part in [rows] if ids is None else batches(rows, ids):
+            for pk, before in part.values_list("pk", field):
+                if before != value:
+                    by_value[before].append(pk)
+        changed = [pk for group in by_value.values() for pk in group]
+        for part in batches(rows_of(table), changed):
+            part.update(**{field: value})
+        self.record.edits += [
+            Edit(table=table, field=field, before=before, after=value, ids=group)
+            for before, group in by_value.items()
+        ]
+        return len(changed)
+
+    def add(self, rows: Iterable[Model]) -> None:
+        """Saves new rows of one table."""
+        if new := list(rows):
+            table = type(new[0]).__name__
+            rows_of(table).bulk_create(new)
+            self.record.added.setdefault(table, []).extend(row.pk for row in new)
+
+    def remove(self, rows: QuerySet) -> None:
+        """Deal first with the rows that refer to these: a cascade is not written down."""
+        self.record.removed.setdefault(rows.model.__name__, []).extend(rows.values())
+        rows.delete()
+
+    def class_named(self, name: str) -> ImageClass:
+        """Makes the class if there is none."""
+        name = checked_name(name)
+        found = self.collection.classes.filter(name=name).first()
+        if found is None:
+            found = ImageClass(collection=self.collection, name=name)
+            self.add([found])
+        return found
+
+    def done(self, summary: str, destination: Collection | None = None) -> Change:
+        return self.collection.changes.create(
+            user=self.user,
+            summary=summary,
+            destination=destination,
+            record=self.record.model_dump(mode="json"),
+        )
+
+
+@contextmanager
+def editing(collection: Collection, user: User | None) -> Iterator[Editor]:
+    editor = Editor(collection, user)
+    with taking_turn():
+        yield editor
+        collection.mark_changed()
+    aftermath.follow(collection, editor.record)
+
+
+@contextmanager
+def taking_turn() -> Iterator[None]:
+    """One turn for the whole site, since a move edits two collections and files are shared by all."""
+    with exclusively("curation"):
+        yield
+
+
+def checked_name(name: str) -> str:
+    name = clean_text(name)
+    if not name:
+        raise CurationError("A class needs a name.")
+    if len(name) > MAX_NAME:
+        raise CurationError(f"A class's name may have at most {MAX_NAME} characters.")
+    return name

@@ -1,0 +1,2 @@
+class CurationError(Exception):
+    """Nothing was changed. Its text is for users."""

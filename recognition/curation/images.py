@@ -1,0 +1,68 @@
+"""Changes to many images at once. Ids that are not the collection's are passed over."""
+
+from collections.abc import Iterable
+
+from django.contrib.auth.models import User
+from django.db.models import F
+from django.utils import timezone
+
+from recognition.curation.editing import Editor, editing
+from recognition.curation.errors import CurationError
+from recognition.curation.record import batches, ids_among
+from recognition.models import Box, Collection, Image
+from recognition.models.curation import Change
+from recognition.sources.plan import counted
+
+GONE = "Those images are no longer there."
+
+
+def relabel(
+    collection: Collection, image_ids: Iterable[int], class_name: str | None, user: User | None = None
+) -> Change:
+    """Makes the class if need be. None takes their class away."""
+    with editing(collection, user) as editor:
+        ids = live_ids(collection, image_ids)
+        target = None if class_name is None else editor.class_named(class_name)
+        count = set_class(editor, ids, target.pk if target else None)
+        if not count:
+            raise CurationError(f"They are in “{target}” already." if target else "They have no class.")
+        images = counted(count, "image")
+        return editor.done(f"Labelled {images} “{target}”." if target else f"Took the class off {images}.")
+
+
+def set_role(collection: Collection, image_ids: Iterable[int], role: str, user: User | None = None) -> Change:
+    place = {Image.Role.TEST: "the test set", Image.Role.TRAIN: "the collection"}[Image.Role(role)]
+    with editing(collection, user) as editor:
+        count = editor.set(Image.objects.all(), "role", str(role), live_ids(collection, image_ids))
+        if not count:
+            raise CurationError(f"They are in {place} already.")
+        return editor.done(f"Moved {counted(count, 'image')} to {place}.")
+
+
+def trash(collection: Collection, image_ids: Iterable[int], user: User | None = None) -> Change:
+    with editing(collection, user) as editor:
+        count = editor.set(Image.objects.all(), "trashed_at", timezone.now(), live_ids(collection, image_ids))
+        return editor.done(f"Moved {counted(count, 'image')} to the trash.")
+
+
+def restore(collection: Collection, image_ids: Iterable[int], user: User | None = None) -> Change:
+    with editing(collection, user) as editor:
+        count = editor.set(collection.images.all(), "trashed_at", None, image_ids)
+        if not count:
+            raise CurationError("Those images are no longer in the trash.")
+        return editor.done(f"Restored {counted(count, 'image')}.")
+
+
+def live_ids(collection: Collection, image_ids: Iterable[int]) -> list[int]:
+    if ids := ids_among(collection.images.live(), image_ids):
+        return ids
+    raise CurationError(GONE)
+
+
+def set_class(editor: Editor, image_ids: list[int], class_id: int | None) -> int:
+    """Boxes that carry their image's class follow it."""
+    if class_id is not None:
+        for part in batches(Image.objects.all(), image_ids):
+            own = Box.objects.filter(image__in=part, image_class=F("image__image_class"))
+            editor.set(own, "image_class", class_id)
+    return editor.set(Image.objects.all(), "image_class", class_id, image_ids)

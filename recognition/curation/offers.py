@@ -1,0 +1,110 @@
+"""Marking a result right or wrong offers its photo to the collection. An editor accepts or declines it."""
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from recognition.curation.editing import Editor, checked_name, editing, taking_turn
+from recognition.curation.errors import CurationError
+from recognition.curation.images import set_class
+from recognition.models import Box, Collection, Image, Query
+from recognition.models.curation import Change, Offer
+from recognition.models.queries import expiry
+from recognition.sources.files import clean_text
+from recognition.storage import originals, previews
+from recognition.vision.decoding import UnreadableImage, decode
+from recognition.vision.fingerprint import fingerprint
+
+DECIDED = "That photo has already been decided on."
+
+
+def can_offer(query: Query) -> bool:
+    return bool(query.user_id) and not query.similar_to_id and query.answer["reason"] not in ("blank", "tiny")
+
+
+def offer(query: Query, right: bool, label: str = "") -> Offer:
+    """`label` says what a wrong result really shows, if that is known. Offering again replaces the offer."""
+    if not can_offer(query):
+        raise CurationError("This picture cannot be offered to the collection.")
+    answer = query.answer
+    if right and not answer["matched"]:
+        raise CurationError("There was no match, so say what the photo shows.")
+    if right:
+        # The class may have been renamed since the search.
+        matched = query.collection.classes.filter(pk=answer["match_class_id"]).first()
+        label = matched.name if matched else ""
+    values = {
+        "was_right": right,
+        "answered": answer["match"] or (answer["match_image"] or {}).get("name", ""),
+        "label": checked_name(label) if clean_text(label) else "",
+        "area": query.area,
+    }
+    with taking_turn():
+        if Offer.objects.filter(query=query).exclude(state=Offer.State.WAITING).exists():
+            raise CurationError(DECIDED)
+        # Editors get as long to decide as a new query lives.
+        Query.objects.filter(pk=query.pk).update(expires_at=expiry())
+        return Offer.objects.update_or_create(query=query, defaults=values)[0]
+
+
+def withdraw(query: Query) -> None:
+    Offer.objects.filter(query=query, state=Offer.State.WAITING).delete()
+
+
+def waiting(collection: Collection) -> QuerySet[Offer]:
+    offers = Offer.objects.filter(query__collection=collection, query__expires_at__gt=timezone.now())
+    return offers.filter(state=Offer.State.WAITING).select_related("query__user").defer("query__answer")
+
+
+def accept(offer: Offer, label: str | None = None, user: User | None = None) -> Change:
+    """Adds the photo, under `label` or else the one offered. A searched part becomes a box."""
+    label = clean_text(offer.label if label is None else label)
+    new = _examined(offer.query)
+    with editing(offer.query.collection, user) as editor:
+        _decide(editor, offer, Offer.State.ACCEPTED)
+        image = _stored(offer.query, new)
+        editor.set(Image.objects.all(), "trashed_at", None, [image.pk])
+        if not label:
+            return editor.done(f"Added {image}, unlabelled.")
+        image_class = editor.class_named(label)
+        set_class(editor, [image.pk], image_class.pk)
+        if offer.area:
+            editor.add([Box(None, image.pk, image_class.pk, *offer.area)])
+        return editor.done(f"Added {image} to “{image_class}”.")
+
+
+def decline(offer: Offer, user: User | None = None) -> Change:
+    with editing(offer.query.collection, user) as editor:
+        _decide(editor, offer, Offer.State.DECLINED)
+        return editor.done("Declined an offered photo.")
+
+
+def _decide(editor: Editor, offer: Offer, state: str) -> None:
+    if not editor.set(Offer.objects.filter(pk=offer.pk, state=Offer.State.WAITING), "state", str(state)):
+        raise CurationError(DECIDED)
+
+
+def _examined(query: Query) -> Image:
+    """An unsaved row, in the trash: accepting takes it out, and undoing that puts it back."""
+    image = Image(collection=query.collection, content_hash=query.content_hash, trashed_at=timezone.now())
+    image.name = clean_text(query.name) or "Offered photo"
+    try:
+        with originals.open_file(query) as file:
+            picture = decode(file, previews.THUMBNAIL)
+            image.file_size = file.seek(0, 2)
+    except (originals.MissingOriginal, UnreadableImage) as error:
+        raise CurationError(str(error)) from error
+    image.width, image.height = picture.full_size
+    image.fingerprint = fingerprint(picture.within(previews.THUMBNAIL))
+    return image
+
+
+def _stored(query: Query, new: Image) -> Image:
+    """The collection's own image of this file, if it has one."""
+    with originals.open_file(query) as file:
+        originals.save(file, query.content_hash)
+    same = query.collection.images.filter(content_hash=query.content_hash, role=Image.Role.TRAIN)
+    if known := same.live().first() or same.first():
+        return known
+    new.save()
+    return new

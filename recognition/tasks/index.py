@@ -1,0 +1,10 @@
+from recognition.curation import aftermath, changes, trash
+from recognition.jobs.kinds import JobKind, Queue
+
+
+def tidy() -> None:
+    changes.forget_old()
+    trash.free_files()
+
+
+KIND = JobKind(title="Indexing", queue=Queue.IMPORTS, run=aftermath.run, tidy=tidy)

@@ -18,6 +18,7 @@ class Queue(StrEnum):
 
     IMPORTS = "imports"
     TRAINING = "training"
+    REPORTS = "reports"
 
 
 class JobError(Exception):

@@ -70,4 +70,4 @@ def test_a_killed_command_does_not_hold_up_the_line(collection, sent):
 def test_a_queue_is_missing_once_its_worker_falls_silent(db):
     Worker.objects.create(name="a", queue="imports", seen_at=timezone.now())
     Worker.objects.create(name="b", queue="training", seen_at=timezone.now() - timedelta(days=2))
-    assert workers.missing_queues() == ["training"]
+    assert workers.missing_queues() == ["training", "reports"]

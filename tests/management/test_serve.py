@@ -42,10 +42,10 @@ def test_a_new_site_is_closed_but_for_its_link_and_ctrl_c_stops_everything(site)
         assert "default-src 'self'" in page.headers["Content-Security-Policy"]
     with fetch(site.setup_url) as page:
         assert b'type="password"' in page.read()
-    wait_for(lambda: site.python("print(Worker.objects.count())") == "2")
+    wait_for(lambda: site.python("print(Worker.objects.count())") == "3")
     children = site.children()
     site.stop()
-    assert (site.process.returncode, len(children)) == (0, 3)
+    assert (site.process.returncode, len(children)) == (0, 4)
     assert all(map(is_gone, children))
     assert not is_listening(int(site.url.rpartition(":")[2]))
     assert "Traceback" not in site.log.read_text()

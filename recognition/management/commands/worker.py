@@ -18,6 +18,7 @@ from searchsite.celery import STEP_TASK, app
 
 # Less than the supervisor's own patience.
 STOP_SECONDS = 4
+REPORTS_NICENESS = 10
 
 
 class Command(SiteCommand):
@@ -26,11 +27,16 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         names = [queue.value for queue in Queue]
         parser.add_argument("--queues", nargs="+", choices=names, default=names, help="default: all")
-        parser.add_argument("--threads", type=int, default=machine.cores(), help="default: one a core")
+        parser.add_argument("--threads", type=int, help="default: one a core, or one for reports alone")
 
     def handle(self, *args: Any, **options: Any) -> None:
         queues = options["queues"]
         name = f"{'+'.join(queues)}-{os.getpid()}@{socket.gethostname()}"
+        threads = options["threads"] or machine.cores()
+        if queues == [Queue.REPORTS]:
+            # Measuring takes only the time that searches, imports and training leave.
+            os.nice(REPORTS_NICENESS)
+            threads = options["threads"] or 1
 
         def on_ready(**_: object) -> None:
             workers.report_for_duty(name, queues)
@@ -50,7 +56,7 @@ class Command(SiteCommand):
             hostname=name,
             queues=queues,
             pool_cls="threads",
-            concurrency=max(options["threads"], 1),
+            concurrency=max(threads, 1),
             quiet=True,
             without_gossip=True,
             without_mingle=True,

@@ -32,6 +32,7 @@ def describe(collection: Collection, answer: Answer, part: Part) -> Json:
         "match_class_id": match["id"] if match else None,
         "match_image": {"id": image["id"], "name": image["name"]} if image else None,
         "confidence": _rounded(answer.confidence),
+        "calibrated": answer.calibrated,
         "reason": reason,
         "message": MESSAGES[reason] if reason else "",
         "classes": [

@@ -60,5 +60,5 @@ def result_context(query: Query, layer: str = "") -> dict[str, Any]:
         "form": SearchForm(initial=initial),
         # A query keeps only the options that differ from the defaults.
         "customized": "scheme" in options or "scoring" in options,
-        "as_published": "scheme" in options or options.get("scoring", "signatures") != "signatures",
+        "as_published": not answer["calibrated"],
     }

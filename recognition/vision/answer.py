@@ -51,6 +51,8 @@ class Answer:
     match_image: int | None = None
     reason: Reason | None = None
     confidence: float = 0.0
+    calibrated: bool = True
+    """Under the published schemes and scorings, scores are shares of the vote and not confidences."""
     classes: list[Ranked] = field(default_factory=list)
     images: list[Ranked] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)

@@ -7,6 +7,7 @@ import numpy as np
 
 from recognition.vision.answer import Answer, MatchedPoints, Ranked, Reason, Region
 from recognition.vision.cascade.evidence import Evidence
+from recognition.vision.cascade.expansion import expanded
 from recognition.vision.cascade.fusion import THRESHOLD
 from recognition.vision.cascade.matched_points import matched_points
 from recognition.vision.cascade.outlines import outlines
@@ -60,6 +61,7 @@ class Recognizer:
         if self._is_trained_way(options):
             verdict = self._run_cascade(evidence, watch)
             evidence, verdict = self._in_a_mirror(evidence, verdict, watch) or (evidence, verdict)
+            verdict = expanded(evidence, verdict)
             if self.model.detector and self.model.classifier:
                 with watch.timing("detector"):
                     boxes, heat_map = self.model.detector.detect(query.view, self.model.classifier)
@@ -74,7 +76,13 @@ class Recognizer:
                     self.model.classifier, query.view, options.pyramid_levels, self.background_class
                 )
         answer = self._describe(evidence, verdict, boxes, options)
-        return replace(answer, seconds=watch.seconds, heat_map=heat_map, label_map=label_map)
+        return replace(
+            answer,
+            seconds=watch.seconds,
+            heat_map=heat_map,
+            label_map=label_map,
+            calibrated=self._is_trained_way(options),
+        )
 
     def matched_points(self, picture: Picture, image_id: int) -> MatchedPoints:
         rows = np.flatnonzero((self.catalog.image_ids == image_id) & (self.catalog.owners != MASKED))

@@ -193,3 +193,13 @@ def test_each_descriptor_works_as_the_only_tree(corpus, tmp_path, name):
     query = picture_of(textured(3).crop((8, 6, 320, 240)))
     assert recognizer.search(query).classes[0].id == 3
     assert recognizer.search(query, SearchOptions(scheme=name)).classes[0].id == 3
+
+
+def test_a_confirmed_image_brings_along_one_that_the_query_does_not_overlap(tmp_path):
+    wall = textured(7, (720, 240))
+    parts = {100: wall.crop((120, 0, 520, 240)), 101: wall.crop((360, 0, 720, 240))}
+    corpus = corpus_of(
+        {n: (None, image) for n, image in ({n: textured(n) for n in range(6)} | parts).items()}
+    )
+    answer = trained(corpus, tmp_path).search(picture_of(wall.crop((0, 0, 320, 240))))
+    assert [image.id for image in answer.images[:2]] == [100, 101]

@@ -26,8 +26,11 @@ class ClassifierStage:
         cls, name: str, title: str, cost: float, classifier: Classifier, held_out: HeldOut
     ) -> "ClassifierStage":
         known, unknown = held_out.scores.max(axis=1), held_out.unknown_scores.max(axis=1)
-        spread = float(np.concatenate([known, unknown]).std())
-        return cls(name, title, cost, classifier, held_out, float(np.median(unknown)), spread or 1.0)
+        level, spread = np.median(unknown), np.concatenate([known, unknown]).std()
+        if len(classifier.class_ids) == 1:
+            # Nothing stands in for unknown things, so the bar goes just under the class's own weakest.
+            level, spread = max(level, np.quantile(known, 0.05) - known.std()), known.std()
+        return cls(name, title, cost, classifier, held_out, float(level), float(spread) or 1.0)
 
     def cue(self, scores: np.ndarray, class_ids: np.ndarray) -> np.ndarray:
         """For each of `class_ids`. A class that the classifier never learned stands at the unknown level."""

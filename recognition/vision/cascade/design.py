@@ -11,7 +11,7 @@ from recognition.vision.cascade.classifying import ClassifierStage
 from recognition.vision.cascade.evidence import AnyStage, Evidence
 from recognition.vision.cascade.fusion import THRESHOLD, Cascade
 from recognition.vision.cascade.query import Query
-from recognition.vision.cascade.trials import Trial, Trials
+from recognition.vision.cascade.trials import FEW_QUERIES, Trial, Trials
 from recognition.vision.corpus import Corpus, Progress
 from recognition.vision.features.registry import HEAD
 from recognition.vision.retrieval.catalog import Catalog
@@ -19,6 +19,8 @@ from recognition.vision.retrieval.segment import Segment
 from recognition.vision.settings import OPTIONAL_DESCRIPTORS, TrainingSettings
 
 MAX_CONFIRMED_KINDS = 0.5
+# Imitations cannot show what a new viewpoint needs. On second photos, this stage helps the most.
+KEPT_IN_DOUBT = "covariance"
 
 
 def design(
@@ -37,6 +39,8 @@ def design(
     calibration = Calibration(trials, {stage.name: list(probe.add(stage)) for stage in stages})
     kinds = _holds_kinds(trials, stages, calibration)
     required = [stage.name for stage in stages if stage is stages[0] or _is_required(stage, settings, kinds)]
+    if sum(trial.known and not trial.imitated for trial in trials) < FEW_QUERIES:
+        required += [stage.name for stage in stages if stage.name == KEPT_IN_DOUBT]
     kept = calibration.paying(required)
     weighings = dict(zip(kept, calibration.weighings(kept), strict=True))
     if kinds:
@@ -59,7 +63,9 @@ def _holds_kinds(trials: Sequence[Trial], stages: Sequence[AnyStage], calibratio
     if not confirmed or np.mean(confirmed) >= MAX_CONFIRMED_KINDS:
         return False
     alone = {stage: calibration.regression([stage.name]).top1 or 0 for stage in stages}
-    return any(isinstance(stage, ClassifierStage) and alone[stage] >= 0.9 * alone[stages[0]] for stage in stages)
+    return any(
+        isinstance(stage, ClassifierStage) and alone[stage] >= 0.9 * alone[stages[0]] for stage in stages
+    )
 
 
 def _is_required(stage: AnyStage, settings: TrainingSettings, kinds: bool) -> bool:

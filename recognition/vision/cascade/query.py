@@ -61,11 +61,7 @@ class Query:
 
     def hits(self, stage: Stage) -> Hits:
         if stage not in self._hits:
-            words = self.words(stage, PROBES)
-            parts = zip(self._catalog.indexes(stage.name), self._catalog.first_rows, strict=True)
-            self._hits[stage] = Hits.merged(
-                [postings.hits(words, first_row) for postings, first_row in parts]
-            )
+            self._hits[stage] = self._catalog.hits(stage.name, self.words(stage, PROBES))
         return self._hits[stage]
 
     def cosines(self, stage: Stage) -> np.ndarray:

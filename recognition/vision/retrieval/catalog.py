@@ -6,11 +6,13 @@ Scores go to *subjects*: each class is one, and so is each unlabelled image.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from recognition.vision.retrieval.postings import Hits, Postings
 from recognition.vision.retrieval.segment import Images, Segment
+from recognition.vision.retrieval.vocabulary import Words
 
 if TYPE_CHECKING:
     from recognition.vision.retrieval.published import LeafCounts
@@ -67,8 +69,20 @@ class Catalog:
         return np.bincount(self.owners[self.live_rows], minlength=self.subjects) > 0
 
     def locate(self, row: int) -> tuple[Images, int]:
-        segment = int(np.searchsorted(self.first_rows, row, side="right")) - 1
-        return self.segments[segment].images, int(row - self.first_rows[segment])
+        segment, place = self._segment_of(row)
+        return segment.images, place
+
+    def _segment_of(self, row: int) -> tuple[Segment, int]:
+        number = int(np.searchsorted(self.first_rows, row, side="right")) - 1
+        return self.segments[number], int(row - self.first_rows[number])
+
+    def hits(self, descriptor: str, words: Words) -> Hits:
+        parts = zip(self.indexes(descriptor), self.first_rows, strict=True)
+        return Hits.merged([postings.hits(words, first_row) for postings, first_row in parts])
+
+    def words_of(self, descriptor: str, row: int) -> Words:
+        segment, place = self._segment_of(row)
+        return cast(Postings, segment.indexes[descriptor]).words_of(place)
 
     def indexes(self, descriptor: str) -> list[Any]:
         return [segment.indexes[descriptor] for segment in self.segments]

@@ -69,6 +69,12 @@ class Postings:
                 postings.frames[places] = codes
         return postings
 
+    def words_of(self, row: int) -> Words:
+        """Reads one image's words back, by a pass over all postings."""
+        places = np.flatnonzero(self.rows == row)
+        leaves = np.searchsorted(self.starts, places, side="right") - 1
+        return Words(leaves.astype(np.int32).reshape(-1, 1), self.signatures[places].reshape(-1, 1))
+
     def hits(self, words: Words, first_row: int = 0) -> Hits:
         feature, posting, distance = _close_pairs(
             words.leaves, words.signatures, self.starts, self.signatures

@@ -1,0 +1,39 @@
+"""Query expansion: a confirmed image asks for its own likes, which the query's view may have missed.
+
+Labels already bring a class's other images along, so this is for unlabelled ones.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from recognition.vision.cascade.evidence import Evidence, field_level
+from recognition.vision.cascade.verdict import Verdict
+from recognition.vision.retrieval import voting
+from recognition.vision.retrieval.catalog import MASKED, NO_CLASS
+
+SEEDS = 2
+WEIGHT = 3.0
+
+
+def expanded(evidence: Evidence, verdict: Verdict) -> Verdict:
+    """Reorders the unlabelled images behind the leader. Confidences stay as they are."""
+    catalog = evidence.catalog
+    unlabelled = catalog.class_ids == NO_CLASS
+    seeds = [each for each in evidence.sightings if each.fit.convincing and unlabelled[each.subject]][:SEEDS]
+    if not seeds:
+        return verdict
+    boost = np.zeros(catalog.subjects)
+    for seed in seeds:
+        owners = catalog.owners.copy()
+        owners[seed.row] = MASKED
+        for stage in evidence.keypoint_stages:
+            hits = catalog.hits(stage.name, catalog.words_of(stage.name, seed.row))
+            likes = catalog.best_of_subjects(
+                voting.image_scores(hits, owners, catalog.feature_counts(stage.name)[0])
+            )
+            likes[seed.subject] = likes.max()
+            boost += np.log1p(likes / (field_level(likes, catalog) + 1e-12)) / len(evidence.keypoint_stages)
+    order = verdict.order + WEIGHT * boost * unlabelled
+    order[verdict.leader] = order.max() + 1e-6
+    return replace(verdict, order=order)

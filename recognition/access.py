@@ -8,7 +8,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from recognition.models import Collection, Image, Job, Membership, Query, Role
+from recognition.models import Collection, Image, Import, Job, Membership, Query, Role
 
 Visitor = User | AnonymousUser
 
@@ -44,6 +44,15 @@ def require(user: Visitor, collection: Collection, role: Role = Role.VIEWER) -> 
         raise PermissionDenied(f"Only an {role.label.lower()} of this collection may do that.")
 
 
+def is_admin(user: Visitor) -> bool:
+    return user.is_active and user.is_superuser
+
+
+def require_admin(user: Visitor) -> None:
+    if not is_admin(user):
+        raise PermissionDenied("Only an admin may do that.")
+
+
 def get_collection(user: Visitor, pk: int, role: Role = Role.VIEWER) -> Collection:
     collection = get_object_or_404(Collection.objects.select_related("active_version"), pk=pk)
     require(user, collection, role)
@@ -61,6 +70,15 @@ def get_job(user: Visitor, pk: int, role: Role = Role.VIEWER) -> Job:
     job = get_object_or_404(Job.objects.select_related("collection"), pk=pk)
     require(user, job.collection, role)
     return job
+
+
+def get_import(user: Visitor, pk: int, own: bool = False) -> Import:
+    """With `own`, only for whoever started it: nobody else may add to its files."""
+    upload = get_object_or_404(Import.objects.select_related("collection", "job"), pk=pk)
+    require(user, upload.collection, Role.EDITOR)
+    if own and upload.created_by_id != user.pk:
+        raise PermissionDenied("Only whoever started an upload may send its files.")
+    return upload
 
 
 def queries(user: Visitor) -> QuerySet[Query]:

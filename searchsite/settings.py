@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+from django.http.request import split_domain_port
 
 from searchsite import data_folder
 
@@ -18,6 +20,17 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TREESIGHT_HOSTS",
 USE_SURF = env.bool("TREESIGHT_SURF", True)
 USE_LEARNED = env.bool("TREESIGHT_LEARNED", False)
 QUERY_DAYS = env.int("TREESIGHT_QUERY_DAYS", 30)
+PUBLIC_SEARCHES = max(env.int("TREESIGHT_PUBLIC_SEARCHES", 12), 1)
+
+# `serve` sets these two itself, when given --lan or a certificate.
+SITE_URL = env.str("TREESIGHT_URL", "").rstrip("/")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.bool("TREESIGHT_HTTPS", SITE_URL.startswith("https:"))
+if SITE_URL:
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(SITE_URL).netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+PROXIES = env.int("TREESIGHT_PROXIES", 0)
+if PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 
 if not os.access(Path(__file__).parent, os.W_OK):
     os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_DIR / "cache" / "kernels"))
@@ -31,6 +44,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "ninja",
 ]
 
 MIDDLEWARE = [

@@ -1,0 +1,1 @@
+"""Accounts, members, and the links and tokens that let people in."""

@@ -1,0 +1,2 @@
+class TeamError(Exception):
+    """Its text is for users."""

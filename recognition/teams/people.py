@@ -1,0 +1,38 @@
+"""What admins may do to accounts. Nobody changes their own, so a site always keeps an admin."""
+
+from django.contrib.auth.models import User
+from django.db.models import Count, F, QuerySet
+
+from recognition import access
+from recognition.locks import exclusively
+from recognition.teams import resets
+from recognition.teams.errors import TeamError
+
+
+def everyone() -> QuerySet[User]:
+    return User.objects.annotate(
+        collection_count=Count("memberships"), reset_expires_at=F("password_reset__expires_at")
+    ).order_by("-is_active", "username")
+
+
+def set_admin(user: User, is_admin: bool, by: User) -> None:
+    _change(user, by, is_superuser=is_admin, is_staff=is_admin)
+
+
+def set_active(user: User, is_active: bool, by: User) -> None:
+    """Switching an account off revokes its tokens and links. Its roles and what it added stay."""
+    _change(user, by, is_active=is_active)
+    if not is_active:
+        resets.revoke(user)
+        user.api_tokens.all().delete()
+        user.invitations.all().delete()
+
+
+def _change(user: User, by: User, **fields: bool) -> None:
+    if user == by:
+        raise TeamError("Ask another admin to change your own account.")
+    with exclusively("people"):
+        # Two admins might demote each other at the same moment.
+        access.require_admin(User.objects.get(pk=by.pk))
+        User.objects.filter(pk=user.pk).update(**fields)
+    user.refresh_from_db()

@@ -29,7 +29,9 @@ def plan(work: Work) -> Plan:
     except ValidationError as error:
         problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
         raise JobError(f"The training settings are not valid. {problems}") from error
-    work.save_result(folder=folders.new_name(), settings=settings.model_dump(mode="json"))
+    work.save_result(
+        folder=folders.new_name(), images=len(image_ids), settings=settings.model_dump(mode="json")
+    )
     work.log(f"Training on {len(image_ids):,} images with {', '.join(settings.descriptors)}.")
     known = collection.active_version.image_count if collection.active_version else 0
     return [
@@ -77,7 +79,7 @@ class Run:
         self.collection = work.job.collection
         self.folder: str = work.job.result["folder"]
         self.settings = TrainingSettings.model_validate(work.job.result["settings"])
-        self.extractors = training.extractors(self.settings)
+        self.extractors = training.extractors(self.settings, work.job.result["images"])
 
     def extract(self) -> None:
         store = StoredImages(self.collection.images.filter(pk__in=self.work.arguments["images"]))

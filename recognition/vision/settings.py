@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from recognition.vision.classify.settings import ClassifierSettings
-from recognition.vision.features.registry import descriptors
+from recognition.vision.features.registry import HEAD, descriptors
 
 Scoring = Literal["signatures", "class_tfidf", "weighted_tfidf", "vocabulary_tree"]
 
@@ -17,6 +17,11 @@ SCORINGS: dict[Scoring, str] = {
 }
 SCHEMES = {"cascade": "SIFT → SURF", "sift": "SIFT alone", "surf": "SURF alone", "fused": "SIFT ⊕ SURF"}
 OPTIONAL_DESCRIPTORS = ("learned",)
+
+
+def is_always_kept(descriptor: str) -> bool:
+    """The head of the cascade, and what an admin has installed on purpose, need not prove that they pay."""
+    return descriptor in HEAD + OPTIONAL_DESCRIPTORS
 
 
 class TrainingSettings(BaseModel):

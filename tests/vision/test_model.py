@@ -6,8 +6,10 @@ from PIL import Image
 
 from recognition.vision import training
 from recognition.vision.errors import ModelError, TrainingError
+from recognition.vision.features.hog import Hog
 from recognition.vision.model import Model, Segment
 from recognition.vision.settings import TrainingSettings
+from recognition.vision.training import pilot
 from tests.pictures import textured
 from tests.vision.models import corpus_of, picture_of, trained
 
@@ -87,3 +89,16 @@ def test_settings_put_descriptors_in_order_and_name_an_unknown_one():
     )
     with pytest.raises(ValueError, match="no descriptor 'orb'"):
         TrainingSettings(descriptors=["orb"])
+
+
+def test_a_large_collection_builds_only_what_paid_on_a_sample(tmp_path, monkeypatch):
+    monkeypatch.setattr(pilot, "LARGE", 5)
+    monkeypatch.setattr(pilot, "SAMPLE", 3)
+    corpus, described = corpus_of({n: (n, textured(n, (160, 120))) for n in range(6)}), set()
+    extract = Hog.extract
+    monkeypatch.setattr(Hog, "extract", lambda hog, picture: described.add(picture) or extract(hog, picture))
+    recognizer = trained(corpus, tmp_path)
+    assert len(described & {corpus.store.picture(n) for n in range(6)}) == 3
+    assert {stage["name"]: stage["kept"] for stage in recognizer.model.summary["stages"]}["hog"] is False
+    assert [recognizer.search(corpus.store.picture(n)).match_class for n in range(6)] == list(range(6))
+    assert Hog() not in training.extractors(TrainingSettings(), images=6)

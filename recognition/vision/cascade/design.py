@@ -16,7 +16,7 @@ from recognition.vision.corpus import Corpus, Progress
 from recognition.vision.features.registry import HEAD
 from recognition.vision.retrieval.catalog import Catalog
 from recognition.vision.retrieval.segment import Segment
-from recognition.vision.settings import OPTIONAL_DESCRIPTORS, TrainingSettings
+from recognition.vision.settings import TrainingSettings, is_always_kept
 
 MAX_CONFIRMED_KINDS = 0.5
 # Imitations cannot show what a new viewpoint needs. On second photos, this stage helps the most.
@@ -71,7 +71,7 @@ def _holds_kinds(trials: Sequence[Trial], stages: Sequence[AnyStage], calibratio
 def _is_required(stage: AnyStage, settings: TrainingSettings, kinds: bool) -> bool:
     if isinstance(stage, ClassifierStage):
         return kinds or settings.classifier != TrainingSettings().classifier
-    return stage.name in HEAD + OPTIONAL_DESCRIPTORS
+    return is_always_kept(stage.name)
 
 
 def _account(stage: AnyStage, kept: Sequence[str], calibration: Calibration) -> dict[str, Any]:

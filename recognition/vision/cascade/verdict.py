@@ -48,7 +48,9 @@ class Verdict:
         scores[unlabelled] = confidences(logits[unlabelled], classes[unlabelled])
         seen = [max(place, key=lambda sighting: logits[sighting.subject]) for place in places]
         seen.sort(key=lambda sighting: -logits[sighting.subject])
-        _put_the_main_thing_first(logits, [each for each in seen if scores[each.subject] >= BEYOND_DOUBT], evidence)
+        _put_the_main_thing_first(
+            logits, [each for each in seen if scores[each.subject] >= BEYOND_DOUBT], evidence
+        )
         leader = logits.argmax()
         anything = 1 / (1 + np.exp(-max(logits[leader], -200)))
         return cls(logits, scores, float(scores[leader]), float(anything), seen)

@@ -18,7 +18,7 @@ class Sift:
     """The contrast threshold is low, so that the budget decides and plain objects still get points."""
 
     side: int = 480
-    budget: int = 1200
+    budget: int = 1000
     stored_budget: int = 700
     contrast: float = 0.01
 

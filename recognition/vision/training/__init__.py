@@ -1,0 +1,66 @@
+"""Trains a model in parts, each of which writes its own subfolder and may safely run twice."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from recognition.vision import manifest, persistence
+from recognition.vision.cascade.classifying import ClassifierStage
+from recognition.vision.cascade.fusion import Cascade
+from recognition.vision.corpus import Corpus, Progress, part_of
+from recognition.vision.errors import TrainingError
+from recognition.vision.features.base import Extractor
+from recognition.vision.features.registry import descriptors
+from recognition.vision.features.stored import extract_stored
+from recognition.vision.model import CASCADE, DETECTOR, load_segment, load_stage, save_stage
+from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, IMAGES, INDEX, Images, build_index
+from recognition.vision.retrieval.stage import Stage
+from recognition.vision.settings import TrainingSettings, is_always_kept
+from recognition.vision.training import pilot
+from recognition.vision.training.builder import CLASSIFIER, PILOT, Builder
+
+__all__ = ["Part", "TrainingError", "build_part", "extract_stored", "extractors", "plan", "train"]
+
+
+class Part(NamedTuple):
+    name: str
+    title: str
+    weight: float
+
+
+def extractors(settings: TrainingSettings, images: int = 0) -> list[Extractor]:
+    """What training will surely read of each of so many images, and is worth extracting beforehand."""
+    names = [name for name in settings.descriptors if is_always_kept(name) or not pilot.is_large(images)]
+    return [*IMAGE_EXTRACTORS, *(descriptors()[name] for name in names)]
+
+
+def plan(settings: TrainingSettings) -> list[list[Part]]:
+    """Rounds, in order. The parts of one round do not depend on each other."""
+    trees = [Part(name, f"Indexing {descriptors()[name].title} features", 1) for name in settings.descriptors]
+    return [
+        [Part(PILOT, "Choosing what to look for", 0.5)],
+        [Part(CLASSIFIER, "Training the classifier", 4), *trees, Part(IMAGES, "Listing the images", 0.1)],
+        [Part(CASCADE, "Learning what to trust", 4)],
+        [Part(DETECTOR, "Learning where things are", 2)],
+        [Part(manifest.NAME, "Checking the model", 0.1)],
+    ]
+
+
+def train(corpus: Corpus, settings: TrainingSettings, folder: Path, progress: Progress) -> None:
+    parts = [part for parts in plan(settings) for part in parts]
+    total, done = sum(part.weight for part in parts), 0.0
+    for part in parts:
+        build_part(
+            part.name, corpus, settings, folder, part_of(progress, done / total, (done + part.weight) / total)
+        )
+        done += part.weight
+
+
+def build_part(
+    name: str, corpus: Corpus, settings: TrainingSettings, folder: Path, progress: Progress
+) -> None:
+    if not corpus.examples:
+        raise TrainingError("There are no images to train on.")
+    if not (folder / manifest.NAME).exists():
+        Builder(corpus, settings, folder, progress).build(name)

@@ -1,7 +1,5 @@
 """Trains a model in parts, each of which writes its own subfolder and may safely run twice."""
 
-import shutil
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +18,25 @@ from recognition.vision.settings import TrainingSettings, is_always_kept
 from recognition.vision.training import pilot
 from recognition.vision.training.builder import CLASSIFIER, PILOT, Builder
 
-__all__ = ["Part", "TrainingError", "build_part", "extract_stored", "extractors", "plan", "train"]
+__all__ = [
+    "Part",
+    "TrainingError",
+    "build_part",
+    "extract_stored",
+    "extractors",
+    "plan",
+    "train",
+    "persistence",
+    "ClassifierStage",
+    "Cascade",
+    "load_segment",
+    "load_stage",
+    "save_stage",
+    "INDEX",
+    "Images",
+    "build_index",
+    "Stage",
+]
 
 
 class Part(NamedTuple):

@@ -1,0 +1,156 @@
+"""Reports and studies as JSON, and their tables as CSV."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from recognition.models.reports import Report, Study
+from recognition.reports import figures, fixes, stages, studies
+from recognition.reports.confusion import Confusion
+from recognition.reports.findings import Findings
+from recognition.vision.cascade.fusion import THRESHOLD
+from recognition.vision.metrics.estimates import Estimate
+
+Rows = list[dict[str, Any]]
+
+
+def threshold_of(report: Report) -> float:
+    chosen = report.collection.threshold
+    return THRESHOLD if chosen is None else chosen
+
+
+def as_json(report: Report) -> dict[str, Any]:
+    """docs/reports.md lists its keys."""
+    findings = Findings.of(report)
+    overall, whole = figures.overall(findings), stages.whole_search(findings)
+    clean = figures.within(1, [each for each in findings.outcomes if each.copy_of is None])
+    return {
+        **{key: overall[key].estimate.value if overall else None for key in ("top1", "top6", "map")},
+        "collection": report.collection.name,
+        "version": report.version.number,
+        "created_at": report.created_at.isoformat(),
+        "source": report.source,
+        "queries": report.queries,
+        "why_not": report.why_not or None,
+        "method": findings.method,
+        "notes": findings.notes,
+        "copies": sum(each.copy_of is not None for each in findings.outcomes),
+        "top1_without_copies": clean and clean.value,
+        "at_threshold": asdict(figures.tradeoff(findings, threshold_of(report))) if overall else None,
+        "unknown_queries": len(findings.strangers),
+        "unknown_method": findings.stranger_method,
+        "seconds": whole and {"median": whole.median, "p95": whole.slow},
+        "labels_checked": findings.advice.checked,
+        "stages_in_training": findings.stages,
+        **{name: table(report, findings) for name, (_, table) in TABLES.items()},
+    }
+
+
+def table(report: Report, name: str) -> Rows:
+    return TABLES[name][1](report, Findings.of(report))
+
+
+def study_table(study: Study) -> Rows:
+    found = studies.figures_of(study)
+    if isinstance(found, studies.CurveStudy):
+        return [point.model_dump() for point in found.points]
+    return [
+        {"scheme": cell.scheme, "scoring": cell.scoring, "queries": cell.top6.n}
+        | _columns("top6", cell.top6)
+        | _columns("top1", cell.top1)
+        for cell in [*found.cells, found.default]
+    ]
+
+
+def _columns(name: str, estimate: Estimate | None) -> dict[str, float | None]:
+    values = (estimate.value, estimate.low, estimate.high) if estimate else (None, None, None)
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
+
+
+def _figures(report: Report, findings: Findings) -> Rows:
+    every = [*figures.overall(findings).values(), *figures.localization(findings)]
+    return [{"figure": each.key, **asdict(each.estimate), "chance": each.chance} for each in every]
+
+
+def _classes(report: Report, findings: Findings) -> Rows:
+    return [
+        {"class": row.name, "queries": row.recall.n, "answers": row.precision.n if row.precision else 0}
+        | _columns("precision", row.precision)
+        | _columns("recall", row.recall)
+        | _columns("f_score", row.f_score)
+        for row in figures.by_class(findings)
+    ]
+
+
+def _outcomes(report: Report, findings: Findings) -> Rows:
+    return [
+        {
+            "name": each.name,
+            "image": each.image,
+            "class": findings.names[each.truth],
+            "answer": findings.names.get(each.guess or 0),
+            "confidence": each.marks.reply.confidence,
+            "rank": each.marks.rank,
+            "average_precision": each.marks.precision,
+            "seconds": each.marks.total_seconds,
+            "copy_of_image": each.copy_of,
+        }
+        for each in findings.outcomes
+    ]
+
+
+def _confusion(report: Report, findings: Findings) -> Rows:
+    return [
+        {"class": findings.names[truth], "answer": findings.names.get(guess or 0), "queries": count}
+        for (truth, guess), count in Confusion(findings).counts.most_common()
+    ]
+
+
+def _thresholds(report: Report, findings: Findings) -> Rows:
+    return [asdict(figures.tradeoff(findings, each)) for each in figures.THRESHOLDS if findings.outcomes]
+
+
+def _stages(report: Report, findings: Findings) -> Rows:
+    return [
+        {
+            "stage": row.name,
+            "ran": row.latency.ran if row.latency else 0,
+            "median_seconds": row.latency and row.latency.median,
+            "p95_seconds": row.latency and row.latency.slow,
+            "top1_so_far": row.top1,
+            "adds": row.adds,
+        }
+        for row in stages.rows(findings)
+    ]
+
+
+def _advice(report: Report, findings: Findings) -> Rows:
+    def row(kind: str, detail: str, image: Any = None, of: Any = None, other: Any = None) -> dict[str, Any]:
+        label = of or image.image_class
+        return {
+            "kind": kind,
+            "image": image and image.pk,
+            "name": image and (image.path or image.name),
+            "class": label and label.name,
+            "other_class": other and other.name,
+            "detail": detail,
+        }
+
+    todo = fixes.outstanding(report, findings.advice)
+    return [
+        *(row("mislabelled", f"{o.confidence:.0%} sure", image, other=to) for image, to, o in todo.mislabelled),
+        *(row("lookalikes", f"{p.crossed} of {p.images} cross", of=a, other=b) for a, b, p in todo.lookalikes),
+        *(row("needs_photos", f"has {thin.photos}", of=of) for of, thin in todo.thin),
+        *(row("little_detail", f"{points} points", image) for image, points in todo.plain),
+    ]
+
+
+TABLES: dict[str, tuple[str, Callable[[Report, Findings], Rows]]] = {
+    "figures": ("Overall figures", _figures),
+    "classes": ("By class", _classes),
+    "outcomes": ("Every test image", _outcomes),
+    "confusion": ("Confusion matrix", _confusion),
+    "thresholds": ("Thresholds", _thresholds),
+    "stages": ("Stages", _stages),
+    "advice": ("Advice", _advice),
+}

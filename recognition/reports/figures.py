@@ -1,0 +1,133 @@
+"""A report's figures, from its outcomes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from recognition.reports.findings import Findings, Outcome
+from recognition.vision.metrics import estimates, ranking
+from recognition.vision.metrics.estimates import Estimate
+
+THRESHOLDS = [step / 100 for step in range(101)]
+
+
+@dataclass(frozen=True)
+class Figure:
+    key: str
+    title: str
+    meaning: str
+    estimate: Estimate
+    chance: float | None = None
+
+
+@dataclass(frozen=True)
+class ClassFigures:
+    """A class that was never the answer has no precision."""
+
+    class_id: int
+    name: str
+    recall: Estimate
+    precision: Estimate | None
+    f_score: Estimate
+
+
+@dataclass(frozen=True)
+class Tradeoff:
+    """`right`, `wrong` and `refused` share out the known things. `false_match` is of unknown ones."""
+
+    threshold: float
+    right: float
+    wrong: float
+    refused: float
+    false_match: float | None
+
+
+def within(top: int, outcomes: Sequence[Outcome]) -> Estimate | None:
+    ranks = (each.marks.rank for each in outcomes)
+    return estimates.mean([rank is not None and rank <= top for rank in ranks], _groups(outcomes))
+
+
+def overall(findings: Findings) -> dict[str, Figure]:
+    outcomes, sizes = findings.outcomes, findings.sizes
+    top1, top6 = within(1, outcomes), within(ranking.SHORTLIST, outcomes)
+    precision = estimates.mean([each.marks.precision for each in outcomes], _groups(outcomes))
+    if not (top1 and top6 and precision):
+        return {}
+    truths, classes = [each.truth for each in outcomes], by_class(findings)
+    tested = Counter(truths)
+    worth = estimates.worth(_groups(outcomes), [1 / tested[truth] for truth in truths])
+
+    def over_classes(name: str) -> Estimate:
+        values = [estimate.value if (estimate := getattr(each, name)) else 0 for each in classes]
+        return estimates.wilson(float(np.mean(values)), worth, len(outcomes))
+
+    shuffled = {size: ranking.chance_precision(size, findings.images) for size in set(sizes.values())}
+    chances = {
+        "top1": ranking.chance_within(1, truths, sizes),
+        "balanced_accuracy": 1 / len(sizes),
+        "top6": ranking.chance_within(ranking.SHORTLIST, truths, sizes),
+        "map": float(np.mean([shuffled[sizes[truth]] for truth in truths])),
+    }
+    rows = [
+        ("top1", "Top-1", "The first class is the right one.", top1),
+        ("balanced_accuracy", "Balanced accuracy", "Top-1, with each class counted equally.", over_classes("recall")),
+        ("top6", "Top-6", "The right class is among the first six.", top6),
+        ("map", "mAP", "How near the top the right class's images are listed.", precision),
+        ("precision", "Precision", "When a class comes first, how often that is right.", over_classes("precision")),
+        ("recall", "Recall", "How many of a class's photos are recognized.", over_classes("recall")),
+        ("f_score", "F-score", "Precision and recall in one figure.", over_classes("f_score")),
+    ]
+    return {row[0]: Figure(*row, chances.get(row[0])) for row in rows}
+
+
+def by_class(findings: Findings) -> list[ClassFigures]:
+    """The classes that were tested, worst first."""
+    showing, named = defaultdict(list), defaultdict(list)
+    for outcome in findings.outcomes:
+        showing[outcome.truth].append(outcome)
+        named[outcome.guess].append(outcome)
+    rows = []
+    for class_id, outcomes in showing.items():
+        involved = outcomes + [each for each in named[class_id] if each.truth != class_id]
+        f_score = estimates.f_score([each.is_right for each in involved], _groups(involved))
+        recall = within(1, outcomes)
+        assert recall and f_score
+        rows.append(ClassFigures(class_id, findings.names[class_id], recall, within(1, named[class_id]), f_score))
+    return sorted(rows, key=lambda row: (row.f_score.value, -row.recall.n, row.name))
+
+
+def tradeoff(findings: Findings, threshold: float) -> Tradeoff:
+    named = [(each.marks.reply.named_at(threshold), each.truth) for each in findings.outcomes]
+    right = sum(name == truth for name, truth in named)
+    refused = sum(name is None for name, _ in named)
+    accepted = [each.reply.named_at(threshold) is not None for each in findings.strangers]
+    right_share, wrong, refused_share = (n / len(named) for n in (right, len(named) - right - refused, refused))
+    return Tradeoff(
+        threshold, right_share, wrong, refused_share, sum(accepted) / len(accepted) if accepted else None
+    )
+
+
+def localization(findings: Findings) -> list[Figure]:
+    """Empty if no test image has a box."""
+    boxed = [(each.marks.boxes, each.group) for each in findings.outcomes if each.marks.boxes]
+
+    def sample(tries: Sequence[int]) -> tuple[list[bool], list[int]]:
+        pairs = list(zip(boxed, tries, strict=True))
+        hits = [n < counts.right for (counts, _), total in pairs for n in range(total)]
+        return hits, [group for (_, group), total in pairs for _ in range(total)]
+
+    found = estimates.mean(*sample([counts.true for counts, _ in boxed]))
+    right = estimates.mean(*sample([counts.found for counts, _ in boxed]))
+    both = estimates.f_score(*sample([counts.true + counts.found - counts.right for counts, _ in boxed]))
+    rows = [
+        ("box_recall", "Boxes found", "Your boxes that a search outlined.", found),
+        ("box_precision", "Outlines right", "A search's outlines that lie on one of your boxes.", right),
+        ("box_f_score", "Box F-score", "The two in one figure.", both),
+    ]
+    return [Figure(key, title, meaning, estimate) for key, title, meaning, estimate in rows if estimate]
+
+
+def _groups(outcomes: Sequence[Outcome]) -> list[int]:
+    return [each.group for each in outcomes]

@@ -1,0 +1,125 @@
+"""The pictures that a model is tested with: stored images, or the files of a folder."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from recognition import models
+from recognition.jobs.kinds import JobError
+from recognition.sources.archives import OpenZips
+from recognition.sources.options import ImportOptions, ImportRefused
+from recognition.sources.plan import Entry
+from recognition.sources.planning import list_path, make_plan
+from recognition.storage import features, previews
+from recognition.storage.features import StoredImages
+from recognition.vision.corpus import Box, Corpus, Example, Progress
+from recognition.vision.decoding import decode
+from recognition.vision.fingerprint import fingerprint, group_copies
+from recognition.vision.picture import WORKING_SIDE, Picture
+
+UNREADABLE = (*features.UNREADABLE, OSError)
+UNKNOWN_CLASS = -2
+
+
+@dataclass(frozen=True)
+class Question:
+    """`read` raises one of `UNREADABLE`. A class that the collection lacks is `UNKNOWN_CLASS`."""
+
+    name: str
+    truth: int | None
+    read: Callable[[], Picture]
+    group: int = 0
+    image: int | None = None
+    boxes: tuple[Box, ...] = ()
+    copy_of: int | None = None
+
+
+@dataclass(frozen=True)
+class Given:
+    """A question that a user brought, with what tells its relatives."""
+
+    question: Question
+    fingerprint: bytes
+    group: str
+
+
+def of_examples(examples: Sequence[Example], corpus: Corpus) -> list[Question]:
+    store = corpus.store
+    assert isinstance(store, StoredImages)
+    return [
+        Question(
+            store.images[each.image_id].name,
+            each.class_id,
+            partial(store.picture, each.image_id),
+            each.group,
+            each.image_id,
+            each.boxes,
+        )
+        for each in examples
+    ]
+
+
+def of_test_set(collection: models.Collection) -> list[Given]:
+    images = collection.images.live().filter(role=models.Image.Role.TEST).order_by("pk")
+    store, boxes = StoredImages(images), defaultdict(list)
+    rows = models.Box.objects.filter(image__in=images)
+    for image_id, *box in rows.values_list("image", "image_class", "x1", "y1", "x2", "y2"):
+        boxes[image_id].append(Box(*box))
+    return [
+        Given(
+            Question(each.name, each.image_class_id, partial(store.picture, pk), 0, pk, tuple(boxes[pk])),
+            bytes(each.fingerprint),
+            each.group,
+        )
+        for pk, each in store.images.items()
+    ]
+
+
+def of_folder(
+    collection: models.Collection, path: Path, zips: OpenZips, progress: Progress
+) -> tuple[list[Given], list[str]]:
+    """Labels are read as an import would read them. Also returns the files that cannot be read."""
+    class_ids = dict(collection.classes.values_list("name", "pk"))
+    try:
+        files = list_path(path)
+        # A lone folder that bears a class's name is that class, where an import might take it for a wrapper.
+        tops = {file.folders[0] for file in files if file.folders}
+        layout = "top" if len(tops) == 1 and tops <= class_ids.keys() else "auto"
+        plan = make_plan(files, ImportOptions.model_validate({"layout": layout}), zips)
+    except ImportRefused as error:
+        raise JobError(str(error)) from error
+    entries = [entry for entry in plan.entries if entry.test] or plan.entries
+    given, unreadable = [], [remark.path for remark in plan.remarks if remark.outcome == "failed"]
+    for done, entry in enumerate(entries):
+        progress(done / len(entries))
+        try:
+            given.append(_of_entry(entry, class_ids))
+        except UNREADABLE:
+            unreadable.append(entry.file.path)
+    return given, unreadable
+
+
+def _of_entry(entry: Entry, class_ids: dict[str, int]) -> Given:
+    def read(side: int = WORKING_SIDE) -> Picture:
+        with entry.file.open() as stream:
+            return decode(stream, side)
+
+    small = read(previews.THUMBNAIL)
+    placed = ((class_ids.get(box.label), box.shares(small.full_size)) for box in entry.boxes)
+    boxes = tuple(Box(class_id, *corners) for class_id, corners in placed if class_id and corners)
+    truth = class_ids.get(entry.label, UNKNOWN_CLASS) if entry.label else None
+    return Given(Question(entry.file.path, truth, read, boxes=boxes), fingerprint(small), entry.group)
+
+
+def related(given: Sequence[Given], learned: dict[int, bytes]) -> list[Question]:
+    """Joins the questions into groups, and points out copies of the `learned` images' fingerprints."""
+    prints = [each.fingerprint for each in given]
+    groups = group_copies(prints, [each.group for each in given]).tolist()
+    pictures = group_copies([*prints, *learned.values()]).tolist()
+    originals = dict(zip(pictures[len(given) :], learned, strict=True))
+    return [
+        replace(each.question, group=group, copy_of=originals.get(picture))
+        for each, group, picture in zip(given, groups, pictures, strict=False)
+    ]

@@ -1,0 +1,1 @@
+"""Measures a model: splits, questions, scores and how sure those are."""

@@ -106,7 +106,7 @@ class Hall(ExitStack):
         return Exam(Source.HELD_OUT, method, recognizer, replace(self.corpus, examples=rest), asked)
 
     def _readable(self, image_ids: Ids[int], progress: Progress) -> list[Example]:
-        store, extractors = self.corpus.store, training.extractors(self.model.settings)
+        store, extractors = self.corpus.store, training.extractors(self.model.settings, len(image_ids))
         assert isinstance(store, StoredImages)
         examples, readable = self.corpus.subset(image_ids).examples, []
         for done, example in enumerate(examples):

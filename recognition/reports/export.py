@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+from recognition import spreadsheets
 from recognition.models.reports import Report, Study
 from recognition.reports import figures, fixes, stages, studies
 from recognition.reports.confusion import Confusion
@@ -48,6 +49,14 @@ def as_json(report: Report) -> dict[str, Any]:
 
 def table(report: Report, name: str) -> Rows:
     return TABLES[name][1](report, Findings.of(report))
+
+
+def as_csv(rows: Rows) -> bytes:
+    return spreadsheets.as_csv([rows[0].keys(), *(row.values() for row in rows)] if rows else [])
+
+
+def study_json(study: Study) -> dict[str, Any]:
+    return {"collection": study.collection.name, "created_at": study.created_at.isoformat(), **study.figures}
 
 
 def study_table(study: Study) -> Rows:

@@ -86,11 +86,13 @@ def of_folder(
         files = list_path(path)
         # A lone folder that bears a class's name is that class, where an import might take it for a wrapper.
         tops = {file.folders[0] for file in files if file.folders}
-        layout = "top" if len(tops) == 1 and tops <= class_ids.keys() else "auto"
-        plan = make_plan(files, ImportOptions.model_validate({"layout": layout}), zips)
+        is_one_class = len(tops) == 1 and tops <= class_ids.keys()
+        plan = make_plan(files, ImportOptions(layout="top" if is_one_class else "auto"), zips)
     except ImportRefused as error:
         raise JobError(str(error)) from error
     entries = [entry for entry in plan.entries if entry.test] or plan.entries
+    if path.name in class_ids and not any(entry.label for entry in entries):
+        entries = [replace(entry, label=path.name) for entry in entries]
     given, unreadable = [], [remark.path for remark in plan.remarks if remark.outcome == "failed"]
     for done, entry in enumerate(entries):
         progress(done / len(entries))

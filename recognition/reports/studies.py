@@ -63,6 +63,11 @@ class TreeStudy(BaseModel):
     cells: list[TreeCell]
     default: TreeCell
 
+    def rows(self) -> list[tuple[str, list[TreeCell]]]:
+        """Each scheme's title, and its cells in the order of `SCORINGS`."""
+        rows = ((title, [c for c in self.cells if c.scheme == scheme]) for scheme, title in SCHEMES.items())
+        return [(title, cells) for title, cells in rows if cells]
+
 
 class CurvePoint(BaseModel):
     classifier: str

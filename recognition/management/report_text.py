@@ -58,7 +58,9 @@ def of_study(study: Study) -> Iterator[str]:
         return
     yield from (found.method, *found.notes)
     yield f"Queries: {found.default.top6.n:,}. Classes: {found.classes:,}. Each cell is top-6 / top-1."
-    rows = [[title, *(f"{c.top6.value:.3f} / {c.top1.value:.3f}" for c in cells)] for title, cells in found.rows()]
+    rows = [
+        [title, *(f"{c.top6.value:.3f} / {c.top1.value:.3f}" for c in cells)] for title, cells in found.rows()
+    ]
     yield from _table(["Scheme", *studies.SCORINGS.values()], rows)
     yield ""
     yield f"Default search: {found.default.top6.value:.3f} / {found.default.top1.value:.3f}"

@@ -81,6 +81,8 @@ def thin_classes(opinions: Sequence[Opinion], corpus: Corpus) -> list[ThinClass]
         ThinClass(class_id, photos, missed[class_id], checked[class_id], examples[class_id])
         for class_id, photos in group_counts(corpus.examples).items()
         if class_id != corpus.background_class
-        and (photos == 1 or (photos < PLENTY_OF_PHOTOS and missed[class_id] > OFTEN_MISSED * checked[class_id]))
+        and (
+            photos == 1 or (photos < PLENTY_OF_PHOTOS and missed[class_id] > OFTEN_MISSED * checked[class_id])
+        )
     ]
     return sorted(thin, key=lambda each: (-each.missed / max(each.checked, 1), each.photos, each.class_id))

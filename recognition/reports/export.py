@@ -147,8 +147,14 @@ def _advice(report: Report, findings: Findings) -> Rows:
 
     todo = fixes.outstanding(report, findings.advice)
     return [
-        *(row("mislabelled", f"{o.confidence:.0%} sure", image, other=to) for image, to, o in todo.mislabelled),
-        *(row("lookalikes", f"{p.crossed} of {p.images} cross", of=a, other=b) for a, b, p in todo.lookalikes),
+        *(
+            row("mislabelled", f"{o.confidence:.0%} sure", image, other=to)
+            for image, to, o in todo.mislabelled
+        ),
+        *(
+            row("lookalikes", f"{p.crossed} of {p.images} cross", of=a, other=b)
+            for a, b, p in todo.lookalikes
+        ),
         *(row("needs_photos", f"has {thin.photos}", of=of) for of, thin in todo.thin),
         *(row("little_detail", f"{points} points", image) for image, points in todo.plain),
     ]

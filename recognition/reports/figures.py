@@ -72,10 +72,20 @@ def overall(findings: Findings) -> dict[str, Figure]:
     }
     rows = [
         ("top1", "Top-1", "The first class is the right one.", top1),
-        ("balanced_accuracy", "Balanced accuracy", "Top-1, with each class counted equally.", over_classes("recall")),
+        (
+            "balanced_accuracy",
+            "Balanced accuracy",
+            "Top-1, with each class counted equally.",
+            over_classes("recall"),
+        ),
         ("top6", "Top-6", "The right class is among the first six.", top6),
         ("map", "mAP", "How near the top the right class's images are listed.", precision),
-        ("precision", "Precision", "When a class comes first, how often that is right.", over_classes("precision")),
+        (
+            "precision",
+            "Precision",
+            "When a class comes first, how often that is right.",
+            over_classes("precision"),
+        ),
         ("recall", "Recall", "How many of a class's photos are recognized.", over_classes("recall")),
         ("f_score", "F-score", "Precision and recall in one figure.", over_classes("f_score")),
     ]
@@ -94,7 +104,9 @@ def by_class(findings: Findings) -> list[ClassFigures]:
         f_score = estimates.f_score([each.is_right for each in involved], _groups(involved))
         recall = within(1, outcomes)
         assert recall and f_score
-        rows.append(ClassFigures(class_id, findings.names[class_id], recall, within(1, named[class_id]), f_score))
+        rows.append(
+            ClassFigures(class_id, findings.names[class_id], recall, within(1, named[class_id]), f_score)
+        )
     return sorted(rows, key=lambda row: (row.f_score.value, -row.recall.n, row.name))
 
 
@@ -103,7 +115,9 @@ def tradeoff(findings: Findings, threshold: float) -> Tradeoff:
     right = sum(name == truth for name, truth in named)
     refused = sum(name is None for name, _ in named)
     accepted = [each.reply.named_at(threshold) is not None for each in findings.strangers]
-    right_share, wrong, refused_share = (n / len(named) for n in (right, len(named) - right - refused, refused))
+    right_share, wrong, refused_share = (
+        n / len(named) for n in (right, len(named) - right - refused, refused)
+    )
     return Tradeoff(
         threshold, right_share, wrong, refused_share, sum(accepted) / len(accepted) if accepted else None
     )

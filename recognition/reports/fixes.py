@@ -31,7 +31,9 @@ def outstanding(report: Report, advice: Advice) -> Fixes:
     classes = report.collection.classes.filter(pk__in=used).in_bulk(_classes_named(advice))
     confirmed = ConfirmedLabel.objects.filter(image__collection=report.collection)
     settled = set(confirmed.values_list("image", "image_class"))
-    added = searchable.filter(created_at__gt=report.created_at).values_list("image_class").annotate(Count("pk"))
+    added = (
+        searchable.filter(created_at__gt=report.created_at).values_list("image_class").annotate(Count("pk"))
+    )
     grown = {class_id for class_id, _ in added}
     return Fixes(
         mislabelled=[
@@ -47,7 +49,9 @@ def outstanding(report: Report, advice: Advice) -> Fixes:
             for each in advice.lookalikes
             if each.first in classes and each.second in classes
         ],
-        thin=[(classes[e.class_id], e) for e in advice.thin if e.class_id in classes and e.class_id not in grown],
+        thin=[
+            (classes[e.class_id], e) for e in advice.thin if e.class_id in classes and e.class_id not in grown
+        ],
         plain=[(images[image], points) for image, points in advice.plain if image in images],
     )
 

@@ -71,7 +71,9 @@ class Run:
     def report(self) -> None:
         hall, arguments = self.hall, self.work.job.arguments
         preparing = self._stage("Preparing the test", 0, 0.45)
-        exam = hall.exam(self.limits, preparing, arguments.get("folder", ""), arguments.get("held_out", False))
+        exam = hall.exam(
+            self.limits, preparing, arguments.get("folder", ""), arguments.get("held_out", False)
+        )
         findings = Findings(
             names=dict(hall.collection.classes.values_list("pk", "name")),
             stages=exam.recognizer.model.summary["stages"],
@@ -119,7 +121,9 @@ class Run:
                 methods.append("Each test image was searched again with its whole class hidden.")
             elif self.thorough and len(findings.sizes) > 2 and exam.source != Report.Source.FOLDER:
                 findings.strangers += self._of_classes_left_out(exam, list(findings.sizes))
-                methods.append("One more model learned without a quarter of the classes, and was shown those.")
+                methods.append(
+                    "One more model learned without a quarter of the classes, and was shown those."
+                )
         findings.stranger_method = " ".join(methods)
 
     def _of_classes_left_out(self, exam: Exam, class_ids: Sequence[int]) -> list[Stranger]:
@@ -134,7 +138,9 @@ class Run:
         unseen = sorted((e for e in everything if e.group not in learned), key=lambda e: lot(e.image_id))
         for example in unseen[: exams.SHORT.held_out]:
             progress(0.9)
-            strangers.append(Stranger(example.group, examiner.reply(exam.corpus.store.picture(example.image_id))))
+            strangers.append(
+                Stranger(example.group, examiner.reply(exam.corpus.store.picture(example.image_id)))
+            )
         return strangers
 
     def _save(self, exam: Exam, findings: Findings) -> None:

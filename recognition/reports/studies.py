@@ -144,7 +144,9 @@ def _table(exam: Exam, published: Forest, progress: Progress) -> TreeStudy:
         raise JobError("None of the test images could be read.")
 
     def cell(scheme: str, scoring: str) -> TreeCell:
-        top1, top6 = (estimates.mean([r <= top for r in ranks[scheme, scoring]], groups) for top in (1, SHORTLIST))
+        top1, top6 = (
+            estimates.mean([r <= top for r in ranks[scheme, scoring]], groups) for top in (1, SHORTLIST)
+        )
         assert top1 and top6
         return TreeCell(scheme=scheme, scoring=scoring, top1=top1, top6=top6)
 

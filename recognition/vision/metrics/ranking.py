@@ -25,4 +25,4 @@ def chance_precision(relevant: int, images: int) -> float:
 def chance_within(top: int, truths: Sequence[int], sizes: Mapping[int, int]) -> float:
     """The better of naming `top` classes at random, and of always naming the largest ones."""
     largest = set(sorted(sizes, key=lambda class_id: -sizes[class_id])[:top])
-    return max(min(top / len(sizes), 1), sum(truth in largest for truth in truths) / len(truths))
+    return max(min(top / len(sizes), 1.0), sum(truth in largest for truth in truths) / len(truths))

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -24,5 +25,18 @@ def content_security_policy(get_response: Handler) -> Handler:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         return response
+
+    return middleware
+
+
+def refuse_nul(get_response: Handler) -> Handler:
+    """PostgreSQL can neither store nor look up a NUL character, and no address or form needs one."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        is_form = request.content_type == "application/x-www-form-urlencoded"
+        texts = [request.path, request.GET.urlencode(), request.POST.urlencode() if is_form else ""]
+        if any("\0" in text or "%00" in text for text in texts):
+            raise BadRequest("Text may not hold a NUL character.")
+        return get_response(request)
 
     return middleware

@@ -1,6 +1,11 @@
 from typing import Any
 
-from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm, UserCreationForm
+from django.contrib.auth.models import User
+
+from recognition import ratelimit
+from recognition.teams import signing_in
 
 
 class SignInForm(AuthenticationForm):
@@ -9,11 +14,31 @@ class SignInForm(AuthenticationForm):
         "invalid_login": "That username and password do not match. Capitals matter in both.",
     }
 
+    def clean(self) -> dict[str, Any]:
+        assert self.request is not None
+        if self.errors:
+            return self.cleaned_data
+        with signing_in.attempt(self.cleaned_data["username"], ratelimit.address_of(self.request)):
+            return super().clean()
+
+
+def _word_briefly(password: forms.Field, again: forms.Field) -> None:
+    password.help_text = "At least 8 characters, and not a common password."
+    again.label, again.help_text = f"{password.label} again", ""
+
 
 class NewAccountForm(UserCreationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["username"].help_text = ""
-        self.fields["password1"].help_text = "At least 8 characters, and not a common password."
-        self.fields["password2"].label = "Password again"
-        self.fields["password2"].help_text = ""
+        _word_briefly(self.fields["password1"], self.fields["password2"])
+
+
+class ResetForm(SetPasswordForm):
+    revoke_tokens = forms.BooleanField(required=False, initial=True, label="Revoke my API tokens too")
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(user, *args, **kwargs)
+        _word_briefly(self.fields["new_password1"], self.fields["new_password2"])
+        if not user.api_tokens.exists():
+            del self.fields["revoke_tokens"]

@@ -28,9 +28,13 @@ def open_preview(stored: Stored, side: int = THUMBNAIL) -> BinaryIO:
 def save_preview(stored: Stored, picture: Picture, side: int = THUMBNAIL) -> None:
     """For a caller that has already decoded the picture at `side` or larger."""
     storage, name = _place(stored, side)
+    storage.save(name, ContentFile(as_jpeg(picture, side)))
+
+
+def as_jpeg(picture: Picture, side: int) -> bytes:
     jpeg = io.BytesIO()
     PIL.Image.fromarray(picture.within(side).rgb).save(jpeg, "JPEG", quality=85)
-    storage.save(name, ContentFile(jpeg.getvalue()))
+    return jpeg.getvalue()
 
 
 def _place(stored: Stored, side: int) -> tuple[Storage, str]:

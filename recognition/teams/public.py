@@ -48,7 +48,9 @@ def search(collection: Collection, photo: BinaryIO) -> dict[str, Any]:
     best = answer["match_image"] and answer["match_image"]["id"]
     return {
         **_only(answer, "match", "matched", "confidence", "reason", "size"),
-        "classes": [_only(c, "name", "score", "notes", "link") for c in answer["classes"] if c["id"] in shown],
+        "classes": [
+            _only(c, "name", "score", "notes", "link") for c in answer["classes"] if c["id"] in shown
+        ],
         "images": [
             {**_only(image, "class", "score"), "key": signing.dumps(image["id"], salt=SALT)}
             for image in answer["images"]

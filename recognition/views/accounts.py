@@ -12,11 +12,22 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from recognition import first_admin
 from recognition.forms.accounts import NewAccountForm, SignInForm
+from recognition.ratelimit import TooManyAttempts
+from recognition.views.addresses import shared_url
+from recognition.views.http import Request
+from recognition.views.refusals import throttled
 
 
 class SignIn(auth_views.LoginView):
     template_name = "accounts/login.html"
     form_class = SignInForm
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().post(request, *args, **kwargs)
+        except TooManyAttempts as error:
+            form = SignInForm(request, initial={"username": request.POST["username"]})
+            return throttled(self.render_to_response(self.get_context_data(form=form, problem=error)), error)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(needs_admin=first_admin.is_needed(), **kwargs)
@@ -39,3 +50,12 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "accounts/setup.html", {"form": form})
     login(request, first_admin.create(token, form.cleaned_data["username"], form.cleaned_data["password1"]))
     return redirect("home")
+
+
+def phones(request: Request) -> HttpResponse:
+    return render(request, "teams/phones.html", {"url": shared_url(request, "home")})
+
+
+def memberships(request: Request) -> HttpResponse:
+    held = request.user.memberships.select_related("collection").order_by("collection__name")
+    return render(request, "teams/memberships.html", {"memberships": held})

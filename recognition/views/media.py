@@ -1,14 +1,17 @@
-"""Pictures, for those who may see them. They are always previews, which carry no metadata."""
+"""Pictures, for those who may see them. Previews carry no metadata; originals, which do, are for editors."""
 
 from uuid import UUID
 
-from django.http import FileResponse, Http404, HttpResponse
+from django.contrib.auth.decorators import login_not_required
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.cache import get_conditional_response, patch_cache_control
 
 from recognition import access, sample
-from recognition.storage import previews
+from recognition.models import Role
+from recognition.storage import originals, previews
 from recognition.storage.originals import MissingOriginal, Stored
+from recognition.teams import public
 from recognition.views.http import Request
 from recognition.vision.decoding import UnreadableImage
 
@@ -20,7 +23,7 @@ def _cacheable(response: HttpResponseBase) -> HttpResponseBase:
     return response
 
 
-def _preview(request: Request, stored: Stored, side: int) -> HttpResponseBase:
+def _preview(request: HttpRequest, stored: Stored, side: int) -> HttpResponseBase:
     etag = f'"{stored.content_hash}"'
     if unchanged := get_conditional_response(request, etag=etag):
         return _cacheable(unchanged)
@@ -34,6 +37,22 @@ def _preview(request: Request, stored: Stored, side: int) -> HttpResponseBase:
 
 def image(request: Request, pk: int, side: int) -> HttpResponseBase:
     return _preview(request, access.get_image(request.user, pk), side)
+
+
+def original(request: Request, pk: int) -> HttpResponseBase:
+    stored = access.get_image(request.user, pk, Role.EDITOR)
+    try:
+        file = originals.open_file(stored)
+    except MissingOriginal as error:
+        raise Http404 from error
+    return FileResponse(
+        file, as_attachment=True, filename=stored.name, content_type="application/octet-stream"
+    )
+
+
+@login_not_required
+def public_image(request: HttpRequest, key: str) -> HttpResponseBase:
+    return _preview(request, public.get_image(key), previews.THUMBNAIL)
 
 
 def query(request: Request, pk: UUID, side: int) -> HttpResponseBase:

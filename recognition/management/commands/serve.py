@@ -1,10 +1,12 @@
-import errno
+import io
 import os
 import socket
 import sys
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
+import segno
 from django.conf import settings
 from django.core.management import CommandError
 from django.urls import reverse
@@ -12,7 +14,7 @@ from django.urls import reverse
 from recognition import first_admin
 from recognition.jobs.kinds import Queue
 from recognition.management.base import SiteCommand
-from searchsite import data_folder, machine
+from searchsite import data_folder, machine, network
 from searchsite.celery import create_queues
 from searchsite.supervisor import Child, supervise
 
@@ -27,7 +29,7 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes any free one")
-        parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: loopback)")
+        parser.add_argument("--host", help="address to listen on (default: loopback)")
         parser.add_argument(
             "--processes",
             type=int,
@@ -35,54 +37,79 @@ class Command(SiteCommand):
             help=f"web processes (default: one a core, up to {MOST_WEB_PROCESSES})",
         )
         parser.add_argument("--no-workers", action="store_true", help="when workers are run separately")
+        parser.add_argument("--lan", action="store_true", help="let phones on the local network in")
+        parser.add_argument(
+            "--certificate", type=Path, metavar="PEM", help="serve HTTPS with this certificate"
+        )
+        parser.add_argument("--key", type=Path, metavar="PEM", help="its key, if that is a file of its own")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with _listen(options["host"], options["port"]) as listener:
-            host = _reachable_name(options["host"])
-            os.environ["TREESIGHT_HOSTS"] = ",".join([*settings.ALLOWED_HOSTS, host])
-            if data_folder.IS_CHECKOUT:
-                paths = [str(data_folder.CHECKOUT), os.environ.get("PYTHONPATH", "")]
-                os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        host = options["host"] or ("0.0.0.0" if options["lan"] else "127.0.0.1")
+        try:
+            https = _https_options(options["certificate"], options["key"])
+            on_lan = network.lan_addresses() if options["lan"] and host in network.EVERYWHERE else []
+            listener = network.listen(host, options["port"])
+        except network.NetworkError as error:
+            raise CommandError(error) from error
+        with listener:
+            names = [*on_lan, network.url_host(host)]
+            urls = [f"{'https' if https else 'http'}://{name}:{listener.getsockname()[1]}" for name in names]
+            shared = settings.SITE_URL or (urls[0] if options["lan"] else "")
+            _tell_children(names, shared, bool(https))
             create_queues(list(Queue))
-            self._announce(f"http://{host}:{listener.getsockname()[1]}")
+            # A certificate is for the shared address, and browsers would refuse it at any other.
+            self._announce(shared if https and shared else urls[-1], shared if options["lan"] else "")
             workers = [] if options["no_workers"] else [_worker(queue) for queue in Queue]
-            supervise([_web(listener, max(options["processes"], 1)), *workers])
+            supervise([_web(listener, max(options["processes"], 1), https), *workers])
         self.stdout.write("Stopped.")
 
-    def _announce(self, url: str) -> None:
+    def _announce(self, url: str, for_phones: str) -> None:
         lines = [f"Treesight is at {url}", f"Its data is in {settings.DATA_DIR}. Ctrl-C stops it."]
         if first_admin.is_needed():
             link = url + reverse("setup", args=[first_admin.new_token()])
             lines.append(f"\nOpen this link to create the admin account. It works once.\n\n    {link}\n")
+        if for_phones:
+            lines.append(f"On a phone, scan this or open {for_phones}\n\n{_qr_code(for_phones)}")
+        if for_phones.startswith("http:"):
+            lines.append("Others on this network could read the traffic. --certificate turns on HTTPS.")
         self.stdout.write("\n".join(lines) + "\n")
         self.stdout.flush()
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    """The socket is ours, so visitors wait and are not refused while the web server starts or restarts."""
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OverflowError as error:
-        raise CommandError("A port is a number from 0 to 65535.") from error
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            advice = f"Is Treesight running already? If not, try --port {port + 1}."
-            raise CommandError(f"Port {port} is in use. {advice}") from error
-        raise CommandError(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
+def _qr_code(url: str) -> str:
+    """White on black whatever the terminal's colours, since the blocks are the code's light squares."""
+    drawing = io.StringIO()
+    segno.make_qr(url).terminal(drawing, compact=True, border=2)
+    line = "    \x1b[97;40m{}\x1b[0m\n" if sys.stdout.isatty() else "    {}\n"
+    return "".join(map(line.format, drawing.getvalue().splitlines()))
 
 
-def _reachable_name(host: str) -> str:
-    if host in ("0.0.0.0", "::", ""):
-        return "localhost"
-    return f"[{host}]" if ":" in host else host
+def _https_options(certificate: Path | None, key: Path | None) -> list[str]:
+    if certificate is None:
+        if key:
+            raise network.NetworkError("--key needs --certificate.")
+        return []
+    network.check_certificate(certificate, key)
+    return [f"--certfile={certificate}", f"--keyfile={key or certificate}"]
 
 
-def _web(listener: socket.socket, processes: int) -> Child:
+def _tell_children(hosts: list[str], shared_url: str, https: bool) -> None:
+    os.environ["TREESIGHT_HOSTS"] = ",".join([*settings.ALLOWED_HOSTS, *hosts])
+    os.environ["TREESIGHT_URL"] = shared_url
+    if https:
+        os.environ["TREESIGHT_HTTPS"] = "1"
+    if data_folder.IS_CHECKOUT:
+        paths = [str(data_folder.CHECKOUT), os.environ.get("PYTHONPATH", "")]
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+
+
+def _web(listener: socket.socket, processes: int, https: list[str]) -> Child:
     options = [
         "-c",
         "python:searchsite.gunicorn",
         f"--bind=fd://{listener.fileno()}",
         f"--workers={processes}",
+        *https,
     ]
     return Child("web server", [*PYTHON, "gunicorn", *options], (listener.fileno(),))
 

@@ -1,0 +1,23 @@
+// The public search page: a chosen, dropped or pasted photo is sent at once.
+import { onDrop, onPick } from "./dropping.js";
+
+const form = document.getElementById("public-search");
+const veil = document.getElementById("searching");
+
+function search(photo) {
+  if (!photo) return;
+  const chosen = new DataTransfer();
+  chosen.items.add(photo);
+  veil.hidden = false;
+  // A picker is emptied once its change event has been handled.
+  setTimeout(() => {
+    form.elements.photo.files = chosen.files;
+    form.submit();
+  });
+}
+
+onPick(([{ file }]) => search(file));
+onDrop(({ files }) => search(files[0]));
+addEventListener("paste", ({ clipboardData }) => search(clipboardData.files[0]));
+addEventListener("pageshow", () => (veil.hidden = true));
+history.replaceState(null, "");

@@ -1,0 +1,61 @@
+"""The search page for people with no account."""
+
+import base64
+from typing import Any, BinaryIO, cast
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+
+from recognition import ratelimit
+from recognition.models import Collection
+from recognition.searching.description import MESSAGES
+from recognition.searching.recognizers import NotSearchable
+from recognition.storage import previews
+from recognition.teams import public
+from recognition.teams.errors import TeamError
+from recognition.views.refusals import throttled
+from recognition.vision.decoding import UnreadableImage, decode
+
+PHOTO_SIDE = 900
+
+
+def admit(request: HttpRequest) -> None:
+    public.admit(ratelimit.address_of(request), int(request.META.get("CONTENT_LENGTH") or 0))
+
+
+# A search changes nothing, and checking a CSRF token would read the photo before its limits are checked.
+@csrf_exempt
+@login_not_required
+@never_cache
+def search(request: HttpRequest, pk: int) -> HttpResponse:
+    collection = public.get_collection(pk)
+
+    def show(status: int = 200, **context: Any) -> HttpResponse:
+        return render(request, "teams/public.html", {"collection": collection, **context}, status=status)
+
+    if request.method != "POST":
+        return show()
+    try:
+        admit(request)
+        return show(**_result(collection, request))
+    except ratelimit.TooManyAttempts as error:
+        return throttled(show(problem=error), error)
+    except (TeamError, UnreadableImage, NotSearchable) as error:
+        return show(400, problem=error)
+
+
+def _result(collection: Collection, request: HttpRequest) -> dict[str, Any]:
+    if not (photo := cast(BinaryIO | None, request.FILES.get("photo"))):
+        raise TeamError("Choose a photo to search with.")
+    answer = public.search(collection, photo)
+    photo.seek(0)
+    return {
+        "answer": answer,
+        "message": MESSAGES.get(answer["reason"]),
+        "best_class": next((each for each in answer["classes"] if each["name"] == answer["match"]), None),
+        # The photo goes back inside the page, since it is not kept.
+        "photo": base64.b64encode(previews.as_jpeg(decode(photo, PHOTO_SIDE), PHOTO_SIDE)).decode(),
+    }

@@ -1,12 +1,10 @@
 """Runs Treesight as its users do, through its command line, on a data folder of its own."""
 
-import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -65,8 +63,3 @@ class Product:
 
     def build(self, images: Path) -> Cost:
         return self.run("import_images", COLLECTION, images)[1] + self.run("train", COLLECTION)[1]
-
-    def search(self, queries: Sequence[Path]) -> list[dict[str, Any]]:
-        return [
-            json.loads(line) for line in self.run("search", COLLECTION, *queries, "--json")[0].splitlines()
-        ]

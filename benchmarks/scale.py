@@ -12,6 +12,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from benchmarks import distractors
+from benchmarks.contenders import Contender, race, treesight
 from benchmarks.product import COLLECTION, Cost, Product
 
 BYTES_AN_IMAGE = 300_000
@@ -39,8 +40,18 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
     options = parser.parse_args()
     sources = sorted(path for folder in options.sources for path in folder.rglob("*.jpg"))
-    for size in options.sizes:
-        print(size, build(options.work / str(size), options.set / "train", sources, size), flush=True)
+    costs = {
+        size: build(options.work / str(size), options.set / "train", sources, size) for size in options.sizes
+    }
+    queries = sorted(options.set.glob("test/*/*"))
+    results = race(
+        {str(size): Contender(treesight, options.work / str(size) / "data") for size in costs}, queries
+    )
+    for (size, cost), result in zip(costs.items(), results.values(), strict=True):
+        print(
+            f"{size:,} images: training {cost.seconds:.0f} s ({cost.cpu_seconds:.0f} s of CPU), "
+            f"peak {cost.peak_bytes / 1e9:.2f} GB; search {result.milliseconds:.1f} ms, top-1 {result.top1(queries):.3f}"
+        )
 
 
 if __name__ == "__main__":

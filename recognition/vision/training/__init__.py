@@ -3,40 +3,19 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from recognition.vision import manifest, persistence
-from recognition.vision.cascade.classifying import ClassifierStage
-from recognition.vision.cascade.fusion import Cascade
+from recognition.vision import manifest
 from recognition.vision.corpus import Corpus, Progress, part_of
 from recognition.vision.errors import TrainingError
 from recognition.vision.features.base import Extractor
 from recognition.vision.features.registry import descriptors
 from recognition.vision.features.stored import extract_stored
-from recognition.vision.model import CASCADE, DETECTOR, load_segment, load_stage, save_stage
-from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, IMAGES, INDEX, Images, build_index
-from recognition.vision.retrieval.stage import Stage
+from recognition.vision.model import CASCADE, DETECTOR
+from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, IMAGES
 from recognition.vision.settings import TrainingSettings, is_always_kept
 from recognition.vision.training import pilot
 from recognition.vision.training.builder import CLASSIFIER, PILOT, Builder
 
-__all__ = [
-    "Part",
-    "TrainingError",
-    "build_part",
-    "extract_stored",
-    "extractors",
-    "plan",
-    "train",
-    "persistence",
-    "ClassifierStage",
-    "Cascade",
-    "load_segment",
-    "load_stage",
-    "save_stage",
-    "INDEX",
-    "Images",
-    "build_index",
-    "Stage",
-]
+__all__ = ["Part", "TrainingError", "build_part", "extract_stored", "extractors", "plan", "train"]
 
 
 class Part(NamedTuple):

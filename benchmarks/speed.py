@@ -1,0 +1,70 @@
+"""Times building and searching on one set, for Treesight and its peers, in one run.
+
+python -m benchmarks.speed SET [--no-colmap] [--learned] [--large-photos FOLDER]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from benchmarks.contenders import Contender, race, treesight
+from benchmarks.peers import SIDE, Colmap, Dinov2
+from benchmarks.product import Product, first_cores
+
+
+def index_bytes(data: Path) -> int:
+    files = (path for path in (data / "models").rglob("*") if path.is_file())
+    return sum(path.stat().st_size for path in files if "vocabulary" not in path.parts)
+
+
+def large_photos(product: Contender, folder: Path, scratch: Path) -> None:
+    for path in sorted(folder.iterdir()):
+        image = ImageOps.exif_transpose(Image.open(path))
+        megapixels = image.width * image.height / 1e6
+        image.thumbnail((SIDE, SIDE))
+        image.save(scratch / path.name, quality=90)
+        large, small = (
+            race({"": product}, [query] * 20)[""].milliseconds for query in (path, scratch / path.name)
+        )
+        print(f"{megapixels:.0f} MP photo: {large:.0f} ms, {large / small:.2f}× its {SIDE} px copy")
+
+
+def compare(options: argparse.Namespace, scratch: Path) -> None:
+    train = options.set / "train"
+    images, queries = sorted(train.glob("*/*")), sorted(options.set.glob("test/*/*"))
+    one, two = (Product(scratch / str(count), first_cores(count)).build(train).seconds for count in (1, 2))
+    print(f"Import and train: {one:.1f} s on one core, {two:.1f} s on two ({one / two:.2f}×)")
+    print(f"Index: {index_bytes(scratch / '1') / len(images) / 1000:.1f} KB an image, vocabularies aside")
+    contenders = {"Treesight": Contender(treesight, scratch / "1"), "DINOv2-small": Contender(Dinov2, images)}
+    if options.colmap:
+        contenders["COLMAP"] = Contender(Colmap, images)
+    for name, peer in list(contenders.items())[1:]:
+        print(
+            f"{name} builds in {peer.build_seconds:.1f} s ({peer.build_seconds / one:.2f}× Treesight's time)"
+        )
+    if options.learned:
+        Product(scratch / "learned", learned=True).build(train)
+        contenders["Treesight, learned"] = Contender(treesight, scratch / "learned")
+    results = race(contenders, queries)
+    for name, result in results.items():
+        ratio = result.milliseconds / results["Treesight"].milliseconds
+        accuracy = f", top-1 {result.top1(queries):.3f}" if any(result.answers) else ""
+        print(f"{name} searches in {result.milliseconds:.1f} ms ({ratio:.2f}× Treesight's time){accuracy}")
+    if options.large_photos:
+        large_photos(contenders["Treesight"], options.large_photos, scratch)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("set", type=Path, help="a folder with train/<class>/ and test/<class>/")
+    parser.add_argument("--colmap", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--learned", action="store_true", help="also time the learned stage")
+    parser.add_argument("--large-photos", type=Path, help="time these beside their small copies")
+    with tempfile.TemporaryDirectory() as scratch:
+        compare(parser.parse_args(), Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

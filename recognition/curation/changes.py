@@ -14,7 +14,7 @@ from recognition.models import Collection, ImageClass
 from recognition.models.curation import Change
 
 KEPT_FOR = timedelta(days=90)
-OVERTAKEN = "That cannot be undone, because of a later change. Undo the later one first."
+OVERTAKEN = "That cannot be undone: what it changed has since been changed again, or deleted for good."
 CLASS_FIELDS = ("image_class", "background_class")
 
 

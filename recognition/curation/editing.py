@@ -12,7 +12,7 @@ from recognition.curation import aftermath
 from recognition.curation.errors import CurationError
 from recognition.curation.record import Edit, Record, batches, rows_of
 from recognition.locks import exclusively
-from recognition.models import Collection, ImageClass
+from recognition.models import Collection, Image, ImageClass
 from recognition.models.curation import Change
 from recognition.sources.files import clean_text
 
@@ -38,6 +38,17 @@ class Editor:
             for before, group in by_value.items()
         ]
         return len(changed)
+
+    def note_labels(self, images: Iterable[Image]) -> None:
+        """For images that were saved with their classes: undoing takes those off, so that new ones can go."""
+        by_class = defaultdict(list)
+        for image in images:
+            by_class[image.image_class_id].append(image.pk)
+        self.record.edits += [
+            Edit(table="Image", field="image_class", before=None, after=class_id, ids=ids)
+            for class_id, ids in by_class.items()
+            if class_id
+        ]
 
     def add(self, rows: Iterable[Model]) -> None:
         """Saves new rows of one table."""

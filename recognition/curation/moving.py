@@ -59,7 +59,8 @@ def _copy(
     Image.objects.bulk_create(images.values())
     for box in boxes:
         box.pk, box.image, box.image_class = None, images[box.image_id], classes[box.image_class_id]
-    Box.objects.bulk_create(boxes)
+    editor.add(boxes)
+    editor.note_labels(images.values())
     return [image.pk for image in images.values()]
 
 

@@ -20,7 +20,7 @@ from recognition.sources.files import check_file_count, clean_path, reason_to_sk
 from recognition.sources.options import ImportOptions, ImportRefused, Question
 from recognition.sources.plan import counted
 
-KIND = "import_files"
+KIND, SEARCH_KIND = "import_files", "batch_search"
 ABANDONED_AFTER = timedelta(days=7)
 BLOCK = 1024**2
 
@@ -45,7 +45,7 @@ class Piece(NamedTuple):
 
 
 def start_upload(
-    collection: Collection, user: User, files: Sequence[Announced], options: ImportOptions | None = None
+    collection: Collection, user: User, files: Sequence[Announced], options: ImportOptions | None = None, is_search: bool = False,
 ) -> Import:
     """Announcing the same files again gives the same upload, for as long as it is receiving."""
     check_file_count(len(files))
@@ -54,7 +54,9 @@ def start_upload(
         raise ImportRefused("Every file needs a name." if paths else "There are no files to upload.")
     listing = repr([(path, file.size, file.modified) for path, file in zip(paths, files, strict=True)])
     with exclusively(f"uploads {collection.pk}"):
-        upload, is_new = collection.imports.update_or_create(
+        upload, is_new = Import.with_searches.update_or_create(
+            collection=collection,
+            is_search=is_search,
             created_by=user,
             listing_hash=hashlib.sha256(listing.encode()).hexdigest(),
             defaults={"name": _title(paths), "options": (options or ImportOptions()).model_dump()},
@@ -78,7 +80,7 @@ def missing_files(upload: Import) -> list[Missing]:
 
 def receive(upload: Import, pieces: Iterable[Piece]) -> None:
     """Pieces may come in any order, and more than once."""
-    if not Import.objects.filter(pk=upload.pk).exclude(listing_hash="").update(active_at=timezone.now()):
+    if not Import.with_searches.filter(pk=upload.pk).exclude(listing_hash="").update(active_at=timezone.now()):
         raise ImportRefused("This upload has ended.")
     pieces = list(pieces)
     announced = {
@@ -120,19 +122,20 @@ def discard(upload: Import) -> None:
     with _changing(upload):
         if upload.state in ("running", "done"):
             raise ImportRefused("An import that is running or done cannot be discarded.")
-        Import.objects.filter(pk=upload.pk).delete()
+        Import.with_searches.filter(pk=upload.pk).delete()
     staging.delete(upload.pk)
 
 
 def queue(run: Import) -> None:
     """Call in a transaction, so that the job cannot start before the import is saved."""
-    run.job = control.enqueue(KIND, run.collection, {"import": run.pk}, run.created_by)
+    kind = SEARCH_KIND if run.is_search else KIND
+    run.job = control.enqueue(kind, run.collection, {"import": run.pk}, run.created_by)
     run.save()
 
 
 def tidy() -> None:
     staged = staging.staged_ids()
-    unfinished = Import.objects.filter(source="", finished_at=None)
+    unfinished = Import.with_searches.filter(source="", finished_at=None)
     for upload in unfinished.filter(active_at__lt=timezone.now() - ABANDONED_AFTER):
         if upload.state != "running":
             upload.delete()

@@ -6,13 +6,14 @@ from typing import Any, BinaryIO
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from recognition.models import Collection, Image, Query
 from recognition.searching import recognizers
 from recognition.searching.area import Area, Part
 from recognition.searching.search import search
-from recognition.storage import folders, originals
+from recognition.storage import folders, originals, previews
 from recognition.vision.settings import SearchOptions
 
 
@@ -26,11 +27,17 @@ def ask(
 ) -> Query:
     """A picture that cannot be read is not kept."""
     query = Query(collection=collection, user=user, name=name)
-    _answer(query, file, options, area)
-    query.content_hash = originals.content_hash(file)
-    default_storage.save(originals.query_name(query), File(file))
-    query.save(force_insert=True)
-    return query
+    return _answer_and_keep(query, file, options, area)
+
+
+def ask_similar(image: Image, user: User | None, options: SearchOptions | None = None) -> Query:
+    """Searches with a stored image, which is itself left out of the answer.
+
+    Its preview stands in for it: that is small, and is there while a share is not mounted.
+    """
+    query = Query(collection=image.collection, user=user, name=image.name, similar_to=image)
+    with previews.open_preview(image, previews.PREVIEW) as file:
+        return _answer_and_keep(query, file, options, None)
 
 
 def ask_again(query: Query, options: SearchOptions | None = None, area: Area | None = None) -> Query:
@@ -53,6 +60,16 @@ def matched_points(query: Query, image: Image) -> dict[str, Any]:
     }
 
 
+def forget(queries: QuerySet[Query]) -> int:
+    """Deletes searches with their pictures, and withdraws what they offered. Returns how many."""
+    forgotten = list(queries.only("pk"))
+    queries.delete()
+    for name in map(originals.query_name, forgotten):
+        for suffix in ("", f".{previews.THUMBNAIL}.jpg", f".{previews.PREVIEW}.jpg"):
+            default_storage.delete(name + suffix)
+    return len(forgotten)
+
+
 def forget_expired() -> None:
     """Also removes the pictures of queries that went with their user or collection."""
     now = timezone.now()
@@ -65,8 +82,16 @@ def forget_expired() -> None:
             default_storage.delete(name)
 
 
+def _answer_and_keep(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> Query:
+    _answer(query, file, options, area)
+    query.content_hash = originals.content_hash(file)
+    default_storage.save(originals.query_name(query), File(file))
+    query.save(force_insert=True)
+    return query
+
+
 def _answer(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> None:
-    query.answer = search(query.collection, file, options, area, maps=True)
+    query.answer = search(query.collection, file, options, area, maps=True, without_image=query.similar_to_id)
     query.width, query.height = query.answer["size"]
     query.options = options.model_dump(mode="json", exclude_defaults=True) if options else {}
     query.area = query.answer["area"]

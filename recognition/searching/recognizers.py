@@ -1,5 +1,6 @@
 """A collection's recognizer, kept in memory for as long as nothing that it depends on changes."""
 
+import copy
 import threading
 from dataclasses import dataclass
 
@@ -40,6 +41,13 @@ def current(collection: Collection) -> Current:
             if len(_kept) > loaded.MODELS_KEPT:
                 del _kept[next(iter(_kept))]
     return Current(recognizer, number, threshold)
+
+
+def leaving_out(recognizer: Recognizer, image_id: int) -> Recognizer:
+    """For one search, as if the collection did not have this image."""
+    other = copy.copy(recognizer)
+    other.catalog = recognizer.catalog.without(recognizer.catalog.image_ids == image_id)
+    return other
 
 
 def _build(collection: Collection, folder: str, background_class: int | None) -> Recognizer:

@@ -18,9 +18,13 @@ def search(
     options: SearchOptions | None = None,
     area: Area | None = None,
     maps: bool = False,
+    without_image: int | None = None,
 ) -> dict[str, Any]:
     """The answer as JSON; docs/commands.md lists its keys. Raises `UnreadableImage` or `NotSearchable`."""
     current = recognizers.current(collection)
+    recognizer = current.recognizer
+    if without_image is not None:
+        recognizer = recognizers.leaving_out(recognizer, without_image)
     options = options or SearchOptions()
     if options.threshold is None:
         options = options.model_copy(update={"threshold": current.threshold})
@@ -28,7 +32,7 @@ def search(
     part = Part.read(source, area)
     decoding = time.perf_counter() - started
     try:
-        answer = current.recognizer.search(part.picture, options)
+        answer = recognizer.search(part.picture, options)
     except ModelError as error:
         raise recognizers.NotSearchable(str(error)) from error
     seconds = {"decode": decoding, **answer.seconds}

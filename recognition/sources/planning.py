@@ -51,6 +51,14 @@ def make_plan(files: Sequence[SourceFile], options: ImportOptions, zips: OpenZip
     return plan
 
 
+def list_images(files: Sequence[SourceFile], options: ImportOptions, zips: OpenZips) -> Plan:
+    """The images alone, with no labels read, and a remark on each other file."""
+    plan = Plan()
+    for file in _sort_out(plan, _with_zips_opened(files, options, zips)):
+        plan.skip(file.path, NOT_AN_IMAGE)
+    return plan
+
+
 def _with_zips_opened(
     files: Sequence[SourceFile], options: ImportOptions, zips: OpenZips
 ) -> list[SourceFile]:

@@ -1,47 +1,114 @@
-from django.db.models import Count
-from django.http import Http404, HttpResponse
+"""Browsing a collection's images, and changing many at once."""
+
+from django.core.exceptions import BadRequest
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
+from django.contrib import messages
+from django.views.decorators.http import require_POST
 
 from recognition import access
-from recognition.models import Collection, Image, ImageClass
+from recognition.curation import boxes, browsing, images, moving, trash
+from recognition.curation.browsing import SHELVES, View
+from recognition.curation.errors import CurationError
+from recognition.forms.ids import id_of
+from recognition.models import Collection, Role
+from recognition.models.curation import Change
+from recognition.sources.plan import counted
+from recognition.views.changes import announce, back, refusals_shown
 from recognition.views.http import Request, paged
 
 IMAGES_A_PAGE = 60
 CLASSES_A_PAGE = 40
 
 
-def _chosen_class(collection: Collection, choice: str) -> ImageClass | None:
-    if choice in ("", "none", "test"):
-        return None
-    if not choice.isdecimal():
-        raise Http404
-    return get_object_or_404(collection.classes, pk=choice)
+def _view(request: Request, collection: Collection, asked: QueryDict) -> View:
+    """`class` is a class's id or one of the shelves, and `q` the words to look for."""
+    choice, text = asked.get("class", ""), asked.get("q", "")
+    if choice == "trash":
+        access.require(request.user, collection, Role.EDITOR)
+    if choice in SHELVES:
+        return View(collection, shelf=choice, text=text)
+    return View(collection, image_class=get_object_or_404(collection.classes, pk=id_of(choice)), text=text)
 
 
 def gallery(request: Request, pk: int) -> HttpResponse:
-    """`?class=` takes a class's id, "none" for unlabelled images, or "test" for the test set."""
     collection = access.get_collection(request.user, pk)
-    choice = request.GET.get("class", "")
-    chosen = _chosen_class(collection, choice)
-    searchable = collection.images.searchable()
-    test_set = collection.images.live().filter(role=Image.Role.TEST)
-    images = {"": searchable, "test": test_set}.get(choice, searchable.filter(image_class=chosen))
-    sizes = dict(searchable.values_list("image_class").annotate(size=Count("*")))
-    classes = paged(request, collection.classes.all(), CLASSES_A_PAGE, "classes")
+    view, sizes = _view(request, collection, request.GET), browsing.sizes(collection)
+    editable = access.collections(request.user, Role.EDITOR)
+    may_edit = access.may(request.user, collection, Role.EDITOR)
+    shelves = {shelf: size for shelf, size in sizes.shelves.items() if may_edit or shelf != "trash"}
+    matching = browsing.classes_matching(collection, request.GET.get("find", ""))
+    classes = paged(request, matching, CLASSES_A_PAGE, "classes")
+    page = paged(request, view.ids(), IMAGES_A_PAGE)
     context = {
         "collection": collection,
         "tab": "images",
-        "choice": choice,
-        "chosen": chosen,
-        "total": sum(sizes.values()),
-        "unlabelled": sizes.get(None, 0),
-        "tests": test_set.count(),
+        "view": view,
+        "title": view.image_class.name if view.image_class else SHELVES[view.shelf],
+        "may_edit": may_edit,
+        "is_empty": not any(shelves.values()) and not collection.classes.exists(),
+        "shelves": [(shelf, SHELVES[shelf], size) for shelf, size in shelves.items() if size or not shelf],
         "classes": classes,
-        "class_sizes": [(image_class, sizes.get(image_class.pk, 0)) for image_class in classes],
-        "page": paged(request, images.select_related("image_class").order_by("pk"), IMAGES_A_PAGE),
+        "class_sizes": [(each, sizes.classes.get(each.pk, 0)) for each in classes],
+        "page": page,
+        "images": browsing.tiles(list(page)),
+        "destinations": editable.exclude(pk=pk).only("name") if may_edit else [],
     }
     return render(request, "collections/images.html", context)
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
-    return render(request, "collections/image.html", {"image": access.get_image(request.user, pk)})
+    """For a dialog. Its arrows step through the view that the address names."""
+    image = access.get_image(request.user, pk)
+    context: dict[str, object] = {"image": image, "boxes": boxes.of(image)}
+    if "class" in request.GET:
+        view = _view(request, image.collection, request.GET)
+        context["previous"], context["next"] = view.neighbours(image)
+    return render(request, "collections/image.html", context)
+
+
+@require_POST
+def edit(request: Request, pk: int) -> HttpResponse:
+    collection = access.get_collection(request.user, pk, Role.EDITOR)
+    with refusals_shown(request):
+        announce(request, _apply(request, collection, _selected(request, collection)))
+    return back(request, "images", pk)
+
+
+@require_POST
+def empty_trash(request: Request, pk: int) -> HttpResponse:
+    collection = access.get_collection(request.user, pk, Role.OWNER)
+    with refusals_shown(request):
+        messages.success(request, f"Deleted {counted(trash.empty(collection), 'image')} for good.")
+    return back(request, "images", pk)
+
+
+def _selected(request: Request, collection: Collection) -> list[int]:
+    """`all` holds how many images the view had when they were all selected."""
+    if expected := request.POST.get("all"):
+        ids = list(_view(request, collection, request.POST).ids())
+        if str(len(ids)) != expected:
+            raise CurationError("The images here changed after you selected them. Select them again.")
+        return ids
+    if ids := [id_of(text) for text in request.POST.getlist("image")]:
+        return ids
+    raise CurationError("Select some images first.")
+
+
+def _apply(request: Request, collection: Collection, ids: list[int]) -> Change:
+    user = request.user
+    match request.POST.get("action"):
+        case "relabel":
+            return images.relabel(collection, ids, request.POST.get("name", ""), user)
+        case "unlabel":
+            return images.relabel(collection, ids, None, user)
+        case "trash":
+            return images.trash(collection, ids, user)
+        case "restore":
+            return images.restore(collection, ids, user)
+        case "test" | "train" as role:
+            return images.set_role(collection, ids, role, user)
+        case "move":
+            destination = access.get_collection(user, id_of(request.POST.get("to", "")), Role.EDITOR)
+            return moving.move(collection, ids, destination, user)
+    raise BadRequest("There is no such action.")

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from recognition import access, importing
 from recognition.forms.uploads import Announcement, pieces_of
 from recognition.models import Import, Role
+from recognition.searching import batches
 from recognition.views.http import Request, paged, refusal
 from recognition.views.imports import get_import
 
@@ -18,7 +19,7 @@ LISTING_BYTES = 48 * 2**20
 
 
 def _own_upload(request: Request, pk: int) -> Import:
-    upload = get_import(request, pk)
+    upload = batches.own(request.user).filter(pk=pk).first() or get_import(request, pk)
     if upload.created_by_id != request.user.pk:
         raise PermissionDenied
     return upload
@@ -38,14 +39,14 @@ def page(request: Request, pk: int) -> HttpResponse:
 
 
 @require_POST
-def start(request: Request, pk: int) -> HttpResponse:
-    collection = access.get_collection(request.user, pk, Role.EDITOR)
+def start(request: Request, pk: int, is_search: bool = False) -> HttpResponse:
+    collection = access.get_collection(request.user, pk, Role.VIEWER if is_search else Role.EDITOR)
     listing = request.read(LISTING_BYTES + 1)
     if len(listing) > LISTING_BYTES:
         return refusal("That is too many files for one upload. Add them a few folders at a time.")
     try:
         announced = Announcement.model_validate_json(listing)
-        upload = importing.start_upload(collection, request.user, announced.files, announced.options)
+        upload = importing.start_upload(collection, request.user, announced.files, announced.options, is_search)
     except ValidationError as error:
         return refusal(f"The list of files could not be read: {error.errors()[0]['msg']}.")
     except importing.ImportRefused as error:
@@ -66,8 +67,9 @@ def pieces(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def finish(request: Request, pk: int) -> HttpResponse:
+    upload = _own_upload(request, pk)
     try:
-        importing.finish_upload(_own_upload(request, pk))
+        importing.finish_upload(upload)
     except importing.ImportRefused as error:
         return refusal(error)
-    return JsonResponse({"url": reverse("import", args=[pk])})
+    return JsonResponse({"url": reverse("batch" if upload.is_search else "import", args=[pk])})

@@ -1,0 +1,159 @@
+"""Searching with every picture of an upload, as a job that gives a table."""
+
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from django.utils import timezone
+from pydantic import BaseModel
+
+from recognition import access
+from recognition.importing import staging
+from recognition.jobs import control
+from recognition.jobs.kinds import JobError
+from recognition.jobs.work import Work
+from recognition.models import Collection, Import
+from recognition.searching.recognizers import NotSearchable
+from recognition.searching.search import search
+from recognition.sources.archives import OpenZips
+from recognition.sources.files import SourceFile, is_junk
+from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
+from recognition.sources.planning import list_images
+from recognition.sources.spreadsheets import as_csv
+from recognition.storage.folders import listing
+from recognition.vision.decoding import UnreadableImage
+from recognition.vision.settings import SearchOptions
+
+ROOT = "batches"
+GUESSES = 3
+
+
+class Row(BaseModel):
+    file: str
+    result: Literal["match", "no match", "unreadable", "skipped"]
+    match: str = ""
+    confidence: float | None = None
+    image: str = ""
+    image_id: int | None = None
+    guesses: list[tuple[str, float]] = []
+    reason: str = ""
+    extra: dict[str, Any] = {}
+
+
+class Table(BaseModel):
+    format: Literal[1] = 1
+    rows: list[Row]
+
+
+def own(user: User) -> QuerySet[Import]:
+    """Like a single search, a batch is private to whoever sent it, and expires."""
+    unexpired = _batches().filter(created_at__gt=_oldest_kept())
+    return unexpired.filter(created_by=user, collection__in=access.collections(user))
+
+
+def rows(batch: Import) -> list[Row]:
+    if not batch.finished_at:
+        raise ImportRefused("This batch search has not finished.")
+    with default_storage.open(_stored_name(batch.pk)) as file:
+        return Table.model_validate_json(file.read()).rows
+
+
+def csv_of(batch: Import) -> bytes:
+    """The columns of the matched images' own details come last."""
+    found = rows(batch)
+    details = list(dict.fromkeys(column for row in found for column in row.extra))
+    guesses = [f"{kind} {rank + 1}" for rank in range(GUESSES) for kind in ("class", "score")]
+    header = ["file", "result", "match", "confidence", "closest image", "reason", *guesses, *details]
+    return as_csv([header, *(_cells(row, details) for row in found)])
+
+
+def delete(batch: Import) -> None:
+    if batch.job:
+        control.cancel(batch.job)
+    _batches().filter(pk=batch.pk).delete()
+    default_storage.delete(_stored_name(batch.pk))
+    staging.delete(batch.pk)
+
+
+def run(work: Work) -> None:
+    row = _batches().filter(pk=work.job.arguments["import"])
+    row.update(job=work.job)
+    if (batch := row.first()) is None:
+        raise JobError("Its files have been discarded. Upload them again.")
+    try:
+        if not batch.finished_at:
+            table = Table(rows=_search_all(work, batch))
+            default_storage.save(_stored_name(batch.pk), ContentFile(table.model_dump_json().encode()))
+            row.update(finished_at=timezone.now())
+    except Ambiguous as ambiguity:
+        row.update(question=ambiguity.question.model_dump())
+        return
+    except (ImportRefused, NotSearchable) as error:
+        raise JobError(str(error)) from error
+    batch.announced.all().delete()
+    staging.delete(batch.pk)
+
+
+def tidy() -> None:
+    names = listing(default_storage, ROOT)[1]
+    _batches().filter(created_at__lte=_oldest_kept()).delete()
+    _batches().filter(created_by=None).delete()
+    kept = set(map(_stored_name, _batches().values_list("pk", flat=True)))
+    for name in names:
+        if name.endswith(".json") and f"{ROOT}/{name}" not in kept:
+            default_storage.delete(f"{ROOT}/{name}")
+
+
+def _search_all(work: Work, batch: Import) -> list[Row]:
+    with OpenZips(settings.DATA_DIR) as zips:
+        plan = list_images(staging.files(batch), ImportOptions.model_validate(batch.options), zips)
+        found = [
+            Row(file=each.path, result="unreadable" if each.outcome == "failed" else "skipped", reason=each.reason)
+            for each in plan.remarks
+            if not is_junk(each.path)
+        ]
+        for done, entry in enumerate(plan.entries):
+            work.progress(done / len(plan.entries), "Searching")
+            found.append(_search_one(batch.collection, entry.file))
+    return sorted(found, key=lambda row: row.file)
+
+
+def _search_one(collection: Collection, file: SourceFile) -> Row:
+    try:
+        with file.open() as stream:
+            answer = search(collection, stream, SearchOptions(top=GUESSES))
+    except UnreadableImage as error:
+        return Row(file=file.path, result="unreadable", reason=str(error))
+    except OSError as error:
+        return Row(file=file.path, result="unreadable", reason=f"Cannot be opened: {error.strerror}.")
+    row = Row(file=file.path, result="no match", reason=answer["message"])
+    row.guesses = [(each["name"], each["score"]) for each in answer["classes"]]
+    if answer["matched"] and answer["images"]:
+        best = answer["images"][0]
+        row.result, row.confidence = "match", answer["confidence"]
+        row.match = answer["match"] or best["name"]
+        row.image, row.image_id, row.extra = best["name"], best["id"], best["extra"]
+    return row
+
+
+def _cells(row: Row, details: list[str]) -> list[object]:
+    guesses: list[object] = [cell for guess in row.guesses for cell in guess]
+    guesses += [""] * (2 * GUESSES - len(guesses))
+    cells = [row.file, row.result, row.match, row.confidence, row.image, row.reason, *guesses]
+    return cells + [row.extra.get(column, "") for column in details]
+
+
+def _batches() -> QuerySet[Import]:
+    return Import.with_searches.filter(is_search=True)
+
+
+def _oldest_kept() -> datetime:
+    return timezone.now() - timedelta(days=settings.QUERY_DAYS)
+
+
+def _stored_name(pk: int) -> str:
+    return f"{ROOT}/{pk}.json"

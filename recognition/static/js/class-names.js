@@ -1,0 +1,18 @@
+// Suggests class names while someone types, since a collection may have too many to send with the page.
+const list = document.getElementById("class-names");
+let asking = null;
+
+async function suggest({ target, inputType }) {
+  if (target.list !== list || inputType === "insertReplacementText") return;
+  asking?.abort();
+  asking = new AbortController();
+  try {
+    const response = await fetch(`${list.dataset.url}?${new URLSearchParams({ q: target.value })}`, { signal: asking.signal });
+    list.replaceChildren(...(await response.json()).names.map((name) => new Option("", name)));
+  } catch {
+    // A name can be typed with no suggestions.
+  }
+}
+
+document.addEventListener("input", suggest);
+document.addEventListener("focusin", suggest);

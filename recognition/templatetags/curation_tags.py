@@ -1,0 +1,19 @@
+from django import template
+
+from recognition import access
+from recognition.curation import offers
+from recognition.models import Query, Role
+
+register = template.Library()
+
+
+@register.filter
+def may_offer(user: access.Visitor, query: Query) -> bool:
+    return offers.can_offer(query) and access.may(user, query.collection, Role.VIEWER)
+
+
+@register.filter
+def placed(corners: tuple[float, float, float, float]) -> str:
+    """The style that puts a box over its picture."""
+    x1, y1, x2, y2 = corners
+    return f"inset: {y1:.3%} {1 - x2:.3%} {1 - y2:.3%} {x1:.3%}"

@@ -1,0 +1,69 @@
+"""Batch search. Its files arrive through `uploads`."""
+
+import io
+from collections import Counter
+from contextlib import suppress
+
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from recognition import access, importing
+from recognition.models import Import
+from recognition.searching import batches
+from recognition.views.http import Request, paged
+
+TONES = {"match": "good", "no match": "warning", "unreadable": "danger", "skipped": "plain"}
+
+
+def _own(request: Request, pk: int) -> Import:
+    return get_object_or_404(batches.own(request.user).select_related("collection", "job"), pk=pk)
+
+
+def start(request: Request, pk: int) -> HttpResponse:
+    collection = access.get_collection(request.user, pk)
+    earlier = batches.own(request.user).filter(collection=collection).select_related("job")
+    context = {"collection": collection, "tab": "search", "page": paged(request, earlier, 10)}
+    return render(request, "search/batch_start.html", context)
+
+
+def detail(request: Request, pk: int) -> HttpResponse:
+    batch, chosen = _own(request, pk), request.GET.get("result", "")
+    rows = batches.rows(batch) if batch.finished_at else []
+    counts = Counter[str](row.result for row in rows)
+    page = paged(request, [row for row in rows if row.result == chosen or chosen not in counts], 50)
+    shown = batch.collection.images.live().filter(pk__in=[row.image_id for row in page if row.image_id])
+    context = {
+        "collection": batch.collection,
+        "tab": "search",
+        "batch": batch,
+        "chosen": chosen,
+        "results": [(result, counts[result], tone) for result, tone in TONES.items() if counts[result]],
+        "page": page,
+        "live_images": set(shown.values_list("pk", flat=True)),
+    }
+    return render(request, "search/batch.html", context)
+
+
+def download(request: Request, pk: int) -> FileResponse:
+    try:
+        table = batches.csv_of(_own(request, pk))
+    except importing.ImportRefused as error:
+        raise Http404 from error
+    name = f"batch-search-{pk}.csv"
+    return FileResponse(io.BytesIO(table), as_attachment=True, filename=name, content_type="text/csv")
+
+
+@require_POST
+def answer(request: Request, pk: int) -> HttpResponse:
+    # The page then shows the question again, or what has become of the batch.
+    with suppress(importing.ImportRefused):
+        importing.answer(_own(request, pk), request.POST.get("value", ""))
+    return redirect("batch", pk)
+
+
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    batch = _own(request, pk)
+    batches.delete(batch)
+    return redirect("new_batch", batch.collection_id)

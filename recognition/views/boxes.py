@@ -1,0 +1,50 @@
+"""The page on which boxes are drawn."""
+
+from dataclasses import asdict
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+from pydantic import BaseModel, ValidationError
+
+from recognition import access
+from recognition.curation import boxes
+from recognition.curation.browsing import View
+from recognition.curation.errors import CurationError
+from recognition.models import Image, Role
+from recognition.views.changes import announce
+from recognition.views.http import Request, refusal
+
+
+class Drawing(BaseModel):
+    boxes: list[boxes.Drawn]
+    seen: list[boxes.Drawn]
+
+
+def page(request: Request, pk: int) -> HttpResponse:
+    image = access.get_image(request.user, pk, Role.EDITOR)
+    shelf = "test" if image.role == Image.Role.TEST else "" if image.image_class else "none"
+    previous, following = View(image.collection, shelf, image.image_class).neighbours(image)
+    context = {
+        "collection": image.collection,
+        "tab": "images",
+        "image": image,
+        "choice": "trash" if image.trashed_at else shelf or image.image_class_id,
+        "boxes": [asdict(box) for box in boxes.of(image)],
+        "previous": previous,
+        "next": following,
+    }
+    return render(request, "collections/image_boxes.html", context)
+
+
+@require_POST
+def save(request: Request, pk: int) -> HttpResponse:
+    image = access.get_image(request.user, pk, Role.EDITOR)
+    try:
+        drawing = Drawing.model_validate_json(request.body)
+        announce(request, boxes.replace(image, drawing.boxes, request.user, drawing.seen))
+    except ValidationError:
+        return refusal("Each box needs a label and four corners.")
+    except CurationError as error:
+        return refusal(error)
+    return JsonResponse({})

@@ -1,0 +1,81 @@
+"""A user's own searches: listing and deleting them, saying whether they were right, and "find similar"."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from recognition import access
+from recognition.curation import offers
+from recognition.forms.search import RESULTS_SHOWN
+from recognition.models import Query
+from recognition.searching import queries
+from recognition.searching.recognizers import NotSearchable
+from recognition.storage.originals import MissingOriginal
+from recognition.views.changes import back, refusals_shown
+from recognition.views.http import Request, paged
+from recognition.vision.decoding import UnreadableImage
+from recognition.vision.settings import SearchOptions
+
+SHOWN = {"": "All", "matched": "Matched", "unmatched": "No match"}
+
+
+def _members_query(request: Request, pk: UUID) -> Query:
+    query = access.get_query(request.user, pk)
+    access.require(request.user, query.collection)
+    return query
+
+
+def listing(request: Request, pk: int) -> HttpResponse:
+    collection, show = access.get_collection(request.user, pk), request.GET.get("show", "")
+    own = access.queries(request.user).filter(collection=collection).select_related("offer")
+    shown = own.filter(answer__matched=show == "matched") if show in ("matched", "unmatched") else own
+    context = {
+        "collection": collection,
+        "tab": "history",
+        "choices": SHOWN,
+        "show": show,
+        "any": own.exists(),
+        "page": paged(request, shown, 36),
+    }
+    return render(request, "search/history.html", context)
+
+
+@require_POST
+def clear(request: Request, pk: int) -> HttpResponse:
+    collection = access.get_collection(request.user, pk)
+    queries.forget(access.queries(request.user).filter(collection=collection))
+    messages.success(request, "Deleted your searches and their photos.")
+    return redirect("history", pk)
+
+
+@require_POST
+def forget(request: Request, pk: UUID) -> HttpResponse:
+    query = _members_query(request, pk)
+    queries.forget(Query.objects.filter(pk=query.pk))
+    messages.success(request, "Deleted the search and its photo.")
+    return back(request, "history", query.collection_id)
+
+
+@require_POST
+def feedback(request: Request, pk: UUID) -> HttpResponse:
+    query, verdict = _members_query(request, pk), request.POST.get("verdict")
+    with refusals_shown(request):
+        if verdict in ("right", "wrong"):
+            offers.offer(query, verdict == "right", request.POST.get("name", ""))
+        elif verdict == "withdraw":
+            offers.withdraw(query)
+    return redirect("result", pk)
+
+
+@require_POST
+def similar(request: Request, pk: int) -> HttpResponse:
+    image = access.get_image(request.user, pk)
+    try:
+        query = queries.ask_similar(image, request.user, SearchOptions(top=2 * RESULTS_SHOWN))
+    except (NotSearchable, MissingOriginal, UnreadableImage) as error:
+        messages.error(request, str(error))
+        return redirect("images", image.collection_id)
+    return redirect("result", query.pk)

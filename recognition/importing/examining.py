@@ -1,13 +1,13 @@
 """The slow part of importing a file, which needs no database and so runs on threads."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from recognition.importing.rescan import Rescan
 from recognition.models import Image, ImageClass, ImportFile
-from recognition.sources.files import is_storable
+from recognition.sources.files import SourceFile, is_storable
 from recognition.sources.plan import Entry
 from recognition.storage import originals, previews
 from recognition.vision.decoding import UnreadableImage, decode
@@ -43,11 +43,15 @@ class Examiner:
     known: Container[tuple[str, str]]
     rescan: Rescan | None = None
     trial: TrialDecoder | None = None
+    held: Mapping[SourceFile, Image] = field(default_factory=dict)
 
     def examine(self, entry: Entry) -> Examined | Rejected:
         image = self._row(entry)
         if fault := _naming_fault(entry, image):
             return Rejected(entry, Outcome.FAILED, fault)
+        if stored := self.held.get(entry.file):
+            image.content_hash, image.role, image.path = stored.content_hash, stored.role, stored.path
+            return Examined(entry, image)
         if self.rescan and (digest := self.rescan.unchanged_hash(entry.file, image.role)):
             image.content_hash = digest
             return Examined(entry, image)

@@ -11,6 +11,7 @@ from django.utils import timezone
 from recognition.importing import staging
 from recognition.importing.details import record_details
 from recognition.importing.examining import Examiner
+from recognition.importing.held import HeldImages
 from recognition.importing.recording import Batch
 from recognition.importing.rescan import Rescan
 from recognition.indexing import index_new_images
@@ -58,15 +59,16 @@ def _import(work: Work, record: Import) -> None:
     options = ImportOptions.model_validate(record.options)
     files = _files(record)
     rescan = Rescan(record, files) if record.in_place else None
+    held = HeldImages(record.collection)
     with OpenZips(settings.DATA_DIR) as zips:
-        plan = make_plan(files, options, None if record.in_place else zips)
+        plan = make_plan(files, options) if record.in_place else make_plan(files, options, zips, held.entries)
         # A command has nobody to ask: it takes the likeliest reading and says so.
         if plan.doubts and record.created_by_id:
             raise Ambiguous(plan.doubts[0])
         work.save_result(doubts=[doubt.model_dump() for doubt in plan.doubts])
         if not plan.entries:
             raise ImportRefused(_why_empty(plan))
-        _take(work, record, plan.entries, rescan)
+        _take(work, record, plan.entries, rescan, held)
     with work.committing():
         if rescan:
             plan.notes += rescan.remove_gone(options.remove_missing)
@@ -90,7 +92,9 @@ def _why_empty(plan: Plan) -> str:
     return " ".join(["There are no images to import.", *reasons[:3]])
 
 
-def _take(work: Work, record: Import, entries: Sequence[Entry], rescan: Rescan | None) -> None:
+def _take(
+    work: Work, record: Import, entries: Sequence[Entry], rescan: Rescan | None, held: HeldImages
+) -> None:
     collection = record.collection
     if rescan:  # one that resumes must see every file again, to know which were replaced
         record.files.all().delete()
@@ -99,7 +103,7 @@ def _take(work: Work, record: Import, entries: Sequence[Entry], rescan: Rescan |
     known = set(collection.images.values_list("content_hash", "role"))
     count, seen = len(entries) - len(waiting), set[str]()
     with _watching_for_crashes(record) as trial, _threads() as pool:
-        examiner = Examiner(known, rescan, trial)
+        examiner = Examiner(known, rescan, trial, held.by_file)
         for start in range(0, len(waiting), BATCH):
             results = []
             for result in pool.map(examiner.examine, waiting[start : start + BATCH]):

@@ -45,7 +45,11 @@ class Piece(NamedTuple):
 
 
 def start_upload(
-    collection: Collection, user: User, files: Sequence[Announced], options: ImportOptions | None = None, is_search: bool = False,
+    collection: Collection,
+    user: User,
+    files: Sequence[Announced],
+    options: ImportOptions | None = None,
+    is_search: bool = False,
 ) -> Import:
     """Announcing the same files again gives the same upload, for as long as it is receiving."""
     check_file_count(len(files))
@@ -80,7 +84,11 @@ def missing_files(upload: Import) -> list[Missing]:
 
 def receive(upload: Import, pieces: Iterable[Piece]) -> None:
     """Pieces may come in any order, and more than once."""
-    if not Import.with_searches.filter(pk=upload.pk).exclude(listing_hash="").update(active_at=timezone.now()):
+    if (
+        not Import.with_searches.filter(pk=upload.pk)
+        .exclude(listing_hash="")
+        .update(active_at=timezone.now())
+    ):
         raise ImportRefused("This upload has ended.")
     pieces = list(pieces)
     announced = {

@@ -1,6 +1,5 @@
 """An import's account and questions, as text for a terminal."""
 
-import csv
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ from recognition.importing import summary
 from recognition.models import Import, ImportFile
 from recognition.sources.options import Question
 from recognition.sources.plan import Plan
+from recognition.sources.spreadsheets import as_csv
 
 Outcome = ImportFile.Outcome
 SHOWN = 20
@@ -51,8 +51,5 @@ def preview(plan: Plan) -> Iterator[str]:
 
 
 def write_account(run: Import, path: Path) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["file", "outcome", "class", "reason"])
-        for row in run.files.values_list("path", "outcome", "label", "reason").iterator():
-            writer.writerow(["'" + cell if cell.startswith(tuple("=+-@\t\r")) else cell for cell in row])
+    rows = run.files.values_list("path", "outcome", "label", "reason")
+    path.write_bytes(as_csv([("file", "outcome", "class", "reason"), *rows]))

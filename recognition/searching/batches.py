@@ -112,7 +112,11 @@ def _search_all(work: Work, batch: Import) -> list[Row]:
     with OpenZips(settings.DATA_DIR) as zips:
         plan = list_images(staging.files(batch), ImportOptions.model_validate(batch.options), zips)
         found = [
-            Row(file=each.path, result="unreadable" if each.outcome == "failed" else "skipped", reason=each.reason)
+            Row(
+                file=each.path,
+                result="unreadable" if each.outcome == "failed" else "skipped",
+                reason=each.reason,
+            )
             for each in plan.remarks
             if not is_junk(each.path)
         ]

@@ -1,7 +1,7 @@
 """From a list of files to the plan for importing them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,8 +32,16 @@ def list_path(path: Path, leave_out: Path | None = None) -> list[SourceFile]:
     return list_folder(path, leave_out) if path.is_dir() else [local_file(path, clean_text(path.name))]
 
 
-def make_plan(files: Sequence[SourceFile], options: ImportOptions, zips: OpenZips | None = None) -> Plan:
-    """Zips among the files are opened if there is a `zips`, and stay readable until it closes."""
+def make_plan(
+    files: Sequence[SourceFile],
+    options: ImportOptions,
+    zips: OpenZips | None = None,
+    held: Callable[[], list[Entry]] | None = None,
+) -> Plan:
+    """Zips among the files are opened if there is a `zips`, and stay readable until it closes.
+
+    Labels files that come with no image speak of those that `held` gives.
+    """
     plan = Plan()
     labels = _sort_out(plan, files if zips is None else _with_zips_opened(files, options, zips))
     if manifests := [file for file in labels if file.name == MANIFEST_NAME]:
@@ -42,6 +50,8 @@ def make_plan(files: Sequence[SourceFile], options: ImportOptions, zips: OpenZip
                 read_manifest(plan, file)
             else:
                 plan.skip(file.path, f"Labels are taken from {MANIFEST_NAME}.")
+    elif held and labels and not plan.entries:
+        _label_held(plan, held(), labels, options)
     else:
         _label(plan, labels, options)
     for entry in plan.entries:
@@ -132,6 +142,17 @@ def _label(plan: Plan, labels: list[SourceFile], options: ImportOptions) -> None
     counts = any(label and label == entry.label for label, entry in zip(by_place, places, strict=True))
     if places and not options.label and (not given or (counts and not tentative)):
         _note_layout(plan, places, readings)
+
+
+def _label_held(plan: Plan, held: list[Entry], labels: list[SourceFile], options: ImportOptions) -> None:
+    # Where images have their classes already, a list of product codes only adds details.
+    if options.layout == "auto" and 2 * sum(bool(entry.label) for entry in held) > len(held):
+        options = options.model_copy(update={"layout": "none"})
+    plan.entries = held
+    read_labels(plan, labels, options)
+    plan.entries = [entry for entry in held if entry.stated or entry.boxes or entry.extra or entry.group]
+    settle_classes(plan, keep_places=True)
+    plan.notes.append("No images came with it, so it was applied to those already in the collection.")
 
 
 def _place(places: dict[Entry, layout.Folders], reading: Layout) -> None:

@@ -2,14 +2,19 @@ from django import template
 
 from recognition import access
 from recognition.curation import offers
-from recognition.models import Query, Role
+from recognition.models import Collection, Query, Role
 
 register = template.Library()
 
 
 @register.filter
+def belongs_to(user: access.Visitor, collection: Collection) -> bool:
+    return access.may(user, collection, Role.VIEWER)
+
+
+@register.filter
 def may_offer(user: access.Visitor, query: Query) -> bool:
-    return offers.can_offer(query) and access.may(user, query.collection, Role.VIEWER)
+    return offers.can_offer(query) and belongs_to(user, query.collection)
 
 
 @register.filter

@@ -57,7 +57,9 @@ def merge(request: Request, pk: int) -> HttpResponse:
         target = classes.named(source.collection, request.POST.get("name", ""))
         announce(request, classes.merge(source, target, request.user))
         shown = target
-    return back(request, "images", source.collection_id) if "next" in request.POST else redirect(_page_of(shown))
+    return (
+        back(request, "images", source.collection_id) if "next" in request.POST else redirect(_page_of(shown))
+    )
 
 
 @require_POST

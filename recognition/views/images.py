@@ -1,9 +1,9 @@
 """Browsing a collection's images, and changing many at once."""
 
+from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
-from django.contrib import messages
 from django.views.decorators.http import require_POST
 
 from recognition import access

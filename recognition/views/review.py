@@ -1,7 +1,6 @@
 """What waits for an editor: offered photos, and near-duplicates."""
 
-from django.http import HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
@@ -11,7 +10,7 @@ from recognition.forms.ids import id_of
 from recognition.jobs import control
 from recognition.models import Role
 from recognition.models.curation import Offer
-from recognition.views import media
+from recognition.storage import previews
 from recognition.views.changes import announce, back, refusals_shown
 from recognition.views.http import Request, paged
 
@@ -31,10 +30,10 @@ def offered(request: Request, pk: int) -> HttpResponse:
     return render(request, "review/offers.html", context)
 
 
-def offered_picture(request: Request, pk: int, side: int) -> HttpResponseBase:
+def offered_picture(request: Request, pk: int, side: int) -> FileResponse:
     """Editors see another's query only for as long as it waits for them."""
     offer = get_object_or_404(offers.waiting(_get_offer(request, pk).query.collection), pk=pk)
-    return media._preview(request, offer.query, side)
+    return FileResponse(previews.open_preview(offer.query, side), content_type=previews.CONTENT_TYPE)
 
 
 @require_POST
@@ -62,7 +61,10 @@ def copies(request: Request, pk: int) -> HttpResponse:
 def settle_copies(request: Request, pk: int) -> HttpResponse:
     """`keep` is the id of the one to keep, or "all"."""
     collection = access.get_collection(request.user, pk, Role.EDITOR)
-    ids, kept = [id_of(text) for text in request.POST.get("images", "").split()], request.POST.get("keep", "all")
+    ids, kept = (
+        [id_of(text) for text in request.POST.get("images", "").split()],
+        request.POST.get("keep", "all"),
+    )
     with refusals_shown(request):
         if kept == "all":
             announce(request, duplicates.dismiss(collection, ids, request.user))

@@ -46,7 +46,9 @@ def start(request: Request, pk: int, is_search: bool = False) -> HttpResponse:
         return refusal("That is too many files for one upload. Add them a few folders at a time.")
     try:
         announced = Announcement.model_validate_json(listing)
-        upload = importing.start_upload(collection, request.user, announced.files, announced.options, is_search)
+        upload = importing.start_upload(
+            collection, request.user, announced.files, announced.options, is_search
+        )
     except ValidationError as error:
         return refusal(f"The list of files could not be read: {error.errors()[0]['msg']}.")
     except importing.ImportRefused as error:

@@ -51,7 +51,7 @@ def test_images_are_listed_by_class(as_owner, filled, add_image):
 
     def names(choice):
         response = as_owner.get(reverse("images", args=[filled.pk]), {"class": choice})
-        return [image.name for image in response.context["page"]]
+        return [image.name for image in response.context["images"]]
 
     assert names(filled.classes.get(name="mug").pk) == ["mug-0.jpg", "mug-1.jpg"]
     assert names("none") == ["loose.jpg"]

@@ -1,0 +1,96 @@
+import pytest
+
+from recognition.curation import boxes, changes, duplicates, images, offers
+from recognition.curation.boxes import Drawn
+from recognition.curation.errors import CurationError
+from recognition.models import Query
+from recognition.searching import queries
+from recognition.storage import originals
+from recognition.vision.decoding import decode
+from recognition.vision.fingerprint import fingerprint
+from tests.pictures import textured
+
+
+@pytest.fixture
+def add_copy(add_image):
+    def add(seed, width):
+        image = add_image(textured(seed).resize((width, width * 3 // 4)))
+        with originals.open_file(image) as file:
+            image.fingerprint = fingerprint(decode(file))
+        image.save()
+        return image.pk
+
+    return add
+
+
+def waiting(collection):
+    assert duplicates.refresh(collection) is None
+    return duplicates.waiting(collection)
+
+
+def test_a_dismissal_is_remembered_until_the_set_gains_a_copy(collection, add_copy):
+    pair = [add_copy(0, 320), add_copy(0, 240)]
+    add_copy(1, 320)
+    assert waiting(collection) == [pair]
+    dismissed = duplicates.dismiss(collection, pair)
+    add_copy(2, 320)
+    assert waiting(collection) == []
+    changes.undo(dismissed)
+    assert waiting(collection) == [pair]
+    duplicates.dismiss(collection, pair)
+    third = add_copy(0, 280)
+    assert waiting(collection) == [[*pair, third]]
+
+
+def test_two_editors_cannot_delete_every_copy(collection, add_copy):
+    pair = [add_copy(0, 320), add_copy(0, 240)]
+    duplicates.keep_only(collection, pair, pair[0])
+    with pytest.raises(CurationError, match="no longer there"):
+        duplicates.keep_only(collection, pair, pair[1])
+    assert (collection.images.live().get().pk, waiting(collection)) == (pair[0], [])
+
+
+def test_a_large_collection_is_scanned_by_one_job(collection, add_copy, run_jobs, monkeypatch):
+    monkeypatch.setattr(duplicates, "SCANNED_AT_ONCE", 1)
+    pair = [add_copy(0, 320), add_copy(0, 240)]
+    assert duplicates.refresh(collection) == duplicates.refresh(collection) == collection.jobs.get()
+    run_jobs()
+    assert waiting(collection) == [pair]
+
+
+def test_an_accepted_photo_teaches_a_new_class_and_outlives_its_search(trained, ask, teammate):
+    query = ask(7, teammate, area=(0.1, 0.1, 0.9, 0.9))
+    offer = offers.offer(query, right=False, label="vase")
+    assert ask(7).answer["match"] is None
+    offers.accept(offer)
+    with pytest.raises(CurationError, match="already been decided"):
+        offers.decline(offer)
+    queries.forget(Query.objects.all())
+    image = trained.images.get(image_class__name="vase")
+    assert boxes.of(image) == [Drawn("vase", (0.1, 0.1, 0.9, 0.9))]
+    with originals.open_file(image) as file:
+        assert len(file.read()) == image.file_size
+    assert ask(7).answer["match"] == "vase"
+
+
+def test_undoing_an_acceptance_makes_the_offer_wait_again(trained, ask):
+    offer = offers.offer(ask(0), right=True)
+    assert offer.label == "mug"
+    changes.undo(offers.accept(offer, "cup"))
+    assert list(offers.waiting(trained)) == [offer]
+    assert (trained.images.live().count(), trained.classes.count()) == (6, 3)
+    offers.accept(offer)
+    assert (trained.images.count(), trained.classes.get(name="mug").images.live().count()) == (7, 3)
+
+
+def test_find_similar_leaves_the_image_itself_out(trained, owner, ids, ask):
+    image = trained.images.get(name="mug-0.jpg")
+    query = queries.ask_similar(image, owner)
+    for answer in (query.answer, queries.ask_again(query).answer):
+        names = [found["name"] for found in answer["images"]]
+        assert (names[0], "mug-0.jpg" in names) == ("mug-1.jpg", False)
+    assert image.pk in [found["id"] for found in ask(0).answer["images"]]
+    images.trash(trained, ids("mug-1"))
+    alone = queries.ask_similar(image, owner).answer
+    assert (alone["match"], len(alone["images"])) == (None, 4)
+    assert "mug" not in [each["name"] for each in alone["classes"]]

@@ -1,0 +1,82 @@
+import csv
+import io
+import zipfile
+from datetime import timedelta
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from django.utils import timezone
+
+from recognition.importing import uploads
+from recognition.models import Import
+from recognition.searching import batches
+from tests.pictures import another_view, encoded, textured
+
+
+@pytest.fixture
+def send(client, teammate, trained, run_jobs):
+    """Sends {path: bytes} as a viewer, as the page's script does, and gives the batch."""
+    client.force_login(teammate)
+
+    def run(files):
+        listing = {"files": [{"path": path, "size": len(content)} for path, content in files.items()]}
+        started = client.post(reverse("batch_start", args=[trained.pk]), listing, "application/json").json()
+        contents = list(files.values())
+        pieces = {
+            f"{gap['index']}:0": SimpleUploadedFile("x", contents[gap["index"]]) for gap in started["missing"]
+        }
+        client.post(started["pieces"], pieces)
+        uploads.tidy()
+        url = client.post(started["finish"]).json()["url"]
+        run_jobs()
+        assert client.get(url).status_code == 200
+        return batches.own(teammate).first()
+
+    return run
+
+
+def photo(seed):
+    return encoded(another_view(textured(seed)))
+
+
+def test_a_zip_gives_a_row_for_each_file_and_no_formula(client, trained, send):
+    trained.classes.filter(name="mug").update(name="=1+1")
+    trained.images.filter(name__startswith="mug").update(extra={"@price": "-5"})
+    files = {"+a.jpg": photo(0), "b.jpg": photo(7), "c.jpg": b"broken", "d.txt": b"note", ".DS_Store": b"x"}
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    batch = send({"photos.zip": packed.getvalue()})
+    text = client.get(reverse("batch_csv", args=[batch.pk])).getvalue().decode("utf-8-sig")
+    rows = list(csv.DictReader(io.StringIO(text)))
+    assert [(row["file"], row["result"], row["match"], bool(row["reason"])) for row in rows] == [
+        ("'+a.jpg", "match", "'=1+1", False),
+        ("b.jpg", "no match", "", True),
+        ("c.jpg", "unreadable", "", True),
+        ("d.txt", "skipped", "", True),
+    ]
+    assert (rows[0]["class 1"], rows[0]["'@price"]) == ("'=1+1", "'-5")
+    assert (trained.images.count(), default_storage.listdir("uploads")[0]) == (6, [])
+
+
+def test_a_batch_is_private_and_expires(client, owner, trained, send, settings):
+    batch = send({"mine/a.jpg": photo(1), "mine/raw.cr2": b"raw"})
+    assert [row.result for row in batches.rows(batch)] == ["match", "skipped"]
+    client.force_login(owner)
+    for name in ("batch", "batch_csv", "import"):
+        assert client.get(reverse(name, args=[batch.pk])).status_code == 404
+    for name in ("batch_delete", "batch_answer", "upload_pieces", "upload_finish"):
+        assert client.post(reverse(name, args=[batch.pk])).status_code == 404
+    assert not trained.imports.exists()
+    batches.tidy()
+    assert default_storage.listdir("batches")[1]
+    Import.with_searches.update(created_at=timezone.now() - timedelta(days=settings.QUERY_DAYS + 1))
+    batches.tidy()
+    assert not default_storage.listdir("batches")[1]
+
+
+def test_a_broken_zip_says_so(send):
+    batch = send({"photos.zip": b"not a zip"})
+    assert (batch.state, "zip" in batch.error) == ("failed", True)

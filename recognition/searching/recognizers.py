@@ -1,6 +1,5 @@
 """A collection's recognizer, kept in memory for as long as nothing that it depends on changes."""
 
-import copy
 import threading
 from dataclasses import dataclass
 
@@ -45,9 +44,12 @@ def current(collection: Collection) -> Current:
 
 def leaving_out(recognizer: Recognizer, image_id: int) -> Recognizer:
     """For one search, as if the collection did not have this image."""
-    other = copy.copy(recognizer)
-    other.catalog = recognizer.catalog.without(recognizer.catalog.image_ids == image_id)
-    return other
+    catalog = recognizer.catalog
+    rows = catalog.live_rows[catalog.image_ids[catalog.live_rows] != image_id]
+    classes = zip(
+        catalog.image_ids[rows].tolist(), catalog.class_ids[catalog.owners[rows]].tolist(), strict=True
+    )
+    return Recognizer(recognizer.model, dict(classes), catalog.segments[1:], recognizer.background_class)
 
 
 def _build(collection: Collection, folder: str, background_class: int | None) -> Recognizer:

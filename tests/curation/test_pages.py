@@ -84,7 +84,7 @@ def test_history_is_ones_own_and_deleting_it_removes_the_photos(as_owner, traine
     url = reverse("history", args=[trained.pk])
     assert list(as_owner.get(url).context["page"]) == own[::-1]
     assert list(as_owner.get(url, {"show": "unmatched"}).context["page"]) == own[1:]
-    as_owner.get(reverse("query_thumbnail", args=[own[0].pk])).close()
+    as_owner.get(reverse("query_thumbnail", args=[own[0].pk])).getvalue()
     as_owner.post(reverse("clear_history", args=[trained.pk]))
     assert default_storage.listdir("queries")[1] == [str(theirs.pk)]
 

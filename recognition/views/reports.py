@@ -1,0 +1,209 @@
+"""The accuracy report's pages and downloads."""
+
+import io
+import json
+from dataclasses import asdict
+from typing import Any
+
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.text import slugify
+
+from recognition import access
+from recognition.jobs import workers
+from recognition.models import Collection, Job, ModelVersion, Role
+from recognition.models.reports import Report
+from recognition.reports import confusion, export, figures, fixes, headlines, runs, stages
+from recognition.reports.findings import Findings, Outcome
+from recognition.views.http import Request, paged
+from recognition.vision.cascade.fusion import THRESHOLD
+
+MISTAKES_SHOWN, MIXUPS_SHOWN, CLASSES_SHOWN, FIXES_SHOWN = 8, 6, 12, 6
+A_PAGE = 48
+ADVICE = {
+    "mislabelled": "Probably mislabelled",
+    "lookalikes": "Classes that look like one",
+    "thin": "Classes that need more photos",
+    "plain": "Images with too little detail",
+}
+
+
+def page(request: Request, pk: int) -> HttpResponse:
+    """`?version=` and `?report=` take ids. The default is the active version's latest report."""
+    collection = access.get_collection(request.user, pk, Role.EDITOR)
+    version, report = _chosen(request, collection)
+    context = {
+        "collection": collection,
+        "tab": "report",
+        "part": "report",
+        "version": version,
+        "report": report,
+        "reports": collection.reports.select_related("version").defer("findings")[:50],
+        "has_test_set": collection.images.live().filter(role="test").exists(),
+        **job_status(collection, runs.KIND),
+    }
+    return render(request, "reports/report.html", context | (_contents(request, report) if report else {}))
+
+
+def _chosen(request: Request, collection: Collection) -> tuple[ModelVersion | None, Report | None]:
+    if (pk := _number(request, "report")) is not None:
+        report = get_object_or_404(collection.reports, pk=pk)
+        return report.version, report
+    pk = _number(request, "version")
+    version = collection.active_version if pk is None else get_object_or_404(collection.versions, pk=pk)
+    return version, headlines.standing_reports().filter(version=version).first()
+
+
+def _contents(request: Request, report: Report) -> dict[str, Any]:
+    findings = Findings.of(report)
+    todo = fixes.outstanding(report, findings.advice)
+    advice = [(kind, title, getattr(todo, kind)) for kind, title in ADVICE.items()]
+    contents = {
+        "findings": findings,
+        "advice": [
+            {"kind": kind, "title": title, "count": len(rows), "rows": rows[:FIXES_SHOWN]}
+            for kind, title, rows in advice
+            if rows
+        ],
+        "tables": [(name, title) for name, (title, _) in export.TABLES.items()],
+        "changed": report.collection.changes.filter(created_at__gt=report.created_at).exists(),
+    }
+    return contents | (_measured(request, report, findings) if findings.outcomes else {})
+
+
+def _measured(request: Request, report: Report, findings: Findings) -> dict[str, Any]:
+    matrix, mistakes = confusion.Confusion(findings), confusion.mistakes(findings.outcomes)
+    piece = paged(request, matrix.classes(), confusion.SIDE, "matrix")
+    threshold, classes = export.threshold_of(report), figures.by_class(findings)
+    curve = [asdict(figures.tradeoff(findings, each)) for each in figures.THRESHOLDS]
+    rows = matrix.rows(list(piece))
+    originals = [each for each in findings.outcomes if each.copy_of is None]
+    return {
+        "figures": figures.overall(findings),
+        "boxes": figures.localization(findings),
+        "copies": len(findings.outcomes) - len(originals),
+        "without_copies": figures.within(1, originals),
+        "mistake_count": len(mistakes),
+        "mistakes": _cards(report, findings, mistakes[:MISTAKES_SHOWN]),
+        "mixups": matrix.mixups()[:MIXUPS_SHOWN],
+        "piece": piece,
+        "matrix": rows,
+        "matrix_has_rest": any(row[-1].count for row in rows),
+        "matrix_is_whole": len(piece) >= len(classes),
+        "class_count": len(classes),
+        "untested": len(findings.sizes) - len(classes),
+        "classes": classes[:CLASSES_SHOWN],
+        "threshold": threshold,
+        "trained_threshold": THRESHOLD,
+        "now": figures.tradeoff(findings, threshold),
+        "curve": curve,
+        "stages": stages.rows(findings),
+        "latency": stages.whole_search(findings),
+    }
+
+
+def job_status(collection: Collection, kind: str) -> dict[str, Any]:
+    """The job under way, or else the last one if it failed."""
+    jobs = collection.jobs.filter(kind=kind).defer("log")
+    job = jobs.active().order_by("-progress", "pk").first()
+    last = None if job else jobs.first()
+    return {
+        "job": job,
+        "no_worker": bool(job and job.queue in workers.missing_queues()),
+        "failed": last if last and last.state == Job.State.FAILED else None,
+    }
+
+
+def progress(request: Request, pk: int) -> HttpResponse:
+    collection = access.get_collection(request.user, pk, Role.EDITOR)
+    job = collection.jobs.active().filter(pk=_number(request, "job") or 0).first()
+    if job is None:
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    return render(request, "reports/progress.html", {"collection": collection, **job_status(collection, job.kind)})
+
+
+def images(request: Request, pk: int) -> HttpResponse:
+    """`?class=` and `?answer=` take class ids. `?show=` is "mistakes" or "copies"."""
+    report, findings, context = _open(request, pk)
+    truth, guess, show = _number(request, "class"), _number(request, "answer"), request.GET.get("show")
+    wrong = confusion.mistakes(findings.outcomes)
+    outcomes = [
+        each
+        for each in (wrong if show == "mistakes" else wrong + [e for e in findings.outcomes if e.is_right])
+        if truth in (None, each.truth) and guess in (None, each.guess) and (show != "copies" or each.copy_of)
+    ]
+    shown = paged(request, outcomes, A_PAGE)
+    context |= {"page": shown, "cards": _cards(report, findings, list(shown)), "show": show}
+    context |= {"truth": findings.names.get(truth or 0), "guess": findings.names.get(guess or 0)}
+    return render(request, "reports/images.html", context)
+
+
+def classes(request: Request, pk: int) -> HttpResponse:
+    _, findings, context = _open(request, pk)
+    text = request.GET.get("q", "").strip()
+    rows = [row for row in figures.by_class(findings) if text.casefold() in row.name.casefold()]
+    return render(request, "reports/classes.html", context | {"page": paged(request, rows, 100), "text": text})
+
+
+def advice(request: Request, pk: int, kind: str) -> HttpResponse:
+    report, findings, context = _open(request, pk)
+    if kind not in ADVICE:
+        raise Http404
+    rows = paged(request, getattr(fixes.outstanding(report, findings.advice), kind), A_PAGE)
+    section = {"kind": kind, "title": ADVICE[kind], "count": rows.paginator.count, "rows": rows}
+    return render(request, "reports/advice.html", context | {"section": section, "page": rows})
+
+
+def as_json(request: Request, pk: int) -> FileResponse:
+    report = _get_report(request, pk)
+    content = json.dumps(export.as_json(report), indent=1).encode()
+    return download(content, report.collection, f"v{report.version.number}-report.json")
+
+
+def as_csv(request: Request, pk: int, table: str) -> FileResponse:
+    report = _get_report(request, pk)
+    if table not in export.TABLES:
+        raise Http404
+    content = export.as_csv(export.table(report, table))
+    return download(content, report.collection, f"v{report.version.number}-{table}.csv")
+
+
+def download(content: bytes, collection: Collection, ending: str) -> FileResponse:
+    name = f"{slugify(collection.name, allow_unicode=True) or 'collection'}-{ending}"
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)
+
+
+def _get_report(request: Request, pk: int) -> Report:
+    report = get_object_or_404(Report.objects.select_related("collection", "version"), pk=pk)
+    access.require(request.user, report.collection, Role.EDITOR)
+    return report
+
+
+def _open(request: Request, pk: int) -> tuple[Report, Findings, dict[str, Any]]:
+    report = _get_report(request, pk)
+    findings = Findings.of(report)
+    context = {"collection": report.collection, "tab": "report", "report": report, "findings": findings}
+    return report, findings, context
+
+
+def _cards(report: Report, findings: Findings, outcomes: list[Outcome]) -> list[dict[str, Any]]:
+    """Each outcome beside the stored image that it was most like. Either may have been deleted since."""
+    pairs = [(each.image, each.copy_of or each.marks.reply.nearest) for each in outcomes]
+    found = report.collection.images.filter(pk__in=[pk for pair in pairs for pk in pair if pk])
+    there, threshold = set(found.values_list("pk", flat=True)), export.threshold_of(report)
+    return [
+        {
+            "outcome": outcome,
+            "image": image if image in there else None,
+            "other": other if other in there else None,
+            "refused": outcome.marks.reply.named_at(threshold) is None,
+        }
+        for outcome, (image, other) in zip(outcomes, pairs, strict=True)
+    ]
+
+
+def _number(request: Request, name: str) -> int | None:
+    text = request.GET.get(name, "")
+    if text and not (text.isdecimal() and len(text) < 19):
+        raise Http404
+    return int(text) if text else None

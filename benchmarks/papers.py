@@ -1,10 +1,14 @@
-"""Reruns a paper's experiment on a set that has train/<class>/ and test/<class>/."""
+"""Reruns a paper's experiment on a set that has train/<class>/ and test/<class>/.
+
+python -m benchmarks.papers trees|curves SET
+"""
 
 import argparse
 from collections import Counter
 from pathlib import Path
 
-from scratch import images_in, trained
+from benchmarks.layouts import images_in, laid_out, trained
+from benchmarks.product import COLLECTION
 
 SMALLEST_GROUP = 4
 
@@ -13,13 +17,13 @@ def trees(root: Path) -> str:
     train, test = images_in(root / "train"), images_in(root / "test")
     sizes = Counter([*train.values(), *test.values()])
     train, test = ({p: c for p, c in side.items() if sizes[c] >= SMALLEST_GROUP} for side in (train, test))
-    with trained(f"{root.name} trees", train) as scratch:
-        return scratch.run("evaluate", "--study", "trees", "--queries", scratch.lay_out("test", test))
+    with trained(train) as product, laid_out(test) as queries:
+        return product.run("evaluate", COLLECTION, "--study", "trees", "--queries", queries)[0]
 
 
 def curves(root: Path) -> str:
-    with trained(f"{root.name} curves", images_in(root / "train") | images_in(root / "test")) as scratch:
-        return scratch.run("evaluate", "--study", "curves")
+    with trained(images_in(root / "train") | images_in(root / "test")) as product:
+        return product.run("evaluate", COLLECTION, "--study", "curves")[0]
 
 
 if __name__ == "__main__":

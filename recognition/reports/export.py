@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from recognition import spreadsheets
 from recognition.models.reports import Report, Study
 from recognition.reports import figures, fixes, stages, studies
 from recognition.reports.confusion import Confusion
 from recognition.reports.findings import Findings
+from recognition.sources import spreadsheets
 from recognition.vision.cascade.fusion import THRESHOLD
 from recognition.vision.metrics.estimates import Estimate
 

@@ -119,7 +119,9 @@ def progress(request: Request, pk: int) -> HttpResponse:
     job = collection.jobs.active().filter(pk=_number(request, "job") or 0).first()
     if job is None:
         return HttpResponse(headers={"HX-Refresh": "true"})
-    return render(request, "reports/progress.html", {"collection": collection, **job_status(collection, job.kind)})
+    return render(
+        request, "reports/progress.html", {"collection": collection, **job_status(collection, job.kind)}
+    )
 
 
 def images(request: Request, pk: int) -> HttpResponse:
@@ -142,7 +144,9 @@ def classes(request: Request, pk: int) -> HttpResponse:
     _, findings, context = _open(request, pk)
     text = request.GET.get("q", "").strip()
     rows = [row for row in figures.by_class(findings) if text.casefold() in row.name.casefold()]
-    return render(request, "reports/classes.html", context | {"page": paged(request, rows, 100), "text": text})
+    return render(
+        request, "reports/classes.html", context | {"page": paged(request, rows, 100), "text": text}
+    )
 
 
 def advice(request: Request, pk: int, kind: str) -> HttpResponse:

@@ -8,7 +8,7 @@ from recognition.importing import summary
 from recognition.models import Import, ImportFile
 from recognition.sources.options import Question
 from recognition.sources.plan import Plan
-from recognition.spreadsheets import as_csv
+from recognition.sources.spreadsheets import as_csv
 
 Outcome = ImportFile.Outcome
 SHOWN = 20

@@ -23,7 +23,7 @@ from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile, is_junk
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
 from recognition.sources.planning import list_images
-from recognition.spreadsheets import as_csv
+from recognition.sources.spreadsheets import as_csv
 from recognition.storage.folders import listing
 from recognition.vision.decoding import UnreadableImage
 from recognition.vision.settings import SearchOptions

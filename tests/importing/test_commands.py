@@ -16,7 +16,7 @@ def test_import_takes_the_rest_exits_1_and_exports(command, tmp_path):
     assert done.returncode == 1
     assert "2 added, 1 unreadable" in done.stdout
     assert "cup/=bad.jpg" in done.stderr
-    assert "mug/a.jpg,added,mug" in (tmp_path / "account.csv").read_text()
+    assert '"mug/a.jpg","added","mug"' in (tmp_path / "account.csv").read_text()
     assert command("export", "Shop", "shop.zip").returncode == 0
     assert "2 added" in command("import_images", "Copy", "shop.zip").stdout
 

@@ -33,6 +33,14 @@ def status(collection: Collection) -> Status:
     )
 
 
+def sizes() -> dict[str, Coalesce]:
+    """Annotations for a query of collections."""
+    return {
+        "image_count": _count(Image.objects.searchable()),
+        "class_count": _count(ImageClass.objects.all()),
+    }
+
+
 def _count(rows: QuerySet) -> Coalesce:
     own = rows.filter(collection=OuterRef("pk")).order_by().values("collection")
     return Coalesce(Subquery(own.annotate(count=Count("*")).values("count")), 0)
@@ -58,8 +66,7 @@ def cards(collections: QuerySet[Collection]) -> list[dict[str, object]]:
         "pk",
         "name",
         "active_version",
-        image_count=_count(Image.objects.searchable()),
-        class_count=_count(ImageClass.objects.all()),
+        **sizes(),
         busy=Exists(Job.objects.active().filter(collection=OuterRef("pk"))),
         **candidates,
     )

@@ -16,19 +16,26 @@ logger = logging.getLogger(__name__)
 
 
 def catch_up(collection: Collection, progress: Progress | None = None) -> None:
+    active = Collection.objects.filter(pk=collection.pk).values("active_version")
+    done = None
     try:
-        while not _add_segment(collection, progress):
-            pass
+        # Another version may have become active meanwhile.
+        while (version := ModelVersion.objects.filter(pk__in=active).first()) and version != done:
+            complete(version, progress)
+            done = version
     except ModelError as error:
         logger.warning("New images of “%s” wait for a retrain: %s", collection, error)
 
 
-def _add_segment(collection: Collection, progress: Progress | None) -> bool:
+def complete(version: ModelVersion, progress: Progress | None = None) -> None:
+    """Indexes the searchable images that `version` lacks, whether it is active or not."""
+    while not _add_segment(version, progress):
+        pass
+
+
+def _add_segment(version: ModelVersion, progress: Progress | None) -> bool:
     """False if another process changed the segments meanwhile, so that this must be tried again."""
-    active = Collection.objects.filter(pk=collection.pk).values("active_version")
-    version = ModelVersion.objects.filter(pk__in=active).first()
-    if version is None:
-        return True
+    collection = version.collection
     model = loaded.model(version.folder)
     segments = list(version.segments.all())
     new = unindexed(collection, model, segments)
@@ -39,8 +46,9 @@ def _add_segment(collection: Collection, progress: Progress | None) -> bool:
     if segment is None:
         return True
     with exclusively(f"segments {version.pk}"):
-        still_there = ModelVersion.objects.filter(pk=version.pk).exists()
-        if not still_there or set(version.segments.only("pk", "version")) != set(segments):
+        if not ModelVersion.objects.filter(pk=version.pk).exists():
+            return True
+        if set(version.segments.only("pk", "version")) != set(segments):
             return False
         version.segments.filter(pk__in=[each.pk for each in absorbed]).delete()
         segment.version = version

@@ -50,7 +50,7 @@ def claim(step_id: int) -> Step | None:
         if not wanted.update(state=State.RUNNING, attempts=F("attempts") + 1, heartbeat_at=now):
             return None
         going_on.update(state=State.RUNNING, stage=step.title, started_at=job.started_at or now)
-        job.refresh_from_db(fields=["state", "started_at", "result"])
+        job.refresh_from_db(fields=["state", "started_at", "arguments", "result"])
     step.attempts += 1
     return step
 

@@ -29,6 +29,10 @@ class ModelVersion(models.Model):
     def __str__(self) -> str:
         return f"Version {self.number}"
 
+    @property
+    def stages_kept(self) -> list[str]:
+        return [stage["title"] for stage in self.summary["stages"] if stage["kept"]]
+
 
 class IndexSegment(models.Model):
     """The postings of images that joined the collection after a version was trained."""

@@ -4,11 +4,12 @@ import threading
 from dataclasses import dataclass
 
 from recognition.models import Collection, Image, IndexSegment
-from recognition.storage import loaded
+from recognition.storage import folders, loaded
+from recognition.training import damage
 from recognition.vision.errors import ModelError
 from recognition.vision.recognizer import Recognizer
 
-_kept: dict[int, tuple[object, Recognizer]] = {}
+_kept: dict[int, tuple[object, dict[str, int], Recognizer]] = {}
 _keeping = threading.Lock()
 
 
@@ -31,12 +32,13 @@ def current(collection: Collection) -> Current:
         raise NotSearchable(f"“{collection}” has not been trained yet.")
     folder, revision, background_class, number, threshold = row
     key = (folder, revision, background_class)
-    kept_key, recognizer = _kept.get(collection.pk, (None, None))
-    if recognizer is None or kept_key != key:
-        recognizer = _build(collection, folder, background_class)
+    kept_key, stamps, recognizer = _kept.get(collection.pk, (None, {}, None))
+    # Mapped files change under a running process, if someone writes to them.
+    if recognizer is None or kept_key != key or any(folders.stamp(name) != stamps[name] for name in stamps):
+        stamps, recognizer = _build(collection, folder, background_class)
         with _keeping:
             _kept.pop(collection.pk, None)
-            _kept[collection.pk] = key, recognizer
+            _kept[collection.pk] = key, stamps, recognizer
             if len(_kept) > loaded.MODELS_KEPT:
                 del _kept[next(iter(_kept))]
     return Current(recognizer, number, threshold)
@@ -52,13 +54,17 @@ def leaving_out(recognizer: Recognizer, image_id: int) -> Recognizer:
     return Recognizer(recognizer.model, dict(classes), catalog.segments[1:], recognizer.background_class)
 
 
-def _build(collection: Collection, folder: str, background_class: int | None) -> Recognizer:
+def _build(
+    collection: Collection, folder: str, background_class: int | None
+) -> tuple[dict[str, int], Recognizer]:
     classes = dict(Image.objects.searchable().filter(collection=collection).values_list("pk", "image_class"))
     added = (
         IndexSegment.objects.filter(version__folder=folder).order_by("pk").values_list("folder", flat=True)
     )
+    stamps = {name: folders.stamp(name) for name in (folder, *added)}
     try:
         segments = [loaded.segment(name) for name in added]
-        return Recognizer(loaded.model(folder), classes, segments, background_class)
+        return stamps, Recognizer(loaded.model(folder), classes, segments, background_class)
     except ModelError as error:
-        raise NotSearchable(f"The model of “{collection}” cannot be used; train it again. {error}") from error
+        damage.report(folder, error)
+        raise NotSearchable(f"The model of “{collection}” is being rebuilt. {error}") from error

@@ -11,6 +11,7 @@ from django.core.files.storage import storages
 from recognition.models import Image
 from recognition.storage import originals
 from recognition.vision.decoding import UnreadableImage, decode
+from recognition.vision.decoding.trial import TrialDecoder
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.picture import WORKING_SIDE, Picture
 from recognition.vision.training import extract_stored
@@ -46,6 +47,22 @@ class StoredImages:
         for extractor in self.lacking(image_id, extractors):
             self._extract(image_id, extractor, picture_at)
 
+    def is_quarantined(self, image_id: int) -> bool:
+        return self._storage.exists(self._quarantine(image_id))
+
+    def try_apart(self, image_id: int, trial: TrialDecoder) -> None:
+        """An image that crashes the trial's process is refused by every store, until it passes another."""
+        try:
+            with originals.open_file(self.images[image_id]) as file:
+                trial.check(file)
+        except UnreadableImage:
+            self._storage.save(self._quarantine(image_id), ContentFile(b""))
+            raise
+        self._storage.delete(self._quarantine(image_id))
+
+    def _quarantine(self, image_id: int) -> str:
+        return f"quarantine/{self.images[image_id].content_hash}"
+
     def _extract(self, image_id: int, extractor: Extractor, picture_at: Callable[[int], Picture]) -> Features:
         features = extract_stored(extractor, picture_at)
         self._storage.save(self._name(image_id, extractor), ContentFile(features.to_bytes()))
@@ -54,6 +71,8 @@ class StoredImages:
     def _decoder(self, image_id: int) -> Callable[[int], Picture]:
         @cache
         def decoded(side: int) -> Picture:
+            if self.is_quarantined(image_id):
+                raise UnreadableImage("Reading this image has crashed a worker before.")
             with originals.open_file(self.images[image_id]) as file:
                 return decode(file, side)
 

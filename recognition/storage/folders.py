@@ -1,9 +1,11 @@
 """Folders of model files: written in a local cache, kept in the "models" storage, mapped from the cache."""
 
+import os
 import shutil
 import time
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -35,6 +37,20 @@ def fetch(name: str) -> Path:
 
 def size(name: str) -> int:
     return sum(path.stat().st_size for path in local(name).rglob("*") if path.is_file())
+
+
+def stamp(name: str) -> int:
+    """Differs once a file of the local folder has been written to or removed. Far cheaper than a checksum."""
+    return hash(frozenset(_signs(str(local(name)))))
+
+
+def _signs(folder: str) -> Iterator[tuple[str, int, int]]:
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir():
+                yield from _signs(entry.path)
+            else:
+                yield entry.path, entry.stat().st_size, entry.stat().st_mtime_ns
 
 
 def older_than(age: timedelta) -> set[str]:

@@ -1,4 +1,4 @@
-"""Models and segments mapped into this process. Loading checks every file, so each is loaded once."""
+"""Models and segments mapped into this process. Loading checks every file, so it is done only on a change."""
 
 from functools import lru_cache
 
@@ -8,11 +8,19 @@ from recognition.vision.model import Model, Segment
 MODELS_KEPT = 16
 
 
-@lru_cache(maxsize=MODELS_KEPT)
 def model(folder: str) -> Model:
+    return _model(folder, folders.stamp(folder))
+
+
+def segment(folder: str) -> Segment:
+    return _segment(folder, folders.stamp(folder))
+
+
+@lru_cache(maxsize=MODELS_KEPT)
+def _model(folder: str, stamp: int) -> Model:
     return Model.load(folders.fetch(folder))
 
 
 @lru_cache(maxsize=2 * MODELS_KEPT)
-def segment(folder: str) -> Segment:
+def _segment(folder: str, stamp: int) -> Segment:
     return Segment.load(folders.fetch(folder))

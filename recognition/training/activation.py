@@ -2,58 +2,100 @@
 
 from datetime import timedelta
 
-from django.db.models import Max
-
 from recognition.indexing import segments
 from recognition.jobs.work import Work
 from recognition.models import Collection, ModelVersion
+from recognition.models.versions import TrainingState
+from recognition.reports import runs as reports
 from recognition.storage import folders
-from recognition.training import snapshot
-from recognition.vision.model import Model
+from recognition.training import drift, gate, pruning, snapshot, switching
+from recognition.vision.corpus import Corpus
+from recognition.vision.model import Model, ModelError
 
 
 def activate(work: Work, folder: str) -> None:
     collection = work.job.collection
     if not ModelVersion.objects.filter(folder=folder).exists():
         model = Model.load(folders.fetch(folder))
-        version = _describe(work, folder, model)
+        corpus = snapshot.load(folder, collection)
+        version = _describe(work, folder, model, corpus)
+        objection = _objection(work, model, corpus) if version.automatic else ""
         # Images that arrived during the run are searchable now, and must stay so across the switch.
         latecomers = segments.build_segment(collection, model, segments.unindexed(collection, model, []))
         with work.committing():
-            _switch(work, version)
+            _add(version)
+            drift.remember(version, corpus)
             if latecomers:
                 latecomers.version = version
                 latecomers.save()
+            _switch(work, version, objection)
             after_training(version)
     segments.catch_up(collection)
     snapshot.delete(folder)
+    pruning.prune(collection)
 
 
 def after_training(version: ModelVersion) -> None:
     """Runs once for each new version, in the transaction that creates it. Follow-up jobs are queued here."""
+    reports.after_training(version)
 
 
-def _describe(work: Work, folder: str, model: Model) -> ModelVersion:
-    examples = snapshot.load(folder, work.job.collection).examples
+def _describe(work: Work, folder: str, model: Model, corpus: Corpus) -> ModelVersion:
     return ModelVersion(
         collection=work.job.collection,
         folder=folder,
         settings=model.settings.model_dump(mode="json"),
+        choices=work.job.result["choices"],
         summary=model.summary,
-        image_count=len(examples),
-        class_count=len({example.class_id for example in examples} - {None}),
+        image_count=len(corpus.examples),
+        class_count=len({example.class_id for example in corpus.examples} - {None}),
         size=folders.size(folder),
         duration=work.job.duration or timedelta(),
         automatic=work.job.arguments.get("automatic", False),
     )
 
 
-def _switch(work: Work, version: ModelVersion) -> None:
-    version.number = (version.collection.versions.aggregate(last=Max("number"))["last"] or 0) + 1
+def _objection(work: Work, model: Model, corpus: Corpus) -> str:
+    collection = _afresh(work)
+    active = collection.active_version
+    if active is None or active.damage or collection.pinned:
+        return ""
+    work.progress(0, f"Checking it against version {active.number}")
+    try:
+        outcome = gate.examine(active, model, corpus, work.progress)
+    except ModelError as error:
+        ModelVersion.objects.filter(pk=active.pk).update(damage=str(error))
+        return ""
+    if outcome is None:
+        work.log(f"It has no images in common with version {active.number} to be checked on.")
+        return ""
+    if outcome.is_worse:
+        return f"It did clearly worse. {outcome}"
+    work.log(str(outcome))
+    return ""
+
+
+def _add(version: ModelVersion) -> None:
+    state, _ = TrainingState.objects.get_or_create(collection=version.collection)
+    version.number = state.versions_made = state.versions_made + 1
+    state.save(update_fields=["versions_made"])
     version.save()
-    target = Collection.objects.filter(pk=version.collection_id)
-    if version.automatic:
-        target = target.exclude(pinned=True, active_version__isnull=False)
-    activated = bool(target.update(active_version=version, pinned=False))
-    work.save_result(version=version.number, activated=activated)
-    work.log(f"{version} is active." if activated else f"{version} is ready, but an earlier one is pinned.")
+
+
+def _switch(work: Work, version: ModelVersion, objection: str) -> None:
+    collection = _afresh(work)
+    active = collection.active_version
+    if version.automatic and active and not active.damage:
+        version.held_back = f"{active} was pinned, so it stayed in use." if collection.pinned else objection
+    if version.held_back:
+        version.save(update_fields=["held_back"])
+        work.log(f"{version} is ready, but held back. {version.held_back}")
+    else:
+        # The rebuilding of a damaged version inherits its pin.
+        switching.put_in_use(version, pinned=bool(version.automatic and active and collection.pinned))
+        work.log(f"{version} is active.")
+    work.save_result(version=version.number, activated=not version.held_back)
+
+
+def _afresh(work: Work) -> Collection:
+    return Collection.objects.select_related("active_version").get(pk=work.job.collection_id)

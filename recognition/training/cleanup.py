@@ -1,18 +1,25 @@
-"""Frees what failed runs, merged segments and deleted versions leave behind."""
+"""Hourly: prunes versions, frees what failed runs and merged segments leave, and checks the models."""
 
 from datetime import timedelta
 
 from django.core.files.storage import storages
 
-from recognition.models import IndexSegment, Job, ModelVersion
+from recognition.models import Collection, IndexSegment, Job, ModelVersion
 from recognition.storage import folders
-from recognition.training import runs, snapshot
+from recognition.training import damage, pruning, runs, snapshot
 
 # A segment's folder is written before its row.
 GRACE = timedelta(hours=12)
 
 
 def tidy() -> None:
+    for collection in Collection.objects.all():
+        pruning.prune(collection)
+    _delete_strays()
+    damage.inspect_active()
+
+
+def _delete_strays() -> None:
     old = folders.older_than(GRACE)
     snapshots = set(folders.listing(storages["derived"], snapshot.FOLDER)[1])
     # Runs are read before versions, so that one which ends in between is seen as one or the other.

@@ -27,7 +27,7 @@ def corpus_of(
     store = StoredImages(rows.order_by("pk") if only is None else with_ids(rows, sorted(only)))
     images = [image for image in store.images.values() if usable(store, image.pk)]
     groups = group_copies([bytes(image.fingerprint) for image in images], [image.group for image in images])
-    boxes = _boxes(collection)
+    boxes = boxes_of(collection)
     examples = [
         Example(image.pk, image.image_class_id, int(group), tuple(boxes[image.pk]))
         for image, group in zip(images, groups, strict=True)
@@ -41,7 +41,7 @@ def with_ids(images: QuerySet[models.Image], ids: Sequence[int]) -> Iterator[mod
         yield from images.filter(pk__in=ids[start : start + IDS_A_QUERY]).order_by("pk")
 
 
-def _boxes(collection: models.Collection) -> defaultdict[int, list[Box]]:
+def boxes_of(collection: models.Collection) -> defaultdict[int, list[Box]]:
     boxes = defaultdict(list)
     rows = models.Box.objects.filter(image__collection=collection).order_by("pk")
     for image_id, class_id, *corners in rows.values_list("image", "image_class", "x1", "y1", "x2", "y2"):

@@ -1,6 +1,8 @@
 """A training run's steps: extract in chunks, freeze the corpus, build the parts round by round, activate."""
 
-from pydantic import ValidationError
+from contextlib import closing
+
+from django.conf import settings as site
 
 from recognition.jobs.kinds import JobError, Plan, Planned
 from recognition.jobs.work import Work
@@ -9,14 +11,17 @@ from recognition.storage.features import StoredImages
 from recognition.training import snapshot
 from recognition.training.activation import activate
 from recognition.training.corpus import corpus_of
-from recognition.training.settings import settings_for
+from recognition.training.errors import VersionError
+from recognition.training.settings import settings_from
 from recognition.vision import training
+from recognition.vision.decoding.trial import TrialDecoder
 from recognition.vision.errors import ModelError, TrainingError
 from recognition.vision.settings import TrainingSettings
 
 SMALLEST_CHUNK, LARGEST_CHUNK, CHUNKS = 4, 200, 16
 # Rough shares of a first run's time, which the progress bar and the time left are reckoned from.
 EXTRACTION_SHARE, PARTS_SHARE, SMALL_SHARE = 0.5, 0.48, 0.01
+CHECK_SHARE = 0.1
 
 
 def plan(work: Work) -> Plan:
@@ -24,21 +29,29 @@ def plan(work: Work) -> Plan:
     image_ids = list(collection.images.searchable().order_by("pk").values_list("pk", flat=True))
     if not image_ids:
         raise JobError("There is nothing to train on yet. Add some images first.")
+    choices = work.job.arguments.get("choices", collection.training_settings)
     try:
-        settings = settings_for(collection)
-    except ValidationError as error:
-        problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        raise JobError(f"The training settings are not valid. {problems}") from error
+        settings = settings_from(choices)
+    except VersionError as error:
+        raise JobError(str(error)) from error
     work.save_result(
-        folder=folders.new_name(), images=len(image_ids), settings=settings.model_dump(mode="json")
+        folder=folders.new_name(),
+        images=len(image_ids),
+        choices=choices,
+        settings=settings.model_dump(mode="json"),
     )
     work.log(f"Training on {len(image_ids):,} images with {', '.join(settings.descriptors)}.")
     known = collection.active_version.image_count if collection.active_version else 0
+    is_checked = known and work.job.arguments.get("automatic")
     return [
         _extraction_round(image_ids, known),
         [Planned("Gathering the images", {"do": "freeze"}, SMALL_SHARE)],
         *_part_rounds(settings),
-        [Planned("Switching to the new model", {"do": "activate"}, SMALL_SHARE)],
+        [
+            Planned(
+                "Switching to the new model", {"do": "activate"}, CHECK_SHARE if is_checked else SMALL_SHARE
+            )
+        ],
     ]
 
 
@@ -83,18 +96,26 @@ class Run:
 
     def extract(self) -> None:
         store = StoredImages(self.collection.images.filter(pk__in=self.work.arguments["images"]))
-        for done, image in enumerate(store.images.values()):
-            self.work.progress(done / len(store.images))
-            try:
-                store.fill_cache(image.pk, self.extractors)
-            except features.UNREADABLE as error:
-                self.work.log(f"Left out “{image}”. {error}")
+        # Once a worker has died in this run, any image may be what killed it.
+        is_wary = self.work.job.steps.filter(attempts__gt=1).exists()
+        with closing(TrialDecoder(site.DATA_DIR)) as trial:
+            for done, image in enumerate(store.images.values()):
+                self.work.progress(done / len(store.images))
+                try:
+                    if is_wary or store.is_quarantined(image.pk):
+                        store.try_apart(image.pk, trial)
+                    store.fill_cache(image.pk, self.extractors)
+                except features.UNREADABLE as error:
+                    self.work.log(f"Left out “{image}”. {error}")
 
     def freeze(self) -> None:
-        corpus = corpus_of(self.collection, usable=lambda store, pk: not store.lacking(pk, self.extractors))
+        corpus = corpus_of(self.collection, usable=self._is_ready)
         if not corpus.examples:
             raise JobError("None of the collection's images could be read.")
         snapshot.save(self.folder, corpus)
+
+    def _is_ready(self, store: StoredImages, image_id: int) -> bool:
+        return not store.lacking(image_id, self.extractors) and not store.is_quarantined(image_id)
 
     def build(self) -> None:
         corpus = snapshot.load(self.folder, self.collection)

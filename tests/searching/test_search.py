@@ -13,7 +13,7 @@ from recognition.models import Collection, Query
 from recognition.searching import queries
 from recognition.searching.recognizers import NotSearchable
 from recognition.searching.search import search
-from recognition.storage import folders, loaded, previews
+from recognition.storage import folders, previews
 from recognition.vision.decoding import UnreadableImage
 from recognition.vision.settings import SearchOptions
 from tests.pictures import another_view, encoded, textured
@@ -49,8 +49,7 @@ def test_an_untrained_collection_says_so(filled):
 
 def test_a_missing_model_is_never_answered_from(trained):
     shutil.rmtree(folders.local(trained.active_version.folder))
-    loaded.model.cache_clear()
-    with pytest.raises(NotSearchable, match="train it again"):
+    with pytest.raises(NotSearchable, match="being rebuilt"):
         search(trained, photo(0))
 
 

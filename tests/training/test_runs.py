@@ -71,7 +71,7 @@ def test_an_image_added_during_a_run_is_indexed_with_the_new_version(filled, add
 
 def test_only_a_person_overrides_a_rollback(trained, run_jobs):
     Collection.objects.update(pinned=True)
-    runs.after_upload(trained)
+    runs.start(trained, automatic=True)
     run_jobs()
     assert active(trained).number == 1
     runs.start(trained)

@@ -5,6 +5,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from celery import signals
+from django.conf import settings
 
 from recognition import housekeeping
 from recognition.jobs import kinds, workers
@@ -13,6 +14,7 @@ from recognition.jobs.kinds import Queue
 from recognition.jobs.running import give_back_all, run_step
 from recognition.jobs.work import shutting_down
 from recognition.management.base import SiteCommand
+from recognition.training import automatic
 from searchsite import machine, warmup
 from searchsite.celery import STEP_TASK, app
 
@@ -41,6 +43,7 @@ class Command(SiteCommand):
         def on_ready(**_: object) -> None:
             workers.report_for_duty(name, queues)
             if Queue.TRAINING in queues:
+                repeat(automatic.watch, settings.JOB_HEARTBEAT_SECONDS, until=shutting_down)
                 housekeeping.tidy()
                 repeat(housekeeping.tidy, housekeeping.INTERVAL_SECONDS, until=shutting_down)
 

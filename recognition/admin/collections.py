@@ -1,0 +1,161 @@
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from recognition import overview
+from recognition.admin.base import Editable, Listing, links, thumbnail
+from recognition.curation import images
+from recognition.curation.editing import checked_name
+from recognition.curation.errors import CurationError
+from recognition.models import Box, Collection, Image, ImageClass, Query
+from recognition.models.curation import Change
+
+COLLECTION_PAGES = links(
+    search="search",
+    training="versions",
+    jobs="collection_jobs",
+    accuracy="report",
+    settings="collection_settings",
+)
+
+
+class OwnClassesForm(forms.ModelForm):
+    """Offers only the classes of the row's own collection."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        collection = getattr(self.instance, "collection", self.instance)
+        for field in self.fields.values():
+            if isinstance(field, forms.ModelChoiceField):
+                field.queryset = collection.classes.all()
+
+
+class CollectionForm(OwnClassesForm):
+    threshold = forms.FloatField(
+        required=False, min_value=0, max_value=1, help_text="From 0 to 1. Empty: the trained one."
+    )
+
+
+@admin.register(Collection)
+class CollectionAdmin(Editable):
+    form = CollectionForm
+    list_display = ["name", "image_count", "class_count", "active_version", "public_search", COLLECTION_PAGES]
+    list_select_related = ["active_version"]
+    list_filter = ["public_search", "pinned"]
+    search_fields = ["name", "description"]
+    readonly_fields = ["active_version", "pinned", "training_settings", "created_at", COLLECTION_PAGES]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).annotate(**overview.sizes())
+
+    @admin.display(description="Images", ordering="image_count")
+    def image_count(self, collection: Any) -> str:
+        return f"{collection.image_count:,}"
+
+    @admin.display(description="Classes", ordering="class_count")
+    def class_count(self, collection: Any) -> str:
+        return f"{collection.class_count:,}"
+
+
+class ClassForm(forms.ModelForm):
+    def clean_name(self) -> str:
+        try:
+            name = checked_name(self.cleaned_data["name"])
+        except CurationError as error:
+            raise forms.ValidationError(str(error)) from error
+        if self.instance.collection.classes.exclude(pk=self.instance.pk).filter(name=name).exists():
+            raise forms.ValidationError("The collection has that class already. Merge the two on the site.")
+        return name
+
+
+@admin.register(ImageClass)
+class ClassAdmin(Editable):
+    form = ClassForm
+    list_display = ["name", "collection", "link", links("collection_id", images="images")]
+    list_select_related = ["collection"]
+    list_filter = ["collection"]
+    search_fields = ["name", "notes"]
+    readonly_fields = ["collection"]
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        scheme = {"assume_scheme": "https"} if db_field.name == "link" else {}
+        return super().formfield_for_dbfield(db_field, request, **kwargs, **scheme)
+
+
+@admin.register(Image)
+class ImageAdmin(Editable):
+    form = OwnClassesForm
+    heavy = ("fingerprint",)
+    list_display = [thumbnail(), "name", "image_class", "collection", "role", "width", "height", "trashed_at"]
+    list_display_links = ["name"]
+    list_select_related = ["collection", "image_class"]
+    list_filter = ["collection", "role", ("trashed_at", admin.EmptyFieldListFilter)]
+    search_fields = ["name", "image_class__name", "=content_hash"]
+    actions = ["trash", "restore"]
+    readonly_fields = [
+        *(thumbnail(), "collection", "name", "path", "content_hash", "file_size", "width", "height"),
+        *("extra", "source_path", "created_at", "trashed_at"),
+    ]
+    fields = ["image_class", "role", "group", *readonly_fields]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Image | None = None) -> list[Any]:
+        return list(self.fields if obj and obj.trashed_at else self.readonly_fields)
+
+    def save_model(self, request: Any, obj: Image, form: Any, change: bool) -> None:
+        row = Image.objects.filter(pk=obj.pk)
+        row.update(group=obj.group)
+        if "image_class" in form.changed_data:
+            self._edit(request, row, images.relabel, obj.image_class.name if obj.image_class else None)
+        if "role" in form.changed_data:
+            self._edit(request, row, images.set_role, obj.role)
+
+    @admin.action(description="Move to the trash", permissions=["change"])
+    def trash(self, request: HttpRequest, queryset: QuerySet[Image]) -> None:
+        self._edit(request, queryset, images.trash)
+
+    @admin.action(description="Restore from the trash", permissions=["change"])
+    def restore(self, request: HttpRequest, queryset: QuerySet[Image]) -> None:
+        self._edit(request, queryset, images.restore)
+
+    def _edit(
+        self, request: HttpRequest, rows: QuerySet[Image], edit: Callable[..., Change], *to: Any
+    ) -> None:
+        """As on the site's own pages, so that search follows and the change can be undone."""
+        pairs = list(rows.order_by("collection_id").values_list("collection", "pk"))
+        for collection_id, own in groupby(pairs, lambda pair: pair[0]):
+            collection = Collection.objects.get(pk=collection_id)
+            try:
+                self.message_user(request, edit(collection, [pk for _, pk in own], *to, request.user).summary)
+            except CurationError as error:
+                self.message_user(request, str(error), messages.WARNING)
+
+
+@admin.register(Box)
+class BoxAdmin(Listing):
+    list_display = [thumbnail("image_id"), "image", "image_class", "x1", "y1", "x2", "y2"]
+    list_display_links = ["image"]
+    list_select_related = ["image", "image_class"]
+    list_filter = ["image__collection"]
+    search_fields = ["image__name", "image_class__name"]
+
+
+@admin.register(Query)
+class QueryAdmin(Listing):
+    """Searches are private even from admins, who see only that they were made."""
+
+    heavy = ("answer",)
+    may_delete = True  # or no user who had searched could be deleted
+    actions = None
+    list_display = ["created_at", "collection", "user", "expires_at"]
+    list_display_links = None
+    list_select_related = ["collection", "user"]
+    list_filter = ["collection", "created_at"]
+    search_fields = ["user__username"]
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> None:
+        return None

@@ -1,0 +1,39 @@
+from django.contrib import admin
+
+from recognition.admin.base import Listing, links
+from recognition.models.curation import Change, CopyScan, Dismissal, Offer, ReleasedFile
+
+
+@admin.register(Change)
+class ChangeAdmin(Listing):
+    heavy = ("record",)
+    exclude = ["record"]
+    list_display = ["summary", "collection", "user", "created_at", "undone_at"]
+    list_select_related = ["collection", "user"]
+    list_filter = ["collection", "created_at"]
+    search_fields = ["summary", "user__username"]
+
+
+@admin.register(Offer)
+class OfferAdmin(Listing):
+    may_delete = True
+    list_display = [
+        *("__str__", "query__collection", "was_right", "answered", "label", "state"),
+        links("query.collection_id", review="review"),
+    ]
+    list_select_related = ["query__collection"]
+    list_filter = ["state", "was_right", "query__collection"]
+    search_fields = ["label", "answered"]
+
+
+@admin.register(CopyScan, Dismissal)
+class CopiesAdmin(Listing):
+    may_delete = True
+    list_display = ["__str__", "collection", links("collection_id", duplicates="duplicates")]
+    list_select_related = ["collection"]
+    list_filter = ["collection"]
+
+
+@admin.register(ReleasedFile)
+class ReleasedFileAdmin(Listing):
+    search_fields = ["content_hash"]

@@ -1,0 +1,47 @@
+"""Links and tokens are made on the site, which shows each secret once. Deleting one here revokes it."""
+
+from django.contrib import admin
+
+from recognition.admin.base import Listing, links
+from recognition.models import Membership
+from recognition.models.teams import ApiToken, Attempt, Invitation, PasswordReset
+
+
+class Revocable(Listing):
+    may_delete = True
+
+
+@admin.register(Membership)
+class MembershipAdmin(Revocable):
+    list_display = ["user", "role", "collection", links("collection_id", members="collection_settings")]
+    list_select_related = ["user", "collection"]
+    list_filter = ["role", "collection"]
+    search_fields = ["user__username", "collection__name"]
+
+
+@admin.register(Invitation)
+class InvitationAdmin(Revocable):
+    list_display = ["__str__", "collection", "role", "created_by", "expires_at"]
+    list_select_related = ["collection", "created_by"]
+    list_filter = ["collection"]
+    search_fields = ["note", "created_by__username"]
+
+
+@admin.register(PasswordReset)
+class PasswordResetAdmin(Revocable):
+    list_display = ["user", "created_by", "expires_at"]
+    list_select_related = ["user", "created_by"]
+    search_fields = ["user__username"]
+
+
+@admin.register(ApiToken)
+class ApiTokenAdmin(Revocable):
+    list_display = ["name", "user", "read_only", "last_used_at", "expires_at"]
+    list_select_related = ["user"]
+    list_filter = ["read_only"]
+    search_fields = ["name", "user__username"]
+
+
+@admin.register(Attempt)
+class AttemptAdmin(Revocable):
+    list_display = ["key", "expires_at"]

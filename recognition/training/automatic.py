@@ -1,0 +1,50 @@
+"""Retrains collections that have drifted, once their changes have paused. Workers call `watch` often."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, Q, Value
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from recognition.models import Collection, Job
+from recognition.models.versions import TrainingState
+from recognition.training import drift, runs
+
+PAUSE = timedelta(minutes=1)
+LONGEST_WAIT = timedelta(minutes=30)
+BUSY_KINDS = (runs.KIND, "import_files")
+
+
+def watch() -> None:
+    now = timezone.now()
+    changed = TrainingState.objects.exclude(revision=F("collection__revision"))
+    for pk, revision in changed.values_list("pk", "collection__revision"):
+        TrainingState.objects.filter(pk=pk).update(
+            revision=revision, changed_at=now, waiting_since=Coalesce("waiting_since", Value(now))
+        )
+    ripe = TrainingState.objects.filter(
+        Q(changed_at__lte=now - PAUSE) | Q(waiting_since__lte=now - LONGEST_WAIT), waiting_since__isnull=False
+    )
+    busy = Job.objects.active().filter(kind__in=BUSY_KINDS).values("collection")
+    for state in ripe.exclude(collection__in=busy).select_related("collection"):
+        _weigh(state)
+
+
+def is_waiting(collection: Collection) -> bool:
+    """Whether it has changes that the workers have yet to weigh."""
+    weighed = TrainingState.objects.filter(revision=F("collection__revision"), waiting_since=None)
+    return not weighed.filter(collection=collection).exists()
+
+
+def _weigh(state: TrainingState) -> None:
+    collection = state.collection
+    moved = drift.measure(collection)
+    as_seen = TrainingState.objects.filter(
+        pk=state.pk, revision=state.revision, waiting_since=state.waiting_since
+    )
+    with transaction.atomic():
+        # Of several workers, one wins this update.
+        won = as_seen.update(waiting_since=None)
+        if won and moved and moved.is_far and collection.images.searchable().exists():
+            runs.start(collection, automatic=True)

@@ -1,0 +1,133 @@
+"""Whether a new model is clearly worse than the active one.
+
+Both answer the same pictures, which neither was trained on, from the same images and classes. Classes that
+the old model never learned are left out, so adding harder ones cannot count against the new.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from recognition.models import Collection, ModelVersion
+from recognition.reports import headlines
+from recognition.storage import features, loaded
+from recognition.storage.features import StoredImages
+from recognition.training import drift
+from recognition.vision.cascade.snapshots import snapshot
+from recognition.vision.corpus import Corpus, Progress
+from recognition.vision.fingerprint import group_copies
+from recognition.vision.model import Model, Segment
+from recognition.vision.picture import Picture
+from recognition.vision.recognizer import Recognizer
+from recognition.vision.settings import SearchOptions
+
+MOST_TEST_IMAGES = 200
+# A smaller test set is made up to this size with imitated photos, a few of each stored image at most.
+ENOUGH_PICTURES, IMITATIONS_AN_IMAGE = 80, 3
+BEST_ONLY = SearchOptions(top=1)
+
+
+@dataclass(frozen=True)
+class Question:
+    """An image of the test set, or a stored one to imitate a photo of."""
+
+    image_id: int
+    class_id: int | None
+    imitated: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rival: int
+    test_images: int
+    imitations: int
+    old_right: int
+    new_right: int
+    is_worse: bool
+
+    def __str__(self) -> str:
+        sources = {"from the test set": self.test_images, "imitated from stored images": self.imitations}
+        parts = ", ".join(f"{count} {source}" for source, count in sources.items() if count)
+        return (
+            f"On {self.test_images + self.imitations} photos that neither had learned from ({parts}), "
+            f"it got {self.new_right} right and version {self.rival} got {self.old_right}."
+        )
+
+
+def examine(active: ModelVersion, model: Model, corpus: Corpus, progress: Progress) -> Outcome | None:
+    """None if the two have nothing in common to be asked about."""
+    collection, background = active.collection, corpus.background_class
+    learned = drift.labels_learned(active)
+    old_model, segments = loaded.model(active.folder), _segments(active)
+    indexed = set(learned).union(*(segment.images.ids.tolist() for segment in segments))
+    known = set(learned.values())
+    common = {
+        e.image_id: e.class_id for e in corpus.examples if e.image_id in indexed and e.class_id in known
+    }
+    rivals = Recognizer(old_model, common, segments, background), Recognizer(model, common, (), background)
+
+    # Only labels that both were taught can be the truth: a relabelling may be the very mistake.
+    agreed = {pk: label for pk, label in common.items() if pk in learned and learned[pk] == label}
+    seen = {*learned, *(example.image_id for example in corpus.examples)}
+    rng = np.random.default_rng(0)
+    questions = _from_test_set(collection, seen, set(common.values()) - {None, background}, rng)
+    questions += _imitations(agreed, background, ENOUGH_PICTURES - len(questions), rng)
+
+    old: dict[int, bool] = {}
+    new: dict[int, bool] = {}
+    for number, picture in _pictures(collection, questions, rng):
+        progress(number / len(questions))
+        old[number], new[number] = (_is_right(rival, picture, questions[number]) for rival in rivals)
+    comparison = headlines.paired(old, new)
+    if comparison is None:
+        return None
+    imitations = sum(questions[number].imitated for number in old)
+    right = sum(old.values()), sum(new.values())
+    return Outcome(active.number, len(old) - imitations, imitations, *right, comparison.verdict == "worse")
+
+
+def _segments(version: ModelVersion) -> list[Segment]:
+    return [loaded.segment(name) for name in version.segments.order_by("pk").values_list("folder", flat=True)]
+
+
+def _from_test_set(
+    collection: Collection, seen: set[int], classes: set[int | None], rng: np.random.Generator
+) -> list[Question]:
+    tests = collection.images.live().filter(role="test").order_by("pk").values_list("pk", "image_class")
+    candidates = [Question(pk, label, imitated=False) for pk, label in tests if label in classes]
+    if not candidates:
+        return []
+    ids, prints, names = zip(*collection.images.values_list("pk", "fingerprint", "group"), strict=True)
+    groups = dict(zip(ids, group_copies(list(map(bytes, prints)), names).tolist(), strict=True))
+    spoiled = {groups[pk] for pk in seen & groups.keys()}
+    fresh = [each for each in candidates if groups.get(each.image_id) not in spoiled]
+    return [fresh[place] for place in rng.permutation(len(fresh))[:MOST_TEST_IMAGES]]
+
+
+def _imitations(
+    labels: dict[int, int | None], background: int | None, count: int, rng: np.random.Generator
+) -> list[Question]:
+    ids = [pk for pk, label in labels.items() if label is None or label != background]
+    chosen = (rng.permutation(ids).tolist() * IMITATIONS_AN_IMAGE)[: max(count, 0)]
+    return [Question(pk, labels[pk], imitated=True) for pk in chosen]
+
+
+def _pictures(
+    collection: Collection, questions: list[Question], rng: np.random.Generator
+) -> Iterator[tuple[int, Picture]]:
+    rows = collection.images.filter(pk__in=[each.image_id for each in questions])
+    store = StoredImages(rows.only(*features.FIELDS, "collection"))
+    for number, question in enumerate(questions):
+        with suppress(KeyError, *features.UNREADABLE):
+            picture = store.picture(question.image_id)
+            yield number, snapshot(picture, picture, rng) if question.imitated else picture
+
+
+def _is_right(recognizer: Recognizer, picture: Picture, question: Question) -> bool:
+    """By the best guess, however sure: more classes rightly make a model more cautious."""
+    answer = recognizer.search(picture, BEST_ONLY)
+    if question.class_id is None:
+        return [each.id for each in answer.images] == [question.image_id]
+    return [each.id for each in answer.classes] == [question.class_id]

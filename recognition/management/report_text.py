@@ -23,7 +23,7 @@ def of_report(report: dict[str, Any]) -> Iterator[str]:
     yield from report["notes"]
     if report["copies"]:
         copies = [each["name"] for each in report["outcomes"] if each["copy_of_image"]]
-        yield f"Copies of training images, which flatter the figures: {len(copies):,} ({', '.join(copies[:5])})."
+        yield f"Copies of training images flatter the figures: {len(copies):,} ({', '.join(copies[:5])})."
     if report["figures"]:
         yield from _accuracy(report)
     for kind, group in groupby(report["advice"], lambda row: row["kind"]):

@@ -11,7 +11,7 @@ SIDE = 20
 
 @dataclass(frozen=True)
 class Cell:
-    """`share` is of the true class's test images. With no `guess`, it holds every class that has no column."""
+    """`share` is of the true class's test images. With no `guess`, it holds any answer with no column."""
 
     truth: int
     guess: int | None
@@ -34,7 +34,7 @@ class Confusion:
         return [self.cell(truth, guess) for (truth, guess), _ in self.counts.most_common() if truth != guess]
 
     def classes(self) -> list[int]:
-        """All, by name, if they fit one piece. Else those in a mix-up, each beside the one it is mixed with."""
+        """All, by name, if they fit one piece. Else those in a mix-up, each beside its counterpart."""
         everything = {each for pair in self.counts for each in pair if each is not None}
         if len(everything) <= SIDE:
             return sorted(everything, key=lambda class_id: self.names[class_id].casefold())

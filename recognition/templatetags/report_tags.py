@@ -2,6 +2,7 @@ from django import template
 
 from recognition.reports.findings import Findings
 from recognition.templatetags.ui import percent
+from recognition.vision.features.registry import descriptors
 from recognition.vision.metrics.estimates import Estimate
 
 register = template.Library()
@@ -15,6 +16,12 @@ def interval(estimate: Estimate) -> str:
 @register.filter
 def class_name(class_id: int | None, findings: Findings) -> str:
     return findings.names.get(class_id or 0, "nothing")
+
+
+@register.filter
+def usual_seconds(stage: str) -> float | None:
+    """What a descriptor says that it costs. A stage that training dropped cannot be timed."""
+    return descriptors()[stage].cost / 1000 if stage in descriptors() else None
 
 
 @register.filter

@@ -18,7 +18,7 @@ from recognition.reports.findings import Findings, Outcome
 from recognition.views.http import Request, paged
 from recognition.vision.cascade.fusion import THRESHOLD
 
-MISTAKES_SHOWN, MIXUPS_SHOWN, CLASSES_SHOWN, FIXES_SHOWN = 8, 6, 12, 6
+MISTAKES_SHOWN, MIXUPS_SHOWN, CLASSES_SHOWN, FIXES_SHOWN = 8, 3, 12, 8
 A_PAGE = 48
 ADVICE = {
     "mislabelled": "Probably mislabelled",

@@ -21,21 +21,22 @@ from recognition.vision.usability import defect
 
 @dataclass(frozen=True)
 class Reply:
-    """`guess` is the best class. `offered` is whether it is named, should `confidence` reach the threshold."""
+    """`guess` is the best class. `offered` is whether it is named once `confidence` is enough."""
 
     guess: int | None = None
     confidence: float = 0.0
     offered: bool = False
     nearest: int | None = None
+    """The image of that class that is most like the picture."""
 
     @classmethod
     def of(cls, answer: Answer) -> "Reply":
-        if not answer.classes or not answer.images:
+        if not answer.classes:
             return cls()
         best = answer.classes[0]
         # Otherwise the background, or an unlabelled image, leads.
         leads = math.isclose(best.score, answer.confidence)
-        return cls(best.id, answer.confidence, leads, answer.images[0].id)
+        return cls(best.id, answer.confidence, leads)
 
     def named_at(self, threshold: float) -> int | None:
         return self.guess if self.offered and self.confidence >= threshold else None
@@ -86,7 +87,7 @@ class Examiner:
         ranked = [each.id for each in answer.classes]
         hits = [self.class_of[image.id] == truth for image in answer.images]
         return Marks(
-            reply=Reply.of(answer),
+            reply=self._with_example(answer),
             rank=ranked.index(truth) + 1 if truth in ranked else None,
             precision=average_precision(hits, self.sizes[truth]),
             seconds=answer.seconds,
@@ -95,6 +96,11 @@ class Examiner:
             boxes=count_boxes(answer.regions, boxes, picture.full_size) if boxes else None,
             if_unknown=self._if_unknown(query, truth) if self.can_forget else None,
         )
+
+    def _with_example(self, answer: Answer) -> Reply:
+        reply = Reply.of(answer)
+        alike = (image.id for image in answer.images if self.class_of[image.id] == reply.guess)
+        return replace(reply, nearest=next(alike, None))
 
     def _right_after(self, query: Query, answer: Answer, truth: int) -> dict[str, bool]:
         model, right = self.recognizer.model, {}

@@ -41,7 +41,8 @@ class Auditor:
         if example.class_id is None or not classes.any():
             return None
         query = Query.stored(self.catalog, self.store, example.image_id)
-        evidence = Evidence(query, catalog, self.model.settings.scoring, self._unseen_scores(example))
+        # Whatever the model's own scoring: the published ones recount the whole index for each mask.
+        evidence = Evidence(query, catalog, "signatures", self._unseen_scores(example))
         for stage in self.model.stages:
             weighing = self.model.cascade.weighings[stage.name]
             evidence.add(stage)
@@ -70,7 +71,7 @@ class Auditor:
         return dict(zip(self.catalog.image_ids[rows].tolist(), counts[rows].tolist(), strict=True))
 
     def _unseen_scores(self, example: Example) -> dict[str, np.ndarray]:
-        """A classifier tends to repeat the label that it was taught, so its cross-validation speaks for it."""
+        """A classifier repeats the labels that it was taught, so its cross-validation speaks for it."""
         return {
             stage.name: stage.held_out.scores[row]
             for stage in self.model.stages

@@ -1,0 +1,153 @@
+import pytest
+from PIL import Image as Picture
+from PIL import ImageDraw
+
+from recognition.curation import images
+from recognition.jobs.inline import run_here
+from recognition.models import Image, Job
+from recognition.reports import exams, export, headlines, runs
+from recognition.storage import originals
+from recognition.vision.decoding import decode
+from recognition.vision.fingerprint import fingerprint
+from tests.pictures import another_view, textured
+
+TEST = Image.Role.TEST
+
+
+def fingerprinted(*rows):
+    for image in rows:
+        with originals.open_file(image) as file:
+            image.fingerprint = fingerprint(decode(file))
+        image.save()
+
+
+def advice(report, kind):
+    return [row for row in report["advice"] if row["kind"] == kind]
+
+
+def test_scored_images_and_their_relatives_take_no_part_in_the_model(
+    collection, add_image, add_views, measure, monkeypatch, data_dir
+):
+    relatives = []
+    for seed, label in enumerate(["mug", "book"]):
+        view = another_view(textured(seed), 20)
+        copies = [add_image(each, label) for each in (view, view.resize((view.width // 2, view.height // 2)))]
+        fingerprinted(*copies)
+        relatives += [{each.pk for each in pair} for pair in (copies, add_views(seed, label, 2, group=label))]
+    learned, real = [], exams.Hall.train
+
+    def spy(hall, examples, progress):
+        recognizer = real(hall, examples, progress)
+        learned.extend(recognizer.model.image_ids.tolist())
+        return recognizer
+
+    monkeypatch.setattr(exams.Hall, "train", spy)
+    report = measure()
+    scored = {each["image"] for each in report["outcomes"]}
+    assert (report["source"], report["top1"], len(scored)) == ("held_out", 1, 4)
+    assert all(pair <= scored or pair <= set(learned) for pair in relatives)
+    assert not scored & set(learned)
+    assert [each.name for each in (data_dir / "models").iterdir()] == [collection.active_version.folder]
+
+
+def test_labels_that_mean_nothing_score_no_better_than_chance(add_image, measure):
+    for seed in range(48):
+        add_image(textured(seed, (160, 120)), f"class {seed % 12}")
+    top1 = measure(thorough=False)["figures"][0]
+    assert top1["n"] == 12
+    assert top1["low"] <= top1["chance"] == pytest.approx(1 / 12)
+
+
+@pytest.mark.parametrize(
+    ("labels", "reason"), [(["mug", "book"], "two unrelated"), ([None, None], "No image")]
+)
+def test_with_nothing_to_hold_out_there_is_no_figure(collection, add_image, measure, labels, reason):
+    for seed, label in enumerate(labels):
+        add_image(textured(seed), label)
+    report = measure()
+    assert (report["top1"], report["top6"], report["map"], report["figures"]) == (None, None, None, [])
+    assert reason in headlines.of_versions([collection.active_version])[collection.active_version_id].why_not
+
+
+def test_one_class_is_judged_by_whether_it_is_named(add_views, measure):
+    add_views(0, "mug")
+    report = measure()
+    assert (report["figures"][0]["chance"], report["at_threshold"]["right"]) == (1, 1)
+
+
+def test_a_test_set_is_scored_as_given(collection, add_image, add_views, train, measure):
+    mug, moved, _ = add_views(0, "mug")
+    add_views(1, "book")
+    train()
+    images.set_role(collection, [moved.pk], TEST)
+    copy = add_image(another_view(textured(0), 5).resize((mug.width // 2, mug.height // 2)), "mug", role=TEST)
+    fingerprinted(mug, copy)
+    boxed = add_image(textured(1), "book", role=TEST)
+    boxed.boxes.create(image_class=boxed.image_class, x1=0, y1=0, x2=1, y2=1)
+    add_image(textured(1), "mug", "wrong.jpg", role=TEST)
+    add_image(textured(7), "vase", role=TEST)
+    add_image(textured(8), None, role=TEST)
+
+    report = measure()
+    assert (report["source"], report["queries"], report["top1"]) == ("test_set", 3, pytest.approx(2 / 3))
+    assert [each["copy_of_image"] for each in report["outcomes"]] == [mug.pk, None, None]
+    assert report["top1_without_copies"] == 0.5
+    assert {"class": "mug", "answer": "book", "queries": 1} in report["confusion"]
+    assert {row["figure"]: row["value"] for row in report["figures"]}["box_recall"] == 1
+    assert "classes that the collection lacks" in report["unknown_method"]
+    assert ["before the move" in report["notes"][0], "no label" in report["notes"][1]] == [True, True]
+    assert measure(held_out=True)["source"] == "held_out"
+
+
+def test_advice_names_each_fault_until_it_is_fixed(collection, add_image, add_views, measure):
+    for seed, label in enumerate(["mug", "book", "lamp"]):
+        add_views(seed, label, 4)
+    wrong = add_image(another_view(textured(0), 30), "book", "wrong.jpg")
+    for angle, label in [(0, "vase"), (14, "Vase")]:
+        add_image(another_view(textured(5), angle), label)
+    plain = Picture.new("RGB", (320, 240), "white")
+    ImageDraw.Draw(plain).rectangle((0, 0, 160, 240), fill="grey")
+    plain = add_image(plain, "card", "plain.jpg")
+
+    report = measure()
+    assert report["labels_checked"] == 16
+    assert [(row["image"], row["other_class"]) for row in advice(report, "mislabelled")] == [
+        (wrong.pk, "mug")
+    ]
+    assert [{row["class"], row["other_class"]} for row in advice(report, "lookalikes")] == [{"vase", "Vase"}]
+    assert {row["class"] for row in advice(report, "needs_photos")} == {"vase", "Vase", "card"}
+    assert [row["image"] for row in advice(report, "little_detail")] == [plain.pk]
+
+    runs.confirm_label(wrong)
+    images.trash(collection, [plain.pk])
+    left = {row["kind"] for row in export.table(collection.reports.get(), "advice")}
+    assert left == {"lookalikes", "needs_photos"}
+
+
+def test_only_the_newest_training_gets_its_short_report(collection, add_views, train, run_jobs):
+    add_views(0, "mug", 2)
+    add_views(1, "book", 2)
+    old, new = train(), train()
+    assert not collection.reports.exists()
+    run_jobs()
+    assert [(each.version, each.thorough, each.top1) for each in collection.reports.all()] == [
+        (new, False, 1)
+    ]
+    assert set(collection.jobs.values_list("state", flat=True)) == {Job.State.DONE}
+
+    assert runs.start(old) == runs.start(old)
+    run_jobs()
+    comparison = headlines.compare(old, new)
+    assert (comparison.shared, comparison.verdict) == (2, "unclear")
+
+
+def test_the_papers_experiments(collection, add_views, train):
+    for seed, label in enumerate(["mug", "book", "lamp"]):
+        add_views(seed, label)
+    version = train()
+    for kind in ("trees", "curves"):
+        assert run_here("study", collection, {"version": version.pk, "kind": kind}).error == ""
+    curves, trees = map(export.study_table, collection.studies.all())
+    assert len(trees) == 5 * 4 + 1
+    assert {(row["queries"], row["top1"]) for row in trees if row["scoring"] == "class_tfidf"} == {(3, 1)}
+    assert {row["classifier"] for row in curves} == {"ridge", "naive_bayes", "linear_svm", "chi2_svm"}

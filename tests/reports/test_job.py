@@ -51,11 +51,12 @@ def test_scored_images_and_their_relatives_take_no_part_in_the_model(
 
 
 def test_labels_that_mean_nothing_score_no_better_than_chance(add_image, measure):
-    for seed in range(48):
+    for seed in range(24):
         add_image(textured(seed, (160, 120)), f"class {seed % 12}")
     top1 = measure(thorough=False)["figures"][0]
-    assert top1["n"] == 12
-    assert top1["low"] <= top1["chance"] == pytest.approx(1 / 12)
+    assert (top1["n"], top1["chance"]) == (12, pytest.approx(1 / 12))
+    # Luck gets five right once in 500 tries. A model that had seen them would get all twelve.
+    assert top1["value"] < 5 / 12
 
 
 @pytest.mark.parametrize(

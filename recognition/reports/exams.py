@@ -153,6 +153,9 @@ class Hall(ExitStack):
         labelled = [each for each in given if each.question.truth is not None]
         if unlabelled := len(given) - len(labelled):
             notes.append(f"Left out {counted(unlabelled, 'image')} with no label.")
+        groups = set(self.collection.images.searchable().exclude(group="").values_list("group", flat=True))
+        if kin := sum(each.group in groups for each in labelled):
+            notes.append(f"Test images that share a group with training images, and so may be easy: {kin:,}.")
         # An image that was trashed since has still shaped the model.
         seen = self.learned.union(example.image_id for example in self.corpus.examples)
         rows = self.collection.images.values_list("pk", "fingerprint")

@@ -65,8 +65,8 @@ def of_test_set(collection: models.Collection) -> list[Given]:
     images = collection.images.live().filter(role=models.Image.Role.TEST).order_by("pk")
     store, boxes = StoredImages(images), defaultdict(list)
     rows = models.Box.objects.filter(image__in=images)
-    for image_id, *box in rows.values_list("image", "image_class", "x1", "y1", "x2", "y2"):
-        boxes[image_id].append(Box(*box))
+    for image_id, class_id, *corners in rows.values_list("image", "image_class", "x1", "y1", "x2", "y2"):
+        boxes[image_id].append(Box(class_id, *corners))
     return [
         Given(
             Question(each.name, each.image_class_id, partial(store.picture, pk), 0, pk, tuple(boxes[pk])),

@@ -78,12 +78,12 @@ def test_one_class_is_judged_by_whether_it_is_named(add_views, measure):
 
 def test_a_test_set_is_scored_as_given(collection, add_image, add_views, train, measure):
     mug, moved, _ = add_views(0, "mug")
-    add_views(1, "book")
+    add_views(1, "book", group="monday")
     train()
     images.set_role(collection, [moved.pk], TEST)
     copy = add_image(another_view(textured(0), 5).resize((mug.width // 2, mug.height // 2)), "mug", role=TEST)
     fingerprinted(mug, copy)
-    boxed = add_image(textured(1), "book", role=TEST)
+    boxed = add_image(textured(1), "book", role=TEST, group="monday")
     boxed.boxes.create(image_class=boxed.image_class, x1=0, y1=0, x2=1, y2=1)
     add_image(textured(1), "mug", "wrong.jpg", role=TEST)
     add_image(textured(7), "vase", role=TEST)
@@ -96,7 +96,8 @@ def test_a_test_set_is_scored_as_given(collection, add_image, add_views, train, 
     assert {"class": "mug", "answer": "book", "queries": 1} in report["confusion"]
     assert {row["figure"]: row["value"] for row in report["figures"]}["box_recall"] == 1
     assert "classes that the collection lacks" in report["unknown_method"]
-    assert ["before the move" in report["notes"][0], "no label" in report["notes"][1]] == [True, True]
+    for words, note in zip(["before the move", "no label", "share a group"], report["notes"], strict=True):
+        assert words in note
     assert measure(held_out=True)["source"] == "held_out"
 
 

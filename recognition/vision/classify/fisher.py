@@ -70,7 +70,3 @@ class FisherEncoder:
 
     def normalize(self, encodings: np.ndarray) -> np.ndarray:
         return encodings
-
-    def orderless(self, view: View) -> np.ndarray:
-        """The part of the encoding that ignores where things are."""
-        return unit(self.encode(self.describe(view)).reshape(1 + SIDE**2, -1)[0])

@@ -45,7 +45,7 @@ class Mixture:
         return np.ascontiguousarray(slopes.T), offsets
 
     def moments(self, points: np.ndarray, cells: np.ndarray, cell_count: int) -> tuple[np.ndarray, ...]:
-        """For each cell, each component's share of its points (k,), of their sum and of their squares (k, d)."""
+        """Per cell, each component's share of the points (k,), of their sum and of their squares (k, d)."""
         slopes, offsets = self._log_density
         powers = np.hstack([points, points * points])
         mass, sums = _share_out(powers, powers @ slopes, offsets, cells, cell_count)

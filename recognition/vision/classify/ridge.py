@@ -48,7 +48,7 @@ class Ridge:
         self._solution = sums[:classes].T
 
     def _decorrelate(self) -> None:
-        """Turns to axes in which the penalized scatter is the identity, so that no later step needs its inverse."""
+        """Turns to axes in which the penalized scatter is the identity, and so needs no inverting."""
         scatter = (self._points.T @ self._points).astype(np.float64)
         factor = np.linalg.cholesky(scatter + PENALTY * np.eye(len(scatter)))
         turn = np.linalg.inv(factor).T.astype(np.float32)

@@ -27,22 +27,22 @@ class ClassifierSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     classifier: Method = Field(
-        "ridge",
+        default="ridge",
         title="Classifier",
         description="Kernel ridge is the most accurate. Naive Bayes and the SVMs are the published ones.",
     )
     multiclass: Multiclass = Field(
-        "one_vs_all",
+        default="one_vs_all",
         title="Multiclass scheme",
         description="Whether there is one SVM for each class, or one for each pair of classes.",
     )
     encoding: Encoding = Field(
-        "fisher",
+        default="fisher",
         title="Encoding",
         description="How a picture is described. Naive Bayes and the χ² SVM use counts, not Fisher vectors.",
     )
     words: int = Field(
-        500,
+        default=500,
         ge=16,
         le=4096,
         title="Visual words",

@@ -106,7 +106,7 @@ def train_classifier(
 def _choose_examples(
     corpus: Corpus, class_ids: np.ndarray, ridge: bool, rng: np.random.Generator
 ) -> list[Example]:
-    """Images of classes too small to model teach ridge what to refuse. Unlabelled ones could show anything."""
+    """Classes too small to model teach ridge what to refuse. Unlabelled images could show anything."""
     modelled = set(class_ids.tolist())
     members = [example for example in corpus.examples if example.class_id in modelled]
     if not ridge:
@@ -129,6 +129,8 @@ def _fit_ridge(vectors: Iterator[np.ndarray], labels: np.ndarray, groups: np.nda
         members = np.flatnonzero(np.isin(groups, groups[labels == label]))
         unknown_scores[labels == label] = ridge.scores_without(members)[labels[members] == label]
     scores, unknown_scores = scores[rows], unknown_scores[rows]
+    if classes > 1:
+        unknown_scores[np.arange(len(rows)), labels[rows]] = unknown_scores.min(axis=1) - 1e-3
     refusal = float(np.quantile(unknown_scores.max(axis=1), 0.9))
     return Fitted(ridge.model(), refusal, rows, scores, unknown_scores)
 

@@ -22,11 +22,7 @@ class Projection:
     def fit(cls, points: np.ndarray, kept: int) -> "Projection":
         mean = points.mean(axis=0)
         centred = points - mean
-        if len(points) >= points.shape[1]:
-            axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :kept]
-        else:
-            energy, mixes = (part[..., ::-1][..., :kept] for part in np.linalg.eigh(centred @ centred.T))
-            axes = unit(mixes.T @ centred).T * (energy > 1e-5)
+        axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :kept]
         return cls(mean, np.ascontiguousarray(axes, np.float32))
 
     @cached_property

@@ -39,14 +39,14 @@ def suppress(scores: np.ndarray, clashes: np.ndarray) -> np.ndarray:
     return np.array(kept, np.int64)
 
 
-def part_of(boxes: np.ndarray, part: np.ndarray) -> np.ndarray:
+def placed_in(boxes: np.ndarray, part: np.ndarray) -> np.ndarray:
     """Maps `part`, given in shares of a box, into the picture."""
     corner, size = boxes[..., :2], boxes[..., 2:] - boxes[..., :2]
     return np.concatenate([corner + part[..., :2] * size, corner + part[..., 2:] * size], axis=-1)
 
 
 def relative_to(boxes: np.ndarray, frame: np.ndarray) -> np.ndarray:
-    """The inverse of `part_of`: `boxes` in shares of `frame`."""
+    """The inverse of `placed_in`: `boxes` in shares of `frame`."""
     corner, size = frame[..., :2], frame[..., 2:] - frame[..., :2]
     return np.concatenate([(boxes[..., :2] - corner) / size, (boxes[..., 2:] - corner) / size], axis=-1)
 
@@ -66,8 +66,9 @@ def crop(pixels: np.ndarray, box: np.ndarray, mirrored: bool = False) -> np.ndar
     x1, y1, x2, y2 = np.rint(in_pixels(box, pixels.shape)).astype(int).tolist()
     x1, y1 = min(x1, width - 1), min(y1, height - 1)
     x2, y2 = max(x2, x1 + 1, 1), max(y2, y1 + 1, 1)
-    beyond = (max(side, 0) for side in (-y1, y2 - height, -x1, x2 - width))
-    part = cv2.copyMakeBorder(pixels[max(y1, 0) : y2, max(x1, 0) : x2], *beyond, cv2.BORDER_REPLICATE)
+    above, below, left, right = (max(side, 0) for side in (-y1, y2 - height, -x1, x2 - width))
+    inside = pixels[max(y1, 0) : y2, max(x1, 0) : x2]
+    part = cv2.copyMakeBorder(inside, above, below, left, right, cv2.BORDER_REPLICATE)
     return cv2.flip(part, 1) if mirrored else part
 
 

@@ -10,7 +10,7 @@ from recognition.vision.localize.boxes import overlaps
 from recognition.vision.localize.detector import chance, distinct
 from recognition.vision.localize.scanning import Windows
 
-THRESHOLDS = np.linspace(0.3, 0.9, 25)
+THRESHOLDS = np.linspace(0.2, 0.9, 29)
 MIN_F_SCORE = 0.3
 SCALES = np.array([10, 0.5])
 """Brings both kinds of evidence to a like range, for the sake of the penalty on their weights."""
@@ -46,5 +46,5 @@ def calibrate(trials: Iterable[Trial]) -> tuple[Linear, float] | None:
     f_scores = 2 * (shown & right).sum(axis=1) / (shown.sum(axis=1) + sum(len(t.boxes) for t in trials))
     if f_scores.max() < MIN_F_SCORE:
         return None
-    # Many thresholds do about as well, and the middle one is the least likely to be a fluke.
-    return log_odds, float(np.median(THRESHOLDS[f_scores >= f_scores.max() - 0.01]))
+    # Many thresholds do about as well. Queries show things less plainly than training pictures, so lean low.
+    return log_odds, float(np.quantile(THRESHOLDS[f_scores >= f_scores.max() - 0.01], 0.25))

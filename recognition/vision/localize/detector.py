@@ -16,6 +16,8 @@ from recognition.vision.localize.verifier import WindowEncoder, window_pixels
 SCANNED_CLASSES = 8
 CHECKED_WINDOWS = 32
 HEAT_SIDE = 64
+VOTE = 0.4
+"""Windows that overlap a box by this much have a say in its corners."""
 
 
 class Detections(NamedTuple):
@@ -38,7 +40,7 @@ def distinct(windows: Windows, scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Detector:
-    """Labels are places in `class_ids`. `log_odds` turns a window's `evidence` into its chance to be right."""
+    """Labels are places in `class_ids`. `log_odds` turns a window's `evidence` into its chance."""
 
     class_ids: np.ndarray
     mean_cell: np.ndarray
@@ -74,7 +76,9 @@ class Detector:
         return chance(self.log_odds, evidence(windows, verdicts))
 
     def _region(self, windows: Windows, chances: np.ndarray, row: int, size: tuple[int, int]) -> Region:
-        x1, y1, x2, y2 = (windows.boxes[row].clip(0, 1) * (size * 2)).tolist()
+        near = (overlaps(windows.boxes[[row]], windows.boxes)[0] > VOTE) & (windows.labels == windows.labels[row])
+        box = np.average(windows.boxes[near].clip(0, 1), axis=0, weights=chances[near])
+        x1, y1, x2, y2 = (box * (size * 2)).tolist()
         polygon = [(x1, y1), (x2, y1), (x2, y2), (x1, y2)]
         return Region(
             int(self.class_ids[windows.labels[row]]), float(chances[row]), (x1, y1, x2, y2), polygon

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recognition.vision.localize.boxes import WHOLE, aspects, part_of
+from recognition.vision.localize.boxes import WHOLE, aspects, placed_in
 from recognition.vision.localize.scanning import CELL, TEMPLATE_CELLS, Pyramid, Template, template_shape
 from recognition.vision.localize.whitening import Whitener
 
@@ -18,7 +18,7 @@ SMALLEST = 0.1
 """The least share of its picture that an object without a box is taken to fill."""
 SURROUND = 2
 TAIL = 0.03
-FLOOR = 0.05
+FLOOR = 0.06
 
 
 class Instance(NamedTuple):
@@ -65,24 +65,28 @@ def _best(weights: np.ndarray, pyramid: Pyramid, before: Instance) -> Instance:
 def _refitted(found: list[Instance], whitener: Whitener) -> list[Instance]:
     rows, columns = common_shape(found)
     around = WHOLE + SURROUND * np.array([-1 / columns, -1 / rows, 1 / columns, 1 / rows])
-    wider = [each._replace(box=part_of(each.box, around)) for each in found]
+    wider = [each._replace(box=placed_in(each.box, around)) for each in found]
     agreement = _agreement(cells_of(wider, (rows + 2 * SURROUND, columns + 2 * SURROUND), whitener), whitener)
     if not agreement.any():
         return found
     (x1, x2), (y1, y2) = (_extent(agreement.sum(axis=axis)) for axis in (0, 1))
     parts = {False: np.array([x1, y1, x2, y2]), True: np.array([1 - x2, y1, 1 - x1, y2])}
-    return [each._replace(box=part_of(each.box, parts[each.mirrored])) for each in wider]
+    return [each._replace(box=placed_in(each.box, parts[each.mirrored])) for each in wider]
 
 
 def _agreement(cells: np.ndarray, whitener: Whitener) -> np.ndarray:
     """(rows, columns): how alike two different pictures are in each cell."""
+    inside = cells.any(axis=3, keepdims=True).astype(np.float32)
+    # A texture that covers the whole picture is alike in every cell, and says nothing of where the object is.
+    texture = cells.sum(axis=(1, 2), keepdims=True) / np.maximum(inside.sum(axis=(1, 2), keepdims=True), 1)
+    cells = cells - inside * texture
     whitened = whitener.solve(cells)
     pairs = (cells.sum(axis=0) * whitened.sum(axis=0) - (cells * whitened).sum(axis=0)).sum(axis=2)
     return np.maximum(pairs - FLOOR * max(np.quantile(pairs, 0.95), 0), 0)
 
 
 def _extent(profile: np.ndarray) -> np.ndarray:
-    """Where the bulk of `profile` begins and ends, widened by what its cut tails would take if it were flat."""
+    """Where the bulk of `profile` begins and ends. A flat profile keeps its whole length."""
     total = np.r_[0, np.cumsum(profile + 1e-6 * profile.max())]
     start, end = np.interp([TAIL, 1 - TAIL], total / total[-1], np.linspace(0, 1, len(total)))
     slack = (end - start) * TAIL / (1 - 2 * TAIL)

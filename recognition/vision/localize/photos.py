@@ -23,7 +23,7 @@ MAX_EMPTY_PHOTOS = 200
 
 @dataclass(eq=False)
 class Photo:
-    """A training picture without its plain border. `unboxed` is the label of a thing yet to be found in it."""
+    """A training picture without its plain border. `unboxed` labels a thing yet to be found in it."""
 
     grey: np.ndarray
     group: int
@@ -50,14 +50,17 @@ def detectable_classes(corpus: Corpus, classifier: Classifier, held_out: HeldOut
         if np.mean(verdicts.get(class_id, 0)) < MIN_RECALL:
             del counts[class_id]
     counts |= group_counts(replace(e, class_id=box.class_id) for e in corpus.examples for box in e.boxes)
-    counts.pop(corpus.background_class, None)  # type: ignore[arg-type]
+    if corpus.background_class is not None:
+        del counts[corpus.background_class]
     return sorted(class_id for class_id, count in counts.most_common(MAX_CLASSES) if count >= MIN_GROUPS)
 
 
 def choose_examples(corpus: Corpus, class_ids: list[int], rng: np.random.Generator) -> list[Example]:
     """Pictures of the classes, those with boxes first, then some of the background and of other classes."""
     wanted = set(class_ids)
-    boxed, labelled, background, others = [], [], [], []
+    boxed, labelled = [], []
+    background: list[Example] = []
+    others: list[Example] = []
     for example in corpus.examples:
         if shown := wanted & {box.class_id for box in example.boxes}:
             boxed += [replace(example, class_id=class_id) for class_id in sorted(shown)]

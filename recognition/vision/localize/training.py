@@ -135,12 +135,20 @@ def _encoded(lessons: Sequence[Lesson], encoder: WindowEncoder, progress: Progre
 def _trials(
     photos: Sequence[Photo], proposed: Sequence[Windows], lessons: Sequence[Lesson], ridge: Ridge
 ) -> Iterator[Trial]:
-    """Each photo's proposals, as judged by a verifier that has not seen its group."""
-    verdicts = ridge.held_out(np.array([lesson.photo.group for lesson in lessons]))
+    """Each photo's proposals as judged without its group, then without any photo of its classes.
+
+    In the second trial the photo stands for things that the collection lacks, where every box is wrong.
+    """
     rows: dict[Photo, list[int]] = {photo: [] for photo in photos}
     for row, lesson in enumerate(lessons):
         if lesson.proposal >= 0:
             rows[lesson.photo].append(row)
+    verdicts = ridge.held_out(np.array([lesson.photo.group for lesson in lessons]))
+    as_unknown = ridge.held_out(np.array([lesson.photo.labels.min(initial=len(photos)) for lesson in lessons]))
     for photo, windows in zip(photos, proposed, strict=True):
         judged = windows.take(np.array([lessons[row].proposal for row in rows[photo]], np.int64))
         yield Trial(judged, evidence(judged, verdicts[rows[photo]]), photo.boxes, photo.labels)
+        if len(photo.labels):
+            others = np.flatnonzero(~np.isin(judged.labels, photo.labels))
+            found = evidence(judged, as_unknown[rows[photo]])[others]
+            yield Trial(judged.take(others), found, photo.boxes[:0], photo.labels[:0])

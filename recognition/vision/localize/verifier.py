@@ -1,4 +1,4 @@
-"""The closer look at a window: Fisher vectors of its pixels, which need no rigid layout as a template does."""
+"""The closer look at a window: Fisher vectors, which ask for a less rigid layout than a template."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from recognition.vision.features.dense import DenseHog, DenseSift, resize
 from recognition.vision.localize.boxes import crop
 
 SIDE = 84
-SOURCES = (DenseSift(area=SIDE**2, levels=2), DenseHog(area=SIDE**2, levels=2))
+SIFT = DenseSift(area=SIDE**2, levels=2)
+HOG = DenseHog(area=SIDE**2, levels=2)
 
 
 def window_pixels(grey: np.ndarray, box: np.ndarray, mirrored: bool) -> np.ndarray:
@@ -25,9 +26,11 @@ class WindowEncoder:
 
     @classmethod
     def fit(cls, windows: Sequence[np.ndarray], rng: np.random.Generator) -> "WindowEncoder":
-        sift, hog = (np.concatenate([source.of_grey(w).descriptors for w in windows]) for source in SOURCES)
+        sift, hog = (
+            np.concatenate([source.of_grey(w).descriptors for w in windows]) for source in (SIFT, HOG)
+        )
         return cls(*(Channel.fit(part, depth=24, components=16, weight=0.5, rng=rng) for part in (sift, hog)))
 
     def encode(self, window: np.ndarray) -> np.ndarray:
-        channels = zip((self.sift, self.hog), SOURCES, strict=True)
-        return np.hstack([channel.encode(source.of_grey(window)) for channel, source in channels]).ravel()
+        parts = self.sift.encode(SIFT.of_grey(window)), self.hog.encode(HOG.of_grey(window))
+        return np.hstack(parts).ravel()

@@ -4,15 +4,19 @@ This is linear discriminant analysis with one covariance for all windows (Hariha
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
+from recognition.vision.classify.vectors import Projection
 from recognition.vision.features.dense import HOG_DEPTH, hog, resize, with_area
-from recognition.vision.localize.boxes import crop, part_of
+from recognition.vision.localize.boxes import crop, placed_in
 from recognition.vision.localize.scanning import CELL, mirror
 
 REACH = 6
 """Cells further apart than this are taken to be unrelated."""
+AXES = 14
+"""Principal components of a cell that are kept. The rest are mostly noise, and costly to invert."""
 AREAS = (30_000, 10_000)
 SHRINKAGE = 0.01
 
@@ -21,36 +25,36 @@ class Whitener:
     def __init__(self, greys: Sequence[np.ndarray]) -> None:
         grids = [hog(with_area(grey, area), CELL) for grey in greys for area in AREAS]
         grids += [mirror(grid) for grid in grids]
-        self.mean_cell = np.concatenate([grid.reshape(-1, HOG_DEPTH) for grid in grids]).mean(axis=0)
-        self._covariances = _covariances([grid - self.mean_cell for grid in grids])
-        self._precisions: dict[tuple[int, ...], np.ndarray] = {}
+        projection = Projection.fit(np.concatenate([grid.reshape(-1, HOG_DEPTH) for grid in grids]), AXES)
+        self.mean_cell, self._axes = projection.mean, projection.axes
+        self._covariances = _covariances([projection(grid) for grid in grids])
+        self._factor = lru_cache(maxsize=32)(self._factorize)
 
     def cells(self, grey: np.ndarray, box: np.ndarray, mirrored: bool, shape: tuple[int, int]) -> np.ndarray:
         """The box's cells less the mean, as a scan would see them: zero outside the picture."""
         rows, columns = shape
-        around = part_of(box, np.array([-1 / columns, -1 / rows, 1 + 1 / columns, 1 + 1 / rows]))
+        around = placed_in(box, np.array([-1 / columns, -1 / rows, 1 + 1 / columns, 1 + 1 / rows]))
         pixels = resize(crop(grey, around), (columns + 2) * CELL, (rows + 2) * CELL)
         cells = hog(pixels, CELL)[1:-1, 1:-1] - self.mean_cell
         cells *= np.outer(_within(box[1], box[3], rows), _within(box[0], box[2], columns))[..., None]
         return mirror(cells) if mirrored else cells
 
     def solve(self, cells: np.ndarray) -> np.ndarray:
-        """Multiplies (..., rows, columns, HOG_DEPTH) by the inverse covariance."""
-        from scipy.linalg import cho_factor, cho_solve
+        """Multiplies (..., rows, columns, HOG_DEPTH) by the inverse covariance, within the main axes."""
+        from scipy.linalg import cho_solve
 
-        shape = cells.shape[-3:-1]
-        if shape not in self._precisions:
-            self._precisions[shape] = cho_factor(self._covariance(*shape), check_finite=False)[0]
-        factor = self._precisions[shape]
-        solved = cho_solve((factor, False), cells.reshape(-1, len(factor)).T, check_finite=False)
-        return np.ascontiguousarray(solved.T, np.float32).reshape(cells.shape)
+        factor, reduced = self._factor(*cells.shape[-3:-1]), cells @ self._axes
+        solved = cho_solve(factor, reduced.reshape(-1, len(factor[0])).T, check_finite=False)
+        return solved.T.reshape(reduced.shape) @ self._axes.T
 
-    def _covariance(self, rows: int, columns: int) -> np.ndarray:
+    def _factorize(self, rows: int, columns: int) -> tuple[np.ndarray, bool]:
+        from scipy.linalg import cho_factor
+
         y, x = np.divmod(np.arange(rows * columns), columns)
         dy, dx = (np.clip(place - place[:, None], -REACH, REACH) + REACH for place in (y, x))
-        covariance = self._covariances[dy, dx].transpose(0, 2, 1, 3).reshape(len(y) * HOG_DEPTH, -1)
+        covariance = self._covariances[dy, dx].transpose(0, 2, 1, 3).reshape(len(y) * AXES, -1)
         covariance[np.diag_indices_from(covariance)] += SHRINKAGE
-        return covariance
+        return cho_factor(covariance.T, overwrite_a=True, check_finite=False)
 
 
 def _within(start: float, end: float, count: int) -> np.ndarray:
@@ -65,9 +69,9 @@ def _covariances(grids: list[np.ndarray]) -> np.ndarray:
     """
     width = max(grid.shape[1] for grid in grids) + REACH
     padded = [np.pad(grid, ((0, REACH), (0, width - grid.shape[1]), (0, 0))) for grid in grids]
-    cells = np.concatenate(padded).reshape(-1, HOG_DEPTH)
+    cells = np.concatenate(padded).reshape(-1, AXES)
     count = sum(grid.shape[0] * grid.shape[1] for grid in grids)
-    result = np.zeros((2 * REACH + 1, 2 * REACH + 1, HOG_DEPTH, HOG_DEPTH), np.float32)
+    result = np.zeros((2 * REACH + 1, 2 * REACH + 1, AXES, AXES), np.float32)
     for dy in range(REACH):
         for dx in range(1 - REACH if dy else 0, REACH):
             shift = dy * width + dx

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from recognition.vision.classify.fisher import FisherEncoder
+from recognition.vision.classify.pretrained import LearnedEncoder
 from recognition.vision.classify.published import NaiveBayes, OneVsAll, OneVsOne
 from recognition.vision.classify.ridge import Linear
 from recognition.vision.classify.view import View
 from recognition.vision.classify.words import WordEncoder
 from recognition.vision.features.dense import Patches
 
-Encoder = FisherEncoder | WordEncoder
+Encoder = FisherEncoder | WordEncoder | LearnedEncoder
 Rule = Linear | NaiveBayes | OneVsAll | OneVsOne
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from recognition.vision.classify.published import Learner
 from recognition.vision.classify.ridge import Ridge
-from recognition.vision.classify.sampling import even_sample, stretch
+from recognition.vision.classify.sampling import even_sample
 from recognition.vision.classify.settings import METHODS, ClassifierSettings, Method
 from recognition.vision.classify.training import (
     folds_by_group,
@@ -16,7 +16,7 @@ from recognition.vision.classify.training import (
     train_encoder,
     views,
 )
-from recognition.vision.corpus import Corpus, Progress
+from recognition.vision.corpus import Corpus, Progress, part_of
 
 MAX_CLASSES = 200
 MAX_IMAGES = 1600
@@ -52,15 +52,15 @@ def learning_curves(
     seen = replace(corpus, examples=[examples[row] for row in pool])
 
     def encoded(choice: ClassifierSettings, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-        encoder = train_encoder(seen, choice, stretch(progress, 0, 0.3), seed, surf)
-        pictures = views(corpus, examples, stretch(progress, 0.3, 1))
+        encoder = train_encoder(seen, choice, part_of(progress, 0, 0.3), seed, surf)
+        pictures = views(corpus, examples, part_of(progress, 0.3, 1))
         vectors = np.stack([encoder.encode(encoder.describe(view)) for view in pictures])
         return vectors, encoder.normalize(vectors)
 
     counts, histograms = encoded(
-        ClassifierSettings(encoding="counts", words=settings.words), stretch(progress, 0, 0.4)
+        ClassifierSettings(encoding="counts", words=settings.words), part_of(progress, 0, 0.4)
     )
-    fishers, _ = encoded(ClassifierSettings(), stretch(progress, 0.4, 0.8))
+    fishers, _ = encoded(ClassifierSettings(), part_of(progress, 0.4, 0.8))
     sizes = np.unique(np.geomspace(min(len(class_ids), len(pool)), len(pool), STEPS).round().astype(int))
     points = []
     for done, method in enumerate(METHODS):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from recognition.vision.corpus import Example, Progress
+from recognition.vision.corpus import Example
 from recognition.vision.features.dense import Patches
 
 
@@ -37,8 +37,3 @@ def group_counts(examples: Iterable[Example]) -> Counter[int]:
 
 def some_descriptors(patches: Patches, count: int, rng: np.random.Generator) -> np.ndarray:
     return patches.descriptors[rng.permutation(len(patches.descriptors))[:count]]
-
-
-def stretch(progress: Progress, start: float, end: float) -> Progress:
-    """The progress of a step that takes from `start` to `end` of the whole."""
-    return lambda share: progress(start + share * (end - start))

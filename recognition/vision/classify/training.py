@@ -1,19 +1,23 @@
 """Trains the classifier of a collection, and cross-validates it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from recognition.vision.classify.classifier import Classifier, Encoder, HeldOut, Rule
 from recognition.vision.classify.fisher import FisherEncoder
+from recognition.vision.classify.pretrained import LearnedEncoder
 from recognition.vision.classify.published import Learner
 from recognition.vision.classify.ridge import LANDMARKS, Ridge
-from recognition.vision.classify.sampling import even_sample, group_counts, stretch
+from recognition.vision.classify.sampling import even_sample, group_counts
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.classify.view import View
 from recognition.vision.classify.words import WordEncoder
-from recognition.vision.corpus import Corpus, Example, Progress
+from recognition.vision.corpus import Corpus, Example, Progress, part_of
+from recognition.vision.features.dense import resize
+from recognition.vision.picture import Picture
 
 MIN_GROUPS = 3
 MAX_CLASSES = 1500
@@ -23,6 +27,7 @@ MAX_PUBLISHED_IMAGES = 3000
 MAX_HELD_OUT = 3000
 VOCABULARY_IMAGES = 200
 FOLDS = 4
+JUMBLED_IMAGES = 200
 
 
 class Fitted(NamedTuple):
@@ -79,28 +84,53 @@ def train_classifier(
     class_ids = modelled_classes(corpus)
     if not len(class_ids):
         return None
-    encoder = encoder or train_encoder(corpus, settings, stretch(progress, 0, 0.15), seed, surf)
+    encoder = encoder or train_encoder(corpus, settings, part_of(progress, 0, 0.15), seed, surf)
     # The published classifiers tell classes apart, which means nothing with only one.
     ridge = settings.classifier == "ridge" or len(class_ids) == 1
     rng = np.random.default_rng(seed)
     examples = _choose_examples(corpus, class_ids, ridge, rng)
     labels = labels_of(examples, class_ids)
     groups = np.array([example.group for example in examples])
-    pictures = views(corpus, examples, stretch(progress, 0.15, 0.9))
+    pictures = views(corpus, examples, part_of(progress, 0.15, 0.9))
     vectors = (encoder.encode(encoder.describe(view)) for view in pictures)
     if ridge or settings.classifier != "naive_bayes":
         vectors = (encoder.normalize(vector) for vector in vectors)
     if ridge:
         fitted = _fit_ridge(vectors, labels, groups)
     else:
-        fitted = _fit_published(np.stack(list(vectors)), labels, groups, settings, stretch(progress, 0.9, 1))
+        fitted = _fit_published(np.stack(list(vectors)), labels, groups, settings, part_of(progress, 0.9, 1))
     progress(1)
     image_ids = np.array([examples[row].image_id for row in fitted.rows], np.int64)
     scores = (part.astype(np.float32) for part in (fitted.scores, fitted.unknown_scores))
-    return (
-        Classifier(class_ids, encoder, fitted.rule, fitted.refusal),
-        HeldOut(image_ids, class_ids[labels[fitted.rows]], *scores),
-    )
+    classifier = Classifier(class_ids, encoder, fitted.rule, fitted.refusal)
+    held_out = HeldOut(image_ids, class_ids[labels[fitted.rows]], *scores)
+    if ridge and len(class_ids) <= 2 and not isinstance(encoder, LearnedEncoder):
+        held_out = _with_jumbled_unknowns(classifier, held_out, corpus, rng)
+        classifier = replace(classifier, refusal=_refusal(held_out.unknown_scores))
+    return classifier, held_out
+
+
+def _with_jumbled_unknowns(
+    classifier: Classifier, held_out: HeldOut, corpus: Corpus, rng: np.random.Generator
+) -> HeldOut:
+    """With one or two classes, leaving one out leaves too little to mistake it for. Jumbled pictures help."""
+    pictures = (corpus.store.picture(image_id) for image_id in held_out.image_ids[:JUMBLED_IMAGES].tolist())
+    scores = np.stack([classifier.scores(View.of(_jumbled(picture, rng))) for picture in pictures])
+    scores = np.resize(scores, held_out.scores.shape)
+    higher = scores.max(axis=1, keepdims=True) > held_out.unknown_scores.max(axis=1, keepdims=True)
+    return replace(held_out, unknown_scores=np.where(higher, scores, held_out.unknown_scores))
+
+
+def _jumbled(picture: Picture, rng: np.random.Generator) -> Picture:
+    """The picture's quarters, shuffled and turned."""
+    square = resize(picture.rgb, 240, 240)
+    quarters = [quarter for half in np.vsplit(square, 2) for quarter in np.hsplit(half, 2)]
+    turned = [np.rot90(quarters[at], rng.integers(4)) for at in rng.permutation(4)]
+    return Picture.of(resize(np.vstack([np.hstack(turned[:2]), np.hstack(turned[2:])]), *picture.size))
+
+
+def _refusal(unknown_scores: np.ndarray) -> float:
+    return float(np.quantile(unknown_scores.max(axis=1), 0.9))
 
 
 def _choose_examples(
@@ -131,8 +161,7 @@ def _fit_ridge(vectors: Iterator[np.ndarray], labels: np.ndarray, groups: np.nda
     scores, unknown_scores = scores[rows], unknown_scores[rows]
     if classes > 1:
         unknown_scores[np.arange(len(rows)), labels[rows]] = unknown_scores.min(axis=1) - 1e-3
-    refusal = float(np.quantile(unknown_scores.max(axis=1), 0.9))
-    return Fitted(ridge.model(), refusal, rows, scores, unknown_scores)
+    return Fitted(ridge.model(), _refusal(unknown_scores), rows, scores, unknown_scores)
 
 
 def _fit_published(

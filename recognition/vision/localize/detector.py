@@ -76,7 +76,9 @@ class Detector:
         return chance(self.log_odds, evidence(windows, verdicts))
 
     def _region(self, windows: Windows, chances: np.ndarray, row: int, size: tuple[int, int]) -> Region:
-        near = (overlaps(windows.boxes[[row]], windows.boxes)[0] > VOTE) & (windows.labels == windows.labels[row])
+        near = (overlaps(windows.boxes[[row]], windows.boxes)[0] > VOTE) & (
+            windows.labels == windows.labels[row]
+        )
         box = np.average(windows.boxes[near].clip(0, 1), axis=0, weights=chances[near])
         x1, y1, x2, y2 = (box * (size * 2)).tolist()
         polygon = [(x1, y1), (x2, y1), (x2, y2), (x1, y2)]

@@ -7,9 +7,8 @@ import numpy as np
 
 from recognition.vision.classify.classifier import Classifier, HeldOut
 from recognition.vision.classify.ridge import Ridge
-from recognition.vision.classify.sampling import stretch
 from recognition.vision.classify.training import views
-from recognition.vision.corpus import Corpus, Progress
+from recognition.vision.corpus import Corpus, Progress, part_of
 from recognition.vision.localize.boxes import overlaps
 from recognition.vision.localize.calibration import Trial, calibrate
 from recognition.vision.localize.detector import Detector, evidence
@@ -39,18 +38,18 @@ def train_detector(
         return None
     rng = np.random.default_rng(seed)
     examples = choose_examples(corpus, class_ids, rng)
-    pictures = views(corpus, examples, stretch(progress, 0, 0.05))
+    pictures = views(corpus, examples, part_of(progress, 0, 0.05))
     photos = [photo_of(v.picture.grey, e, class_ids) for v, e in zip(pictures, examples, strict=True)]
     whitener = Whitener([photos[row].grey for row in rng.permutation(len(photos))[:WHITENING_PHOTOS]])
     learned = []
     for label in range(len(class_ids)):
         progress(0.05 + 0.3 * label / len(class_ids))
         learned.append(_learn_class(label, photos, whitener))
-    proposed = _propose(photos, learned, whitener, rng, stretch(progress, 0.35, 0.6))
+    proposed = _propose(photos, learned, whitener, rng, part_of(progress, 0.35, 0.6))
     lessons = _lessons(photos, proposed, rng)
     encoder = WindowEncoder.fit([lesson.pixels() for lesson in lessons[:ENCODER_WINDOWS]], rng)
     labels = np.array([lesson.label for lesson in lessons])
-    ridge = Ridge(_encoded(lessons, encoder, stretch(progress, 0.6, 0.95)), labels, len(class_ids))
+    ridge = Ridge(_encoded(lessons, encoder, part_of(progress, 0.6, 0.95)), labels, len(class_ids))
     calibration = calibrate(_trials(photos, proposed, lessons, ridge))
     progress(1)
     if calibration is None:
@@ -144,7 +143,9 @@ def _trials(
         if lesson.proposal >= 0:
             rows[lesson.photo].append(row)
     verdicts = ridge.held_out(np.array([lesson.photo.group for lesson in lessons]))
-    as_unknown = ridge.held_out(np.array([lesson.photo.labels.min(initial=len(photos)) for lesson in lessons]))
+    as_unknown = ridge.held_out(
+        np.array([lesson.photo.labels.min(initial=len(photos)) for lesson in lessons])
+    )
     for photo, windows in zip(photos, proposed, strict=True):
         judged = windows.take(np.array([lessons[row].proposal for row in rows[photo]], np.int64))
         yield Trial(judged, evidence(judged, verdicts[rows[photo]]), photo.boxes, photo.labels)

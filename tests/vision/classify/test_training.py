@@ -64,6 +64,7 @@ def test_sift_stands_in_when_surf_is_off():
 @pytest.mark.parametrize("sizes", [{RING: 10}, {RING: 10, CROSS: 10}, THREE], ids=len)
 def test_held_out_scores_tell_where_to_refuse(sizes):
     classifier, held_out = train(corpus_of(sizes))
+    assert held_out.unknown_scores.max(axis=1).mean() > 0.05
     known, unknown = (np.median(part.max(axis=1)) for part in (held_out.scores, held_out.unknown_scores))
     assert np.median(scores_of_new(classifier, RING).max(axis=1)) > (known + unknown) / 2
     assert np.median(scores_of_new(classifier, FLAG).max(axis=1)) < (known + unknown) / 2

@@ -1,0 +1,25 @@
+"""The learned descriptor as an encoding. It has nothing to fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from recognition.vision.classify.vectors import unit
+from recognition.vision.classify.view import View
+from recognition.vision.features.dense import Patches
+from recognition.vision.features.learned import EXTRACTOR, ZERO
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedEncoder:
+    """Describes whole pictures only, so the pyramid vote and the detector need another encoder."""
+
+    def describe(self, view: View) -> list[Patches]:
+        return [view.extracted(EXTRACTOR)]
+
+    def encode(self, described: Sequence[Patches]) -> np.ndarray:
+        return (described[0].descriptors - ZERO).sum(axis=0)
+
+    def normalize(self, encodings: np.ndarray) -> np.ndarray:
+        return unit(encodings)

@@ -50,7 +50,8 @@ def main() -> None:
     for (size, cost), result in zip(costs.items(), results.values(), strict=True):
         print(
             f"{size:,} images: training {cost.seconds:.0f} s ({cost.cpu_seconds:.0f} s of CPU), "
-            f"peak {cost.peak_bytes / 1e9:.2f} GB; search {result.milliseconds:.1f} ms, top-1 {result.top1(queries):.3f}"
+            f"peak {cost.peak_bytes / 1e9:.2f} GB; "
+            f"search {result.milliseconds:.1f} ms, top-1 {result.top1(queries):.3f}"
         )
 
 

@@ -72,7 +72,8 @@ def main() -> None:
     own = results["Treesight"].milliseconds
     for name, result in results.items():
         print(
-            f"{name}: {result.milliseconds:.0f} ms ({result.milliseconds / own:.1f}×), {np.mean(result.answers):.0f} points"
+            f"{name}: {result.milliseconds:.0f} ms ({result.milliseconds / own:.1f}×),",
+            f"{np.mean(result.answers):.0f} points",
         )
     if options.opencv_python:
         milliseconds = float(

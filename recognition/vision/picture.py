@@ -30,9 +30,11 @@ class Picture:
         return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
 
     def resized(self, scale: float) -> "Picture":
-        size = [max(1, round(side * scale)) for side in self.size]
-        interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-        return Picture(cv2.resize(self.rgb, size, interpolation=interpolation), self.full_size)
+        return Picture(_resized(self.rgb, scale), self.full_size)
+
+    def grey_within(self, side: int) -> np.ndarray:
+        """A third of the work of shrinking the colours too."""
+        return self.grey if max(self.size) <= side else _resized(self.grey, side / max(self.size))
 
     def mirrored(self) -> "Picture":
         return Picture(cv2.flip(self.rgb, 1), self.full_size)
@@ -44,3 +46,8 @@ class Picture:
         if side not in self._smaller:
             self._smaller[side] = self.resized(side / max(self.size))
         return self._smaller[side]
+
+
+def _resized(pixels: np.ndarray, scale: float) -> np.ndarray:
+    size = [max(1, round(side * scale)) for side in pixels.shape[1::-1]]
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)

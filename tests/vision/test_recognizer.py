@@ -5,6 +5,7 @@ from PIL import Image, ImageOps
 from recognition.vision.errors import ModelError
 from recognition.vision.features.surf import Surf
 from recognition.vision.recognizer import Recognizer
+from recognition.vision.retrieval.verification import TOLERANCE
 from recognition.vision.settings import SCHEMES, SCORINGS, SearchOptions, TrainingSettings
 from tests.pictures import another_view, textured
 from tests.vision.models import classes_of, corpus_of, picture_of, trained
@@ -157,7 +158,8 @@ def test_a_chosen_threshold_decides(recognizer):
 def test_matched_points_join_the_same_spots(recognizer):
     points = recognizer.matched_points(scene((2, (300, 100))), 20)
     assert points.verified and len(points.query) > 100
-    np.testing.assert_allclose(points.query * (760, 520) - (300, 100), points.stored * (320, 240), atol=6)
+    apart = points.query * (760, 520) - (300, 100) - points.stored * (320, 240)
+    assert np.abs(apart).max() < TOLERANCE * 760 + 0.5
 
 
 @pytest.mark.parametrize("classes", [1, 2, 5])

@@ -15,12 +15,16 @@ UPSCALING_SHIFT = 0.25
 
 @dataclass(frozen=True)
 class Sift:
-    """The contrast threshold is low, so that the budget decides and plain objects still get points."""
+    """The contrast threshold is low, so that the budget decides and plain objects still get points.
 
-    side: int = 480
-    budget: int = 1000
+    Less blur than the usual 1.6 finds the same detail in a smaller picture, which is quicker.
+    """
+
+    side: int = 432
+    budget: int = 900
     stored_budget: int = 700
     contrast: float = 0.01
+    sigma: float = 1.3
 
     name: ClassVar[str] = "sift"
     title: ClassVar[str] = "SIFT"
@@ -28,16 +32,16 @@ class Sift:
     layout: ClassVar[Layout] = "keypoints"
 
     def extract(self, picture: Picture) -> Features:
-        picture = picture.within(self.side)
-        sift = cv2.SIFT.create(nfeatures=self.budget, contrastThreshold=self.contrast)
-        points, descriptors = sift.detectAndCompute(picture.grey, None)
+        grey = picture.grey_within(self.side)
+        sift = cv2.SIFT.create(nfeatures=self.budget, contrastThreshold=self.contrast, sigma=self.sigma)
+        points, descriptors = sift.detectAndCompute(grey, None)
         rows = np.array([(*point.pt, point.size, point.angle, point.response) for point in points]).reshape(
             -1, 5
         )
         order = np.argsort(-rows[:, 4], kind="stable")[: self.budget]
         frames = rows[order, :4] * (1, 1, 1, np.pi / 180) - (UPSCALING_SHIFT, UPSCALING_SHIFT, 0, 0)
         histograms = descriptors[order] if points else np.empty((0, 128))
-        return Features.from_pixels(frames, root_bytes(histograms), picture.size)
+        return Features.from_pixels(frames, root_bytes(histograms), (grey.shape[1], grey.shape[0]))
 
     def mirrored(self, features: Features) -> Features:
         """What the picture's mirror image would give, without looking at it again."""

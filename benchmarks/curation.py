@@ -73,7 +73,9 @@ def run(images: int = 100_000, classes: int = 5000) -> None:
     measure("find images", lambda: send(f"{root}/images/?q=4242"))
     measure("find images, with an accent", lambda: send(f"{root}/images/?q=é"))
     measure("open an image", lambda: send(f"/images/{images // 2}/?class="))
-    measure("relabel a page", lambda: send(f"{root}/images/edit/", action="relabel", name="a", image=range(1, 61)))
+    measure(
+        "relabel a page", lambda: send(f"{root}/images/edit/", action="relabel", name="a", image=range(1, 61))
+    )
     measure("relabel all", lambda: send(f"{root}/images/edit/", action="relabel", name="b", all=images))
     measure("undo that", undo)
     measure("delete all", lambda: send(f"{root}/images/edit/", action="trash", all=images))

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from recognition.curation.editing import editing
 from recognition.curation.errors import CurationError
 from recognition.curation.images import live_ids
-from recognition.models import Box, Image
+from recognition.models import Box, Image, ImageClass
 from recognition.models.curation import Change
 from recognition.sources.plan import counted
 
@@ -37,10 +37,15 @@ def replace(
         live_ids(image.collection, [image.pk])
         if seen is not None and list(seen) != of(image):
             raise CurationError("These boxes have been changed since you opened them. Reload the page.")
-        classes = {label: editor.class_named(label).pk for label in {box.label for box in boxes}}
+        classes = {label: editor.class_named(label) for label in {box.label for box in boxes}}
         editor.remove(image.boxes.all())
-        editor.add(Box(None, image.pk, classes[box.label], *box.corners) for box in boxes)
+        editor.add(row(image, classes[box.label], box.corners) for box in boxes)
         return editor.done(f"Saved {counted(len(boxes), 'box')} on {image}.")
+
+
+def row(image: Image, image_class: ImageClass, corners: Sequence[float]) -> Box:
+    x1, y1, x2, y2 = corners
+    return Box(image=image, image_class=image_class, x1=x1, y1=y1, x2=x2, y2=y2)
 
 
 def _check(boxes: Sequence[Drawn]) -> None:

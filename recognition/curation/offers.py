@@ -4,10 +4,11 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from recognition.curation import boxes
 from recognition.curation.editing import Editor, checked_name, editing, taking_turn
 from recognition.curation.errors import CurationError
 from recognition.curation.images import set_class
-from recognition.models import Box, Collection, Image, Query
+from recognition.models import Collection, Image, Query
 from recognition.models.curation import Change, Offer
 from recognition.models.queries import expiry
 from recognition.sources.files import clean_text
@@ -69,7 +70,7 @@ def accept(offer: Offer, label: str | None = None, user: User | None = None) -> 
         image_class = editor.class_named(label)
         set_class(editor, [image.pk], image_class.pk)
         if offer.area:
-            editor.add([Box(None, image.pk, image_class.pk, *offer.area)])
+            editor.add([boxes.row(image, image_class, offer.area)])
         return editor.done(f"Added {image} to “{image_class}”.")
 
 

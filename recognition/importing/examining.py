@@ -75,6 +75,7 @@ class Examiner:
         image.role, image.extra = Image.Role.TEST if entry.test else Image.Role.TRAIN, entry.extra
         if self.rescan:
             image.source_path, image.source_mtime_ns = str(entry.file.local), entry.file.modified
+            image.role = self.rescan.role_of(entry.file) or image.role
         return image
 
     def _decode(self, stream: BinaryIO) -> Picture:

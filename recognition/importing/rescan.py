@@ -59,6 +59,11 @@ class Rescan:
         same = image and (image.size, image.modified, image.role) == (file.size, file.modified, role)
         return image.content_hash if image and same else None
 
+    def role_of(self, file: SourceFile) -> str | None:
+        """An editor may have moved a file's image to the test set or out of it, and that stands."""
+        image = self._known.get(str(file.local))
+        return image.role if image else None
+
     def replaced(self, new: Image) -> Remembered | None:
         """The image that the file of `new` held before it was edited."""
         old = self._known.get(new.source_path)

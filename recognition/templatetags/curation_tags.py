@@ -22,3 +22,9 @@ def placed(corners: tuple[float, float, float, float]) -> str:
     """The style that puts a box over its picture."""
     x1, y1, x2, y2 = corners
     return f"inset: {y1:.3%} {1 - x2:.3%} {1 - y2:.3%} {x1:.3%}"
+
+
+@register.filter
+def review_title(collection: Collection) -> str:
+    count = offers.waiting(collection).count()
+    return f"Review ({count:,})" if count else "Review"

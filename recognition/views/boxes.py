@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from recognition import access
 from recognition.curation import boxes
+from recognition.curation.boxes import Drawn
 from recognition.curation.browsing import View
 from recognition.curation.errors import CurationError
 from recognition.models import Image, Role
@@ -17,8 +18,8 @@ from recognition.views.http import Request, refusal
 
 
 class Drawing(BaseModel):
-    boxes: list[boxes.Drawn]
-    seen: list[boxes.Drawn]
+    boxes: list[Drawn]
+    seen: list[Drawn]
 
 
 def page(request: Request, pk: int) -> HttpResponse:

@@ -74,7 +74,7 @@ def feedback(request: Request, pk: UUID) -> HttpResponse:
 def similar(request: Request, pk: int) -> HttpResponse:
     image = access.get_image(request.user, pk)
     try:
-        query = queries.ask_similar(image, request.user, SearchOptions(top=2 * RESULTS_SHOWN))
+        query = queries.ask_similar(image, request.user, SearchOptions(top=RESULTS_SHOWN))
     except (NotSearchable, MissingOriginal, UnreadableImage) as error:
         messages.error(request, str(error))
         return redirect("images", image.collection_id)

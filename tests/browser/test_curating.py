@@ -13,6 +13,8 @@ def shop(site, open_page, tmp_path_factory):
     """The address of a trained collection. Its images are book-0 to book-2, then the lamps and the mugs."""
     site.command("import_images", "Shop", write_folder(tmp_path_factory.mktemp("shop"), views=3))
     site.command("train", "Shop")
+    # Pinned, so that no automatic retrain can be what makes a change show.
+    site.python("Collection.objects.update(pinned=True)")
     return "/collections/1/"
 
 
@@ -148,21 +150,37 @@ def test_boxes_with_a_finger(page, shop):
     assert saved(page) == [("mug", [0.2, 0.2, 0.8, 0.9])]
 
 
-def test_an_offered_photo_becomes_a_class_with_no_retrain(page, shop):
-    def search(angle):
-        page.goto(shop)
-        hand_over(page, "drop", "vase.jpg", encoded(another_view(textured(7), angle)))
-        page.wait_for_url("**/searches/**")
+def search(page, shop, seed, angle=12):
+    page.goto(shop)
+    hand_over(page, "drop", "vase.jpg", encoded(another_view(textured(seed), angle)))
+    page.wait_for_url("**/searches/**")
+    expect(page.locator("#stages")).to_contain_text("model version 1")
+    return page.locator("#verdict h2").text_content()
 
-    search(5)
+
+def test_an_upload_a_relabel_and_a_delete_show_with_no_retrain(page, shop, tmp_path):
+    textured(8).save(tmp_path / "bowl.jpg")
+    page.goto(f"{shop}upload/?label=bowl")
+    choose(page, "Choose files", [tmp_path / "bowl.jpg"])
+    page.locator("#account").wait_for()
+    assert search(page, shop, 8) == "bowl"
+    for keys, answer in [(["l", *"dish", "Enter"], "dish"), (["Delete"], "No match")]:
+        page.goto(f"{shop}images/?q=bowl")
+        page.get_by_label("Select bowl.jpg").check()
+        for key in keys:
+            page.keyboard.press(key)
+        page.get_by_role("button", name="Undo").wait_for()
+        assert search(page, shop, 8) == answer
+
+
+def test_an_offered_photo_becomes_a_class_with_no_retrain(page, shop):
+    assert search(page, shop, 7, angle=5) == "No match"
     page.get_by_role("button", name="I know what this is").click()
     page.keyboard.type("../x\n")
     page.get_by_role("link", name="review", exact=True).click()
     page.get_by_role("button", name="Accept").click()
     page.get_by_text("Added vase.jpg to “../x”.").wait_for()
-    search(20)
-    expect(page.locator("#verdict h2")).to_have_text("../x")
-    expect(page.locator("#stages")).to_contain_text("model version 1")
+    assert search(page, shop, 7, angle=20) == "../x"
 
 
 def test_a_folder_is_searched_as_a_batch(page, shop, tmp_path):

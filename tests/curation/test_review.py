@@ -1,4 +1,6 @@
 import pytest
+from django.urls import reverse
+from pytest_django.asserts import assertContains, assertNotContains
 
 from recognition.curation import boxes, changes, duplicates, images, offers
 from recognition.curation.boxes import Drawn
@@ -81,6 +83,12 @@ def test_undoing_an_acceptance_makes_the_offer_wait_again(trained, ask):
     assert (trained.images.live().count(), trained.classes.count()) == (6, 3)
     offers.accept(offer)
     assert (trained.images.count(), trained.classes.get(name="mug").images.live().count()) == (7, 3)
+
+
+def test_the_page_of_similar_images_names_its_source(as_owner, trained, ids):
+    response = as_owner.post(reverse("similar", args=ids("mug-0")), follow=True)
+    assertContains(response, "Images similar to mug-0.jpg", count=1)
+    assertNotContains(response, "Is this right?")
 
 
 def test_find_similar_leaves_the_image_itself_out(trained, owner, ids, ask):

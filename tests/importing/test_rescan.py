@@ -74,3 +74,10 @@ def test_edits_made_on_the_site_outlast_a_rescan(archive, take, collection):
 def test_only_admins_name_folders_on_the_server(collection, owner, tmp_path):
     with pytest.raises(ImportRefused, match="admin"):
         index_in_place(collection, owner, tmp_path)
+
+
+def test_an_image_moved_to_the_test_set_is_not_added_again(collection, take):
+    take({"mug/a.jpg": photo(0)}, in_place=True)
+    collection.images.update(role="test")
+    take(in_place=True)
+    assert list(collection.images.values_list("role", "trashed_at")) == [("test", None)]

@@ -85,8 +85,8 @@ def test_a_blank_picture_gives_no_box(trained, shape):
 def test_among_many_classes_the_likely_ones_are_scanned(trained, monkeypatch):
     monkeypatch.setattr(detecting, "SCANNED_CLASSES", 1)
     for kind in (RING, FLAG):
-        picture, boxes = photo(kind, np.random.default_rng(7))
-        assert_found(detect(trained, picture).regions, boxes, picture.size)
+        picture, _ = photo(kind, np.random.default_rng(7))
+        assert [region.class_id for region in detect(trained, picture).regions] == [kind]
 
 
 def test_one_class_is_enough():

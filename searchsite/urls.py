@@ -3,9 +3,12 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+from recognition.api import v1
+
 urlpatterns = [
     # The site's own sign-in page is the one that limits wrong passwords.
     path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="login", query_string=True))),
     path("admin/", admin.site.urls),
+    path("api/v1/", v1.urls),
     path("", include("recognition.urls")),
 ]

@@ -1,0 +1,64 @@
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from ninja import File, Form, Router, Status, UploadedFile
+
+from recognition import access, importing
+from recognition.api.base import SEARCHES, Seconds, download, gives, paged
+from recognition.api.imports import ImportOut, Reply
+from recognition.importing import whole
+from recognition.models import Import
+from recognition.searching import batches
+from recognition.views.http import Request
+
+router = Router(tags=["Batch search"])
+
+
+def _own(request: Request, pk: int) -> Import:
+    return get_object_or_404(batches.own(request.user), pk=pk)
+
+
+@router.post("/collections/{int:collection_id}/batches", response={202: ImportOut}, auth=SEARCHES)
+def start_batch(
+    request: Request, collection_id: int, files: File[list[UploadedFile]], wait: Form[Seconds] = 0
+) -> Status:
+    """Searches with every picture of up to 100 images or zips. Like any search, it is private and expires."""
+    collection = access.get_collection(request.user, collection_id)
+    batch = whole.send(collection, request.user, files, importing.ImportOptions(), is_search=True)
+    return Status(202, whole.wait(batch, wait))
+
+
+@router.get("/collections/{int:collection_id}/batches", response=list[ImportOut])
+@paged
+def list_batches(request: Request, collection_id: int) -> QuerySet[Import]:
+    collection = access.get_collection(request.user, collection_id)
+    return batches.own(request.user).filter(collection=collection).select_related("job")
+
+
+@router.get("/batches/{int:batch_id}", response=ImportOut)
+def get_batch(request: Request, batch_id: int, wait: Seconds = 0) -> Import:
+    return whole.wait(_own(request, batch_id), wait)
+
+
+@router.get("/batches/{int:batch_id}/rows", response=list[batches.Row])
+@paged
+def list_batch_rows(request: Request, batch_id: int) -> list[batches.Row]:
+    return batches.rows(_own(request, batch_id))
+
+
+@router.get("/batches/{int:batch_id}/csv", openapi_extra=gives("text/csv"))
+def download_batch(request: Request, batch_id: int) -> FileResponse:
+    return download(batches.csv_of(_own(request, batch_id)), f"batch-search-{batch_id}.csv", "text/csv")
+
+
+@router.post("/batches/{int:batch_id}/answer", response=ImportOut, auth=SEARCHES)
+def answer_batch(request: Request, batch_id: int, payload: Reply) -> Import:
+    batch = _own(request, batch_id)
+    importing.answer(batch, payload.value)
+    return batch
+
+
+@router.delete("/batches/{int:batch_id}", response={204: None})
+def delete_batch(request: Request, batch_id: int) -> Status:
+    batches.delete(_own(request, batch_id))
+    return Status(204, None)

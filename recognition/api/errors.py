@@ -1,0 +1,97 @@
+"""Every refusal has one shape, whose `error` is what the command line gives for an unreadable image."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+
+from django.core.exceptions import ObjectDoesNotExist, PermissionDenied, RequestDataTooBig, TooManyFilesSent
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from ninja import Field, NinjaAPI, Schema
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+
+from recognition.curation.errors import CurationError
+from recognition.importing import ImportRefused
+from recognition.ratelimit import TooManyAttempts
+from recognition.reports.runs import ReportError
+from recognition.searching.recognizers import NotSearchable
+from recognition.storage.originals import MissingOriginal
+from recognition.teams.errors import TeamError
+from recognition.training.errors import VersionError
+from recognition.views.refusals import throttled
+from recognition.vision.decoding import UnreadableImage
+
+CODES = {
+    400: "bad_request",
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "refused",
+    413: "too_large",
+    422: "invalid",
+    429: "rate_limited",
+}
+REFUSALS = (CurationError, ImportRefused, MissingOriginal, ReportError, TeamError, VersionError)
+NOT_FOUND = "There is no such thing, or it is not shared with you."
+
+
+class Error(Schema):
+    error: str = Field(description="A sentence for people.")
+    code: str = Field(description="A word for programs, such as `not_found`.")
+    fields: dict[str, str] = Field(description="What is wrong with each field, when `code` is `invalid`.")
+
+
+class Invalid(Exception):
+    def __init__(self, fields: dict[str, str]) -> None:
+        self.fields = fields
+
+
+def error(status: int, text: object, code: str = "", fields: dict[str, str] | None = None) -> JsonResponse:
+    body = {"error": str(text), "code": code or CODES.get(status, "server_error"), "fields": fields or {}}
+    return JsonResponse(body, status=status, headers={"WWW-Authenticate": "Bearer"} if status == 401 else {})
+
+
+def _invalid(fields: dict[str, str]) -> JsonResponse:
+    return error(422, " ".join(f"{name}: {why.rstrip('.')}." for name, why in fields.items()), fields=fields)
+
+
+def _fields(failure: ValidationError) -> dict[str, str]:
+    """A place is such as ("body", "payload", "name") or ("query", "top")."""
+    names = (".".join(map(str, e["loc"][2 if e["loc"][0] == "body" else 1 :])) for e in failure.errors[:20])
+    return {name or "body": each["msg"] for name, each in zip(names, failure.errors, strict=False)}
+
+
+ANSWERS: dict[type[Exception], Callable[..., HttpResponse]] = {
+    **dict.fromkeys(REFUSALS, lambda refusal: error(409, refusal)),
+    **dict.fromkeys((Http404, ObjectDoesNotExist), lambda _: error(404, NOT_FOUND)),
+    AuthenticationError: lambda _: error(401, "Send a valid token, as “Authorization: Bearer TOKEN”."),
+    HttpError: lambda failure: error(failure.status_code, failure),
+    Invalid: lambda failure: _invalid(failure.fields),
+    NotSearchable: lambda refusal: error(409, refusal, "not_searchable"),
+    PermissionDenied: lambda refusal: error(403, refusal),
+    RequestDataTooBig: lambda _: error(413, "A JSON body may have at most 2.5 MB. Send it in parts."),
+    TooManyAttempts: lambda refusal: throttled(error(429, refusal), refusal),
+    TooManyFilesSent: lambda _: error(413, "A request may hold at most 100 files. Send a zip instead."),
+    UnreadableImage: lambda refusal: error(422, refusal, "unreadable_image"),
+    ValidationError: lambda failure: _invalid(_fields(failure)),
+}
+
+
+def install(api: NinjaAPI) -> None:
+    for kind, answer in ANSWERS.items():
+        api.add_exception_handler(kind, lambda _, failure, answer=answer: answer(failure))  # type: ignore[misc]
+
+
+def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Gives the same shape to what Django answers by itself: unknown addresses and methods, and crashes."""
+
+    def reshape(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        is_error = response.status_code >= 400 and not isinstance(response, JsonResponse)
+        if is_error and request.path.startswith("/api/"):
+            response.content = error(
+                response.status_code, f"{HTTPStatus(response.status_code).phrase}."
+            ).content
+            response["Content-Type"], response["Content-Length"] = "application/json", len(response.content)
+        return response
+
+    return reshape

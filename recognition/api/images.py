@@ -1,0 +1,147 @@
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from django.db.models import QuerySet
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
+
+from recognition import access
+from recognition.api.base import Id, Input, Name, Seconds, Share, gives, paged
+from recognition.api.edits import ChangeOut
+from recognition.curation import boxes, browsing, images
+from recognition.importing import ImportOptions, whole
+from recognition.models import Image, ImportFile, Role
+from recognition.models.curation import Change
+from recognition.sources.files import LABELS_SUFFIXES, suffix_of
+from recognition.storage import previews
+from recognition.views import media
+from recognition.views.http import Request
+from recognition.vision.decoding import UnreadableImage
+
+router = Router(tags=["Images"], by_alias=True)
+
+
+class ImageOut(Schema):
+    id: int
+    collection_id: int
+    name: str
+    path: str
+    class_name: str | None = Field(
+        validation_alias="image_class.name", serialization_alias="class", default=None
+    )
+    class_id: int | None = Field(validation_alias="image_class_id")
+    role: Literal["train", "test"]
+    width: int
+    height: int
+    file_size: int
+    sha256: str = Field(validation_alias="content_hash")
+    extra: dict[str, Any] = Field(description="Imported columns.")
+    created_at: datetime
+    trashed_at: datetime | None
+
+
+class Filters(Schema):
+    class_id: Id | None = None
+    shelf: Literal["none", "test", "trash"] | None = Field(None, description="`none` is the unlabelled.")
+    q: str = Field("", max_length=300, description="Words of its name, path or class.")
+
+
+class Adding(Schema):
+    label: str = Field("", alias="class", max_length=255, description="It is made if need be.")
+    test: bool = Field(False, description="Add it to the test set.")
+    wait: Seconds = 30
+
+
+class Added(Schema):
+    outcome: Literal["added", "updated", "duplicate", "conflict", "waiting"]
+    reason: str
+    image: ImageOut | None = Field(description="Null while it is waiting for a worker.")
+    import_id: int
+
+
+class BoxOut(Schema):
+    label: str = Field(serialization_alias="class")
+    corners: list[float] = Field(serialization_alias="box")
+
+
+class BoxIn(Input):
+    label: Name = Field(alias="class")
+    box: Annotated[list[Share], Field(min_length=4, max_length=4, description="x1, y1, x2, y2 as shares.")]
+
+
+class Boxes(Schema):
+    boxes: list[BoxOut]
+
+
+class NewBoxes(Input):
+    boxes: list[BoxIn] = Field(max_length=boxes.MAX_BOXES)
+
+
+@router.get("/collections/{int:collection_id}/images", response=list[ImageOut])
+@paged
+def list_images(request: Request, collection_id: int, filters: Query[Filters]) -> QuerySet[Image]:
+    """Oldest first. Only editors see into the trash."""
+    needed = Role.EDITOR if filters.shelf == "trash" else Role.VIEWER
+    collection = access.get_collection(request.user, collection_id, needed)
+    image_class = get_object_or_404(collection.classes, pk=filters.class_id) if filters.class_id else None
+    view = browsing.View(collection, filters.shelf or "", image_class, filters.q)
+    return Image.objects.filter(pk__in=view.ids()).select_related("image_class").order_by("pk")
+
+
+@router.post("/collections/{int:collection_id}/images", response={200: Added, 201: Added, 202: Added})
+def add_image(request: Request, collection_id: int, image: File[UploadedFile], how: Form[Adding]) -> Status:
+    """Answers 201 once it is searchable, 200 if the collection had it, and 202 if the workers are busy."""
+    collection = access.get_collection(request.user, collection_id, Role.EDITOR)
+    if suffix_of(image.name or "") in {".zip", *LABELS_SUFFIXES}:
+        raise UnreadableImage("That is not an image. Send zips and label files to the collection's imports.")
+    options = ImportOptions(layout="none", label=how.label, test=how.test)
+    run = whole.wait(whole.send(collection, request.user, [image], options), how.wait)
+    if run.state == "running":
+        return Status(202, {"outcome": "waiting", "reason": "", "image": None, "import_id": run.pk})
+    line = run.files.first()
+    if line is None or line.image is None:
+        raise UnreadableImage(line.reason if line else run.error)
+    added = {"outcome": line.outcome, "reason": line.reason, "image": line.image, "import_id": run.pk}
+    return Status(201 if line.outcome == ImportFile.Outcome.ADDED else 200, added)
+
+
+@router.get("/images/{int:image_id}", response=ImageOut)
+def get_image(request: Request, image_id: int) -> Image:
+    return access.get_image(request.user, image_id)
+
+
+@router.delete("/images/{int:image_id}", response=ChangeOut)
+def trash_image(request: Request, image_id: int) -> Change:
+    image = access.get_image(request.user, image_id, Role.EDITOR)
+    return images.trash(image.collection, [image.pk], request.user)
+
+
+@router.get("/images/{int:image_id}/thumbnail", openapi_extra=gives(previews.CONTENT_TYPE))
+def get_thumbnail(request: Request, image_id: int) -> HttpResponseBase:
+    """Upright, up to 400 pixels a side, with no metadata."""
+    return media.image(request, image_id, previews.THUMBNAIL)
+
+
+@router.get("/images/{int:image_id}/preview", openapi_extra=gives(previews.CONTENT_TYPE))
+def get_preview(request: Request, image_id: int) -> HttpResponseBase:
+    """Upright, up to 1,600 pixels a side, with no metadata."""
+    return media.image(request, image_id, previews.PREVIEW)
+
+
+@router.get("/images/{int:image_id}/original", openapi_extra=gives("application/octet-stream"))
+def get_original(request: Request, image_id: int) -> HttpResponseBase:
+    """For editors, since the file may tell where it was taken."""
+    return media.original(request, image_id)
+
+
+@router.get("/images/{int:image_id}/boxes", response=Boxes)
+def get_boxes(request: Request, image_id: int) -> dict[str, Any]:
+    return {"boxes": boxes.of(access.get_image(request.user, image_id))}
+
+
+@router.put("/images/{int:image_id}/boxes", response=ChangeOut)
+def replace_boxes(request: Request, image_id: int, payload: NewBoxes) -> Change:
+    image = access.get_image(request.user, image_id, Role.EDITOR)
+    drawn = [boxes.Drawn(each.label, tuple(each.box)) for each in payload.boxes]  # type: ignore[arg-type]
+    return boxes.replace(image, drawn, request.user)

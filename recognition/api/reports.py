@@ -1,0 +1,108 @@
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse, Http404, JsonResponse
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router, Schema, Status
+
+from recognition import access
+from recognition.api.base import Input, Share, download, gives, paged
+from recognition.api.edits import editable
+from recognition.api.jobs import JobOut
+from recognition.api.training import get_editable_version
+from recognition.models import Role
+from recognition.models.reports import Report, Source, Study
+from recognition.reports import export, runs
+from recognition.views.http import Request
+
+router = Router(tags=["Accuracy"])
+
+
+class ReportOut(Schema):
+    id: int
+    version_id: int
+    source: Source
+    queries: int
+    top1: float | None
+    created_at: datetime
+
+
+class StudyOut(Schema):
+    id: int
+    kind: Study.Kind
+    created_at: datetime
+
+
+class NewStudy(Input):
+    kind: Study.Kind
+
+
+class Threshold(Input):
+    threshold: Share | None = Field(description="The confidence that a match needs. Null: the trained one.")
+
+
+def _report(request: Request, pk: int) -> Report:
+    report = get_object_or_404(Report, pk=pk)
+    access.require(request.user, report.collection, Role.EDITOR)
+    return report
+
+
+@router.get("/collections/{int:collection_id}/reports", response=list[ReportOut])
+@paged
+def list_reports(request: Request, collection_id: int) -> QuerySet[Report]:
+    return editable(request, collection_id).reports.defer("findings")
+
+
+@router.post("/versions/{int:version_id}/reports", response={202: JobOut})
+def start_report(request: Request, version_id: int, held_out: bool = False) -> Status:
+    """Measures thoroughly. With `held_out`, images are set aside even if there is a test set."""
+    return Status(202, runs.start(get_editable_version(request, version_id), request.user, held_out))
+
+
+@router.get("/reports/{int:report_id}", response=dict[str, Any])
+def get_report(request: Request, report_id: int) -> JsonResponse:
+    """The same JSON as the `evaluate` command's."""
+    return JsonResponse(export.as_json(_report(request, report_id)))
+
+
+@router.get(
+    "/reports/{int:report_id}/tables/{slug:table}",
+    description=f"As CSV. The tables are {', '.join(export.TABLES)}.",
+    openapi_extra=gives("text/csv"),
+)
+def download_report_table(request: Request, report_id: int, table: str) -> FileResponse:
+    report = _report(request, report_id)
+    if table not in export.TABLES:
+        raise Http404
+    return download(export.as_csv(export.table(report, table)), f"report-{report_id}-{table}.csv", "text/csv")
+
+
+@router.get("/collections/{int:collection_id}/threshold", response=Threshold)
+def get_threshold(request: Request, collection_id: int) -> dict[str, float | None]:
+    return {"threshold": editable(request, collection_id).threshold}
+
+
+@router.put("/collections/{int:collection_id}/threshold", response=Threshold)
+def set_threshold(request: Request, collection_id: int, payload: Threshold) -> Threshold:
+    runs.set_threshold(editable(request, collection_id), payload.threshold)
+    return payload
+
+
+@router.post("/collections/{int:collection_id}/studies", response={202: JobOut})
+def start_study(request: Request, collection_id: int, payload: NewStudy) -> Status:
+    """Runs one of the papers' experiments on the collection."""
+    return Status(202, runs.start_study(editable(request, collection_id), payload.kind, request.user))
+
+
+@router.get("/collections/{int:collection_id}/studies", response=list[StudyOut])
+@paged
+def list_studies(request: Request, collection_id: int) -> QuerySet[Study]:
+    return editable(request, collection_id).studies.defer("figures")
+
+
+@router.get("/studies/{int:study_id}", response=dict[str, Any])
+def get_study(request: Request, study_id: int) -> JsonResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    access.require(request.user, study.collection, Role.EDITOR)
+    return JsonResponse(export.study_json(study))

@@ -49,13 +49,13 @@ class Site:
         """What `code` prints when run in the site's shell, with its models imported."""
         return self.command("shell", "-v0", "-c", code).stdout.strip()
 
-    def start(self):
+    def start(self, *options):
         with self.log.open("w") as log:
-            words = [*MANAGE, "serve", "--port=0", "--processes=1"]
+            words = [*MANAGE, "serve", "--port=0", "--processes=1", *map(str, options)]
             self.process = subprocess.Popen(words, env=self.environment, stdout=log, stderr=log)
         wait_for(lambda: "Ctrl-C" in self.log.read_text() or self.process.poll() is not None)
         assert self.process.poll() is None, self.log.read_text()
-        self.url, *links = re.findall(r"http://\S+", self.log.read_text())
+        self.url, *links = re.findall(r"https?://\S+", self.log.read_text())
         self.setup_url = links[0] if links else None
         return self
 

@@ -104,7 +104,7 @@ def _within_limits(request: HttpRequest) -> bool:
 
 @router.post("/public/{int:collection_id}/search", response=PublicAnswer, auth=_within_limits, by_alias=True)
 def search_publicly(request: HttpRequest, collection_id: int, image: File[UploadedFile]) -> JsonResponse:
-    """Needs no token, where an owner has opened the search. It is rate-limited, and lists only what matched."""
+    """Needs no token, where an owner has opened the search. It is rate-limited, and lists no guesses."""
     answer: dict[str, Any] = public.search(public.get_collection(collection_id), cast(BinaryIO, image))
     for found in answer["images"]:
         found["thumbnail"] = shared_url(request, "public_picture", found.pop("key"))

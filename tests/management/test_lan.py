@@ -1,0 +1,66 @@
+"""These connect to loopback only, and name the network's address in the Host header."""
+
+import re
+import subprocess
+
+import pytest
+import requests
+from ifaddr import IP, Adapter
+
+from searchsite import network
+from tests.servers import Site, program
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    files = tmp_path / "site.pem", tmp_path / "key.pem"
+    words = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1".split()
+    subprocess.run([program("openssl"), *words, "-out", files[0], "-keyout", files[1]], check=True)
+    return files
+
+
+def adapters(monkeypatch, **addresses):
+    found = [Adapter(name, name, [IP(address, 24, name)]) for name, address in addresses.items()]
+    monkeypatch.setattr("ifaddr.get_adapters", lambda: found)
+
+
+def test_the_wifi_comes_before_bridges_and_public_addresses(monkeypatch):
+    adapters(monkeypatch, lo="127.0.0.1", docker0="172.17.0.1", eth0="9.9.9.9", wlan0="192.168.1.20")
+    assert network.lan_addresses() == ["192.168.1.20", "9.9.9.9", "172.17.0.1"]
+
+
+def test_a_machine_with_no_network_is_told_so(monkeypatch):
+    adapters(monkeypatch, lo="127.0.0.1", eth0="169.254.3.4")
+    with pytest.raises(network.NetworkError, match="not on a network"):
+        network.lan_addresses()
+
+
+def test_lan_shows_a_code_and_answers_to_the_machines_address(tmp_path):
+    try:
+        address = network.lan_addresses()[0]
+    except network.NetworkError as error:
+        pytest.skip(str(error))
+    with Site(tmp_path) as site:
+        site.start("--lan", "--no-workers")
+        port, printed = site.url.rpartition(":")[2], site.log.read_text()
+        assert f"http://{address}:{port}" in printed and "█" in printed
+        for host, status in {address: 200, "stranger.example": 400}.items():
+            page = requests.get(f"http://127.0.0.1:{port}/login/", headers={"Host": f"{host}:{port}"})
+            assert page.status_code == status
+
+
+def test_with_a_certificate_one_signs_in_over_https(tmp_path, certificate):
+    with Site(tmp_path) as site, requests.Session() as browser:
+        site.start("--lan", "--host=127.0.0.1", "--no-workers", "--certificate", certificate[0], "--key", certificate[1])
+        assert site.url.startswith("https://127.0.0.1:")
+        browser.trust_env, browser.verify = False, str(certificate[0])
+        token = re.search(r'data-csrf="(\w+)"', browser.get(site.setup_url).text)[1]
+        form = {"username": "ada", "password1": "a long phrase", "password2": "a long phrase"}
+        page = browser.post(site.setup_url, form, headers={"Origin": site.url, "X-CSRFToken": token})
+        assert "Sign out" in page.text
+        assert [cookie.secure for cookie in browser.cookies] == [True, True]
+
+
+def test_a_certificate_without_its_key_is_explained(tmp_path, certificate):
+    done = Site(tmp_path).command("serve", "--certificate", certificate[0], check=False)
+    assert (done.returncode, "belong together" in done.stderr) == (1, True)

@@ -36,6 +36,10 @@ def wait(upload: Import, seconds: float) -> Import:
     """Returns when its job has ended or the time is up, with `upload` brought up to date."""
     deadline = time.monotonic() + seconds
     while Job.objects.active().filter(pk=upload.job_id or 0).exists() and time.monotonic() < deadline:
-        time.sleep(POLL_SECONDS)
+        _pause()
     upload.refresh_from_db()
     return upload
+
+
+def _pause() -> None:
+    time.sleep(POLL_SECONDS)

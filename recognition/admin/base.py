@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
@@ -8,6 +7,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
+# Django takes a function wherever it takes a field's name, though its type stubs do not say so.
+Column = Any
+
 
 class Listing(admin.ModelAdmin):
     """Rows that the site makes and deletes. `heavy` names the large fields, which are left unread."""
@@ -15,7 +17,6 @@ class Listing(admin.ModelAdmin):
     heavy: tuple[str, ...] = ()
     may_change = may_delete = False
     list_per_page = 50
-    show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).defer(*self.heavy)
@@ -38,7 +39,7 @@ class Editable(Listing):
         obj.save(update_fields=form.changed_data)
 
 
-def links(pk_field: str = "pk", **pages: str) -> Callable[[Model], str]:
+def links(pk_field: str = "pk", **pages: str) -> Column:
     """A column of links to the site's pages, given as label=URL name."""
 
     @admin.display(description="On the site")
@@ -50,7 +51,7 @@ def links(pk_field: str = "pk", **pages: str) -> Callable[[Model], str]:
     return on_the_site
 
 
-def thumbnail(pk_field: str = "pk") -> Callable[[Model], str]:
+def thumbnail(pk_field: str = "pk") -> Column:
     @admin.display(description="Picture")
     def picture(row: Model) -> str:
         if (pk := attrgetter(pk_field)(row)) is None:

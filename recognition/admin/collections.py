@@ -91,7 +91,7 @@ class ClassAdmin(Editable):
 class ImageAdmin(Editable):
     form = OwnClassesForm
     heavy = ("fingerprint",)
-    list_display = [thumbnail(), "name", "image_class", "collection", "role", "width", "height", "trashed_at"]
+    list_display = [thumbnail(), "name", "image_class", "collection", "role", "trashed_at"]
     list_display_links = ["name"]
     list_select_related = ["collection", "image_class"]
     list_filter = ["collection", "role", ("trashed_at", admin.EmptyFieldListFilter)]

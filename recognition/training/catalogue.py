@@ -48,8 +48,9 @@ def label(value: object) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
     titles: dict[Any, str] = {name: each.title for name, each in descriptors().items()}
-    titles |= {**SCORINGS, **METHODS, **MULTICLASS, **ENCODINGS, None: "–"}
-    return titles.get(value, str(value))
+    for options in (SCORINGS, METHODS, MULTICLASS, ENCODINGS):
+        titles.update(options)
+    return "–" if value is None else titles.get(value, str(value))
 
 
 @cache

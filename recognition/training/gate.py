@@ -80,11 +80,19 @@ def examine(active: ModelVersion, model: Model, corpus: Corpus, progress: Progre
     for number, picture in _pictures(collection, questions, rng):
         progress(number / len(questions))
         old[number], new[number] = (_is_right(rival, picture, questions[number]) for rival in rivals)
+    real = {number: right for number, right in old.items() if not questions[number].imitated}
+    # Imitations must not outvote a clear loss on real photos.
+    on_real = _outcome(active, real, new, imitations=0)
+    return on_real if on_real and on_real.is_worse else _outcome(active, old, new, len(old) - len(real))
+
+
+def _outcome(
+    active: ModelVersion, old: dict[int, bool], new: dict[int, bool], imitations: int
+) -> Outcome | None:
     comparison = headlines.paired(old, new)
     if comparison is None:
         return None
-    imitations = sum(questions[number].imitated for number in old)
-    right = sum(old.values()), sum(new.values())
+    right = sum(old.values()), sum(new[number] for number in old)
     return Outcome(active.number, len(old) - imitations, imitations, *right, comparison.verdict == "worse")
 
 

@@ -1,5 +1,6 @@
 """Every address of the site, as each kind of visitor. One that is not listed here must be for editors."""
 
+import copy
 import json
 
 from django.db import transaction
@@ -81,15 +82,21 @@ def knock(client, door, world):
     return client.generic(door.method, f"{url}?confirm=no", body, "application/json")
 
 
-def outcome(user, door, world):
+def client_of(user):
+    client = Client(raise_request_exception=False)
+    if user:
+        client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {tokens.create(user, 'test')}"
+        client.force_login(user)
+    return client
+
+
+def outcome(client, door, world):
+    """Leaves the database and the visitor's session as they were."""
+    cookies = copy.deepcopy(client.cookies)
     with transaction.atomic():
-        client = Client(raise_request_exception=False)
-        if user and door.is_api:
-            client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {tokens.create(user, 'test')}"
-        elif user:
-            client.force_login(user)
         response = knock(client, door, world)
         transaction.set_rollback(True)
+    client.cookies = cookies
     to_sign_in = response.get("Location", "").startswith(("/login/", "/admin/")) and door.name != "logout"
     return 401 if to_sign_in else response.status_code
 
@@ -112,14 +119,14 @@ def test_each_visitor_gets_in_exactly_where_they_may(filled, owner, teammate, ou
     world = populate(filled, owner, run_jobs)
     editor = type(owner).objects.create_user("editor")
     members.add(filled, "editor", Role.EDITOR)
-    users = dict(zip(VISITORS, [None, outsider, teammate, editor, owner], strict=True))
+    clients = dict(zip(VISITORS, map(client_of, [None, outsider, teammate, editor, owner]), strict=True))
     # Deleted files are not rolled back, so those doors come last.
     every = sorted(doors(), key=lambda door: any(word in door.name for word in ("delete", "forget", "clear")))
     assert set(LEAST) <= {door.name for door in every}
     wrong = [
         f"{door.name} {door.method} as {visitor}: {status}"
         for door in every
-        for visitor, user in users.items()
-        if not is_right(door, visitor, status := outcome(user, door, world))
+        for visitor, client in clients.items()
+        if not is_right(door, visitor, status := outcome(client, door, world))
     ]
     assert not wrong, "\n".join(wrong)

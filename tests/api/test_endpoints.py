@@ -23,6 +23,7 @@ def with_worker(monkeypatch, run_jobs):
     monkeypatch.setattr(whole, "_pause", run_jobs)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_search_answers_as_the_command_does_and_keeps_nothing(api, url, trained, tmp_path):
     (tmp_path / "photo.jpg").write_bytes(photo().read())
     printed = io.StringIO()

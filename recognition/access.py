@@ -1,9 +1,11 @@
 """Who may see, edit and own what. Superusers own every collection."""
 
+from typing import Any, TypeVar
+
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -11,6 +13,7 @@ from django.utils import timezone
 from recognition.models import Collection, Image, Import, Job, Membership, Query, Role
 
 Visitor = User | AnonymousUser
+Row = TypeVar("Row", bound=Model)
 
 
 def collections(user: Visitor, role: Role = Role.VIEWER) -> QuerySet[Collection]:
@@ -59,6 +62,13 @@ def get_collection(user: Visitor, pk: int, role: Role = Role.VIEWER) -> Collecti
     return collection
 
 
+def get(user: Visitor, rows: QuerySet[Row], pk: int, role: Role = Role.EDITOR) -> Row:
+    """Any row that has a `collection`."""
+    row: Any = get_object_or_404(rows.select_related("collection"), pk=pk)
+    require(user, row.collection, role)
+    return row
+
+
 def get_image(user: Visitor, pk: int, role: Role = Role.VIEWER) -> Image:
     """Only editors see into the trash."""
     image = get_object_or_404(Image.objects.select_related("collection", "image_class"), pk=pk)
@@ -67,15 +77,12 @@ def get_image(user: Visitor, pk: int, role: Role = Role.VIEWER) -> Image:
 
 
 def get_job(user: Visitor, pk: int, role: Role = Role.VIEWER) -> Job:
-    job = get_object_or_404(Job.objects.select_related("collection"), pk=pk)
-    require(user, job.collection, role)
-    return job
+    return get(user, Job.objects.all(), pk, role)
 
 
 def get_import(user: Visitor, pk: int, own: bool = False) -> Import:
     """With `own`, only for whoever started it: nobody else may add to its files."""
-    upload = get_object_or_404(Import.objects.select_related("collection", "job"), pk=pk)
-    require(user, upload.collection, Role.EDITOR)
+    upload = get(user, Import.objects.select_related("job"), pk)
     if own and upload.created_by_id != user.pk:
         raise PermissionDenied("Only whoever started an upload may send its files.")
     return upload

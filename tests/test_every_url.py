@@ -31,7 +31,8 @@ LEAST_VISITOR = {
         result compare query_thumbnail query_preview forget_search feedback
         batch batch_csv batch_answer batch_delete
         api:change_collection api:delete_collection api:list_members api:add_member api:change_role
-        api:remove_member api:list_invitations api:invite api:revoke_invitation api:send_piece api:finish_upload
+        api:remove_member api:list_invitations api:invite api:revoke_invitation
+        api:send_piece api:finish_upload
         api:get_search api:get_search_preview api:delete_search api:give_feedback api:withdraw_feedback
         api:get_batch api:list_batch_rows api:download_batch api:answer_batch api:delete_batch""",
     "admin": """
@@ -46,8 +47,8 @@ def bodies(world):
     chosen = {"image_ids": [world["images"]]}
     return {
         **dict.fromkeys(["trash_images", "restore_images", "settle_duplicates"], chosen),
-        **dict.fromkeys(["answer_import", "answer_batch"], {"value": "x"}),
-        **dict.fromkeys(["invite", "change_role"], {"role": "viewer"}),
+        **{name: {"value": "x"} for name in ("answer_import", "answer_batch")},
+        **{name: {"role": "viewer"} for name in ("invite", "change_role")},
         "add_member": {"username": "outsider", "role": "viewer"},
         "create_collection": {"name": "New"},
         "give_feedback": {"verdict": "right"},

@@ -34,7 +34,9 @@ def check_zip(content, name):
             assert not path.is_absolute() and ".." not in path.parts
             if path.suffix == ".csv":
                 check_table(archive.read(str(path)).decode(), name)
-        return any(name.encode() in archive.read(path) for path in archive.namelist() if path.endswith(".json"))
+        return any(
+            name.encode() in archive.read(path) for path in archive.namelist() if path.endswith(".json")
+        )
 
 
 def check(response, name):
@@ -67,7 +69,9 @@ def test_on_every_page_download_and_header(name, collection, add_image, owner, r
     client.force_login(owner)
 
     urls = [door.url(world) for door in doors() if door.method == "GET"]
-    urls += [door.url(world | {"table": "classes"}) for door in doors() if "<" in door.route or "{" in door.route]
+    urls += [
+        door.url(world | {"table": "classes"}) for door in doors() if "<" in door.route or "{" in door.route
+    ]
     urls += [f"/collections/{collection.pk}/images/?class={world['classes']}"]
     responses = [client.get(url) for url in dict.fromkeys(urls)]
     responses.append(client.post(f"/public/{collection.pk}/", {"photo": photo()}))

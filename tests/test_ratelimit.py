@@ -63,8 +63,8 @@ def test_whose_address_counts(settings, rf, proxies, peer, forwarded, expected):
 
 def test_a_limit_holds_across_processes_and_parallel_requests(tmp_path, backend):
     with Site(tmp_path, TREESIGHT_PUBLIC_SEARCHES="7", **backend) as site:
-        site.python("Collection.objects.create(name='Shop', public_search=True)")
         site.start("--processes=2", "--no-workers")
+        site.python("Collection.objects.create(name='Shop', public_search=True)")
         with ThreadPoolExecutor(12) as pool:
             statuses = list(pool.map(lambda _: requests.post(f"{site.url}/public/1/").status_code, range(24)))
     assert sorted(statuses) == [400] * 7 + [429] * 17

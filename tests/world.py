@@ -64,7 +64,7 @@ def populate(collection, owner, run_jobs, label="mug", file_name="photo.jpg"):
         "imports": done.pk,
         "invitations": invitation.pk,
         "join": key,
-        "kind": "trees",
+        "kind": "thin",
         "offers": offers.offer(query, right=True).pk,
         "other_id": collection.active_version_id,
         "pictures": public.search(collection, io.BytesIO(photo().read()))["images"][0]["key"],
@@ -104,7 +104,9 @@ def doors():
     for name, route in _routes(get_resolver().url_patterns):
         yield from (Door(name, method, route) for method in ("GET", "POST"))
     for route, operations in api.get_openapi_schema()["paths"].items():
-        yield from (Door(f"api:{op['operationId']}", method.upper(), route) for method, op in operations.items())
+        yield from (
+            Door(f"api:{op['operationId']}", method.upper(), route) for method, op in operations.items()
+        )
 
 
 def _routes(patterns, prefix="/", namespace=""):
@@ -116,4 +118,6 @@ def _routes(patterns, prefix="/", namespace=""):
         elif each.namespace == "api":
             yield from _routes([p for p in each.url_patterns if "openapi" in (p.name or "")], route)
         else:
-            yield from _routes(each.url_patterns, route, f"{each.namespace}:" if each.namespace else namespace)
+            yield from _routes(
+                each.url_patterns, route, f"{each.namespace}:" if each.namespace else namespace
+            )

@@ -1,5 +1,4 @@
 from django.db.models import Count, F, Q, QuerySet
-from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
 from recognition import access
@@ -46,9 +45,7 @@ def _described(rows: QuerySet[ImageClass]) -> QuerySet[ImageClass]:
 
 
 def _class(request: Request, pk: int, role: Role = Role.EDITOR) -> ImageClass:
-    image_class = get_object_or_404(_described(ImageClass.objects.all()), pk=pk)
-    access.require(request.user, image_class.collection, role)
-    return image_class
+    return access.get(request.user, _described(ImageClass.objects.all()), pk, role)
 
 
 @router.get("/collections/{int:collection_id}/classes", response=list[ClassOut])

@@ -2,7 +2,6 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 from django.http import FileResponse
-from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 
 from recognition import access
@@ -36,9 +35,7 @@ class JobDetail(JobOut):
 
 
 def _job(request: Request, pk: int) -> Job:
-    job = get_object_or_404(jobs_in(access.collections(request.user), request.user), pk=pk)
-    access.require(request.user, job.collection, Role.EDITOR)
-    return job
+    return access.get(request.user, jobs_in(access.collections(request.user), request.user), pk)
 
 
 @router.get("/jobs", response=list[JobOut])

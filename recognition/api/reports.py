@@ -3,7 +3,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, JsonResponse
-from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 
 from recognition import access
@@ -11,7 +10,6 @@ from recognition.api.base import Input, Share, download, gives, paged
 from recognition.api.edits import editable
 from recognition.api.jobs import JobOut
 from recognition.api.training import get_editable_version
-from recognition.models import Role
 from recognition.models.reports import Report, Source, Study
 from recognition.reports import export, runs
 from recognition.views.http import Request
@@ -43,9 +41,7 @@ class Threshold(Input):
 
 
 def _report(request: Request, pk: int) -> Report:
-    report = get_object_or_404(Report, pk=pk)
-    access.require(request.user, report.collection, Role.EDITOR)
-    return report
+    return access.get(request.user, Report.objects.all(), pk)
 
 
 @router.get("/collections/{int:collection_id}/reports", response=list[ReportOut])
@@ -103,6 +99,5 @@ def list_studies(request: Request, collection_id: int) -> QuerySet[Study]:
 
 @router.get("/studies/{int:study_id}", response=dict[str, Any])
 def get_study(request: Request, study_id: int) -> JsonResponse:
-    study = get_object_or_404(Study, pk=study_id)
-    access.require(request.user, study.collection, Role.EDITOR)
+    study = access.get(request.user, Study.objects.all(), study_id)
     return JsonResponse(export.study_json(study))

@@ -3,14 +3,13 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 
 from recognition import access
 from recognition.api.base import Input, paged
 from recognition.api.edits import editable
 from recognition.api.jobs import JobOut
-from recognition.models import Job, ModelVersion, Role
+from recognition.models import Job, ModelVersion
 from recognition.training import comparing, drift, pruning, runs, switching
 from recognition.training.errors import VersionError
 from recognition.training.settings import settings_for
@@ -71,9 +70,7 @@ class Contrast(Schema):
 
 
 def get_editable_version(request: Request, pk: int) -> ModelVersion:
-    version = get_object_or_404(ModelVersion.objects.select_related("collection"), pk=pk)
-    access.require(request.user, version.collection, Role.EDITOR)
-    return version
+    return access.get(request.user, ModelVersion.objects.all(), pk)
 
 
 @router.post("/collections/{int:collection_id}/train", response={202: JobOut})

@@ -1,16 +1,16 @@
 """Deleting a whole collection."""
 
-from django.db import transaction
-
 from recognition.curation import trash
+from recognition.locks import exclusively
 from recognition.models import Collection
 from recognition.teams.errors import TeamError
 
 
-@transaction.atomic
 def delete(collection: Collection, typed_name: str) -> None:
     """Its jobs stop, and housekeeping frees its files. A folder that was indexed in place is not touched."""
     if typed_name.split() != collection.name.split():
         raise TeamError(f"Nothing was deleted. To confirm, give the name exactly: “{collection}”.")
-    trash.release(collection.images.all())
-    collection.delete()
+    # Holds off its workers, whose new rows would make the deletion fail.
+    with exclusively(f"jobs {collection.pk}"):
+        trash.release(collection.images.all())
+        collection.delete()

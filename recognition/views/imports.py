@@ -5,21 +5,15 @@ from contextlib import contextmanager
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from recognition import access, importing
 from recognition.jobs import control
-from recognition.models import Import, ImportFile, Role
+from recognition.models import ImportFile, Role
 from recognition.views.http import Request, paged
 
 OUTCOME_TONES = {"added": "good", "updated": "good", "conflict": "warning", "failed": "danger"}
-
-
-def get_import(request: Request, pk: int) -> Import:
-    upload = get_object_or_404(Import.objects.select_related("collection", "job"), pk=pk)
-    access.require(request.user, upload.collection, Role.EDITOR)
-    return upload
 
 
 @contextmanager
@@ -31,7 +25,7 @@ def _refusals_shown(request: Request) -> Iterator[None]:
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
-    upload = get_import(request, pk)
+    upload = access.get_import(request.user, pk)
     outcome = request.GET.get("outcome", "")
     counts = importing.summary(upload)
     files = upload.files.filter(outcome=outcome) if outcome in counts else upload.files.all()
@@ -59,13 +53,13 @@ def detail(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def answer(request: Request, pk: int) -> HttpResponse:
     with _refusals_shown(request):
-        importing.answer(get_import(request, pk), request.POST.get("value", ""))
+        importing.answer(access.get_import(request.user, pk), request.POST.get("value", ""))
     return redirect("import", pk)
 
 
 @require_POST
 def retry(request: Request, pk: int) -> HttpResponse:
-    upload = get_import(request, pk)
+    upload = access.get_import(request.user, pk)
     if upload.job and upload.state == "failed":
         control.retry(upload.job)
     return redirect("import", pk)
@@ -73,7 +67,7 @@ def retry(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def discard(request: Request, pk: int) -> HttpResponse:
-    upload = get_import(request, pk)
+    upload = access.get_import(request.user, pk)
     with _refusals_shown(request):
         importing.discard(upload)
     return redirect("upload", upload.collection_id)

@@ -1,6 +1,5 @@
 """Sending files. What becomes of them is shown by `imports`."""
 
-from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -12,17 +11,13 @@ from recognition.forms.uploads import Announcement, pieces_of
 from recognition.models import Import, Role
 from recognition.searching import batches
 from recognition.views.http import Request, paged, refusal
-from recognition.views.imports import get_import
 
 # Room for the names of some 300,000 files.
 LISTING_BYTES = 48 * 2**20
 
 
 def _own_upload(request: Request, pk: int) -> Import:
-    upload = batches.own(request.user).filter(pk=pk).first() or get_import(request, pk)
-    if upload.created_by_id != request.user.pk:
-        raise PermissionDenied
-    return upload
+    return batches.own(request.user).filter(pk=pk).first() or access.get_import(request.user, pk, own=True)
 
 
 def page(request: Request, pk: int) -> HttpResponse:

@@ -4,6 +4,8 @@ from django.test import Client
 from recognition.teams import tokens
 from tests.servers import Site
 
+NEW_TOKEN = "from recognition.teams import tokens; print(tokens.create(User.objects.create_user('ada'), 'x'))"
+
 
 class Api(Client):
     def __init__(self, token):
@@ -33,10 +35,9 @@ def serve(tmp_path):
 
     def start(**environment):
         sites.append(site := Site(tmp_path, **environment))
-        site.command("migrate")
-        code = "from recognition.teams import tokens; print(tokens.create(User.objects.create_user('ada'), 'test'))"
-        token = site.python(code)
-        return site.start(), token
+        site.start()
+        token = site.python(NEW_TOKEN)
+        return site, token
 
     yield start
     for site in sites:

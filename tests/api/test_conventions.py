@@ -65,14 +65,18 @@ def test_invalid_fields_are_named(api, collection):
     assert "taken" in api.send("post", "/collections", {"name": "Shop"}).json()["fields"]["name"]
 
 
-@pytest.mark.parametrize("name", [r'"a\u0000"', r'"\ud800"', "NaN", "[" * 100_000], ids=["NUL", "half", "NaN", "deep"])
+@pytest.mark.parametrize(
+    "name", [r'"a\u0000"', r'"\ud800"', "NaN", "[" * 100_000], ids=["NUL", "half", "NaN", "deep"]
+)
 def test_what_no_database_can_store_is_refused(name, api):
     assert refusal(api.send("post", "/collections", f'{{"name": {name}}}')) == (400, "bad_request")
 
 
 def test_nul_is_refused_in_addresses_and_forms(api, collection):
     assert refusal(api.get("/collections?name=%00")) == (400, "bad_request")
-    assert api.post(f"/collections/{collection.pk}/images", {"image": photo(), "class": "\0"}).status_code == 400
+    assert (
+        api.post(f"/collections/{collection.pk}/images", {"image": photo(), "class": "\0"}).status_code == 400
+    )
 
 
 def test_text_that_only_spells_nul_is_kept(api):
@@ -86,4 +90,6 @@ def test_pages_lead_to_each_other_in_a_few_queries(api, filled, django_assert_ma
         first = api.get(f"/collections/{filled.pk}/images?limit=4").json()
     second = api.get(first["next"]).json()
     assert (first["count"], second["next"]) == (6, None)
-    assert [image["class"] for image in first["items"] + second["items"]] == ["mug"] * 2 + ["book"] * 2 + ["lamp"] * 2
+    assert [image["class"] for image in first["items"] + second["items"]] == ["mug"] * 2 + ["book"] * 2 + [
+        "lamp"
+    ] * 2

@@ -50,4 +50,10 @@ def test_the_examples(serve, tmp_path):
 
     lines = run(sys.executable, "-c", "\n".join(examples("python"))).splitlines()
     assert lines == ["This is a teapot", "Labelled 2 images “cup”.", "{'duplicate': 6}"]
-    assert sum(name.startswith("mug/") or "/mug/" in name for name in zipfile.ZipFile(tmp_path / "export.zip").namelist()) == 2
+    assert (
+        sum(
+            name.startswith("mug/") or "/mug/" in name
+            for name in zipfile.ZipFile(tmp_path / "export.zip").namelist()
+        )
+        == 2
+    )

@@ -125,7 +125,9 @@ def test_training_rolling_back_and_reports(api, url, trained, run_jobs):
 
 def test_members_and_invitations(api, client, url, outsider):
     added = api.send("post", f"{url}/members", {"username": "outsider", "role": "viewer"}).json()
-    assert api.send("patch", f"{url}/members/{added['user_id']}", {"role": "editor"}).json()["role"] == "editor"
+    assert (
+        api.send("patch", f"{url}/members/{added['user_id']}", {"role": "editor"}).json()["role"] == "editor"
+    )
     link = api.send("post", f"{url}/invitations", {"role": "viewer"}).json()
     assert client.get(link["url"]).status_code == 200
     assert api.get(f"{url}/invitations").json()["items"] == [link["invitation"]]
@@ -133,7 +135,9 @@ def test_members_and_invitations(api, client, url, outsider):
     assert client.get(link["url"]).status_code == 404
 
 
-def test_an_admin_indexes_a_folder_and_rescans_it_from_its_page(api_of, admin_user, admin_client, url, tmp_path, run_jobs):
+def test_an_admin_indexes_a_folder_and_rescans_it_from_its_page(
+    api_of, admin_user, admin_client, url, tmp_path, run_jobs
+):
     api, folder = api_of(admin_user), write_folder(tmp_path / "scans")
     scan = api.send("post", f"{url}/folders", {"path": str(folder)}).json()
     run_jobs()

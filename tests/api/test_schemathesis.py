@@ -12,7 +12,7 @@ from tests.servers import wait_for
 from tests.world import photo
 
 EXAMPLES = os.environ.get("SCHEMATHESIS_EXAMPLES", "5")
-IDS = "collection image class import job version report change user file".split()
+IDS = ["collection", "image", "class", "import", "job", "version", "report", "change", "user", "file"]
 # Most ids point at things that exist, so that requests get past "not found".
 CONFIG = "\n".join(
     [
@@ -29,8 +29,8 @@ def test_no_request_gives_a_server_error(serve, backend, tmp_path):
     api.headers["Authorization"] = f"Bearer {token}"
     api.post(f"{site.url}/api/v1/collections", json={"name": "Shop"})
     api.patch(shop, json={"public_search": True})
-    with open(shutil.make_archive(tmp_path / "photos", "zip", write_folder(tmp_path / "photos")), "rb") as file:
-        api.post(f"{shop}/imports", files={"files": file})
+    shutil.make_archive(tmp_path / "photos", "zip", write_folder(tmp_path / "photos"))
+    api.post(f"{shop}/imports", files={"files": ("photos.zip", (tmp_path / "photos.zip").read_bytes())})
     wait_for(lambda: api.get(f"{shop}/reports").json()["count"])
     assert api.post(f"{shop}/search", files={"image": photo()}).json()["match"] == "mug"
 
@@ -39,7 +39,12 @@ def test_no_request_gives_a_server_error(serve, backend, tmp_path):
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/v1/openapi.json"),
         *("--header", f"Authorization: Bearer {token}", "--seed=1", f"--max-examples={EXAMPLES}"),
         "--checks=not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance",
-        *("--phases=coverage,fuzzing", "--generation-database=none", "--suppress-health-check=all", "--no-shrink"),
+        *(
+            "--phases=coverage,fuzzing",
+            "--generation-database=none",
+            "--suppress-health-check=all",
+            "--no-shrink",
+        ),
     ]
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
     print(done.stdout[-2500:])

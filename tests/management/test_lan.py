@@ -14,7 +14,17 @@ from tests.servers import Site, program
 @pytest.fixture
 def certificate(tmp_path):
     files = tmp_path / "site.pem", tmp_path / "key.pem"
-    words = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1".split()
+    words = [
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=test",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+    ]
     subprocess.run([program("openssl"), *words, "-out", files[0], "-keyout", files[1]], check=True)
     return files
 
@@ -51,7 +61,15 @@ def test_lan_shows_a_code_and_answers_to_the_machines_address(tmp_path):
 
 def test_with_a_certificate_one_signs_in_over_https(tmp_path, certificate):
     with Site(tmp_path) as site, requests.Session() as browser:
-        site.start("--lan", "--host=127.0.0.1", "--no-workers", "--certificate", certificate[0], "--key", certificate[1])
+        site.start(
+            "--lan",
+            "--host=127.0.0.1",
+            "--no-workers",
+            "--certificate",
+            certificate[0],
+            "--key",
+            certificate[1],
+        )
         assert site.url.startswith("https://127.0.0.1:")
         browser.trust_env, browser.verify = False, str(certificate[0])
         token = re.search(r'data-csrf="(\w+)"', browser.get(site.setup_url).text)[1]

@@ -57,7 +57,9 @@ def test_its_sender_can_try_it_and_lose_neither_role_nor_link(client, collection
 
 def test_only_hashes_are_stored(link, reset_link, owner):
     keys = [link.split("/")[-2], reset_link.split("/")[-2], tokens.create(owner, "till")]
-    stored = str([list(rows.values()) for rows in (Invitation.objects, PasswordReset.objects, owner.api_tokens)])
+    stored = str(
+        [list(rows.values()) for rows in (Invitation.objects, PasswordReset.objects, owner.api_tokens)]
+    )
     assert not [key for key in keys if key[:20] in stored]
 
 

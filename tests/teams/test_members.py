@@ -52,7 +52,10 @@ def test_a_name_that_is_taken_is_refused(client, collection, owner):
     url = reverse("collection_settings", args=[collection.pk])
     assert "That name is taken" in client.post(url, {"name": "Archive"}).text
     client.post(url, {"name": "Depot", "description": "Upstairs"})
-    assert Collection.objects.values_list("name", "description").get(pk=collection.pk) == ("Depot", "Upstairs")
+    assert Collection.objects.values_list("name", "description").get(pk=collection.pk) == (
+        "Depot",
+        "Upstairs",
+    )
 
 
 def test_deleting_takes_the_name_and_frees_the_files(client, trained, owner):

@@ -84,7 +84,9 @@ def test_only_editors_get_a_picture_that_says_where_it_was_taken(client, opened,
 
     def has_position(url):
         content = b"".join(client.get(url).streaming_content)
-        return bool(PIL.Image.open(io.BytesIO(content)).getexif().get_ifd(IFD.GPSInfo)) or b"GPSLat" in content
+        return (
+            bool(PIL.Image.open(io.BytesIO(content)).getexif().get_ifd(IFD.GPSInfo)) or b"GPSLat" in content
+        )
 
     client.force_login(teammate)
     urls = [reverse(name, args=[image.pk]) for name in ("thumbnail", "preview")]

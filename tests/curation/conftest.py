@@ -5,7 +5,7 @@ import pytest
 from recognition.models import Box, Collection, Image, ImageClass
 from recognition.searching import queries
 from tests.pictures import another_view, encoded, textured
-from tests.views.conftest import as_owner, editor  # noqa: F401
+from tests.views.conftest import as_owner  # noqa: F401
 
 
 @pytest.fixture

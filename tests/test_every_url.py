@@ -19,7 +19,7 @@ LEAST_VISITOR = {
         home new_collection create_sample sample_picture password_change memberships tokens phones jobs
         api:who_am_i api:list_collections api:create_collection api:list_jobs""",
     "viewer": """
-        search ask ask_sample headline images image image_page thumbnail preview class_names similar history
+        search ask ask_sample headline images image thumbnail preview class_names similar history
         clear_history new_batch batch_start
         api:get_collection api:search api:find_similar api:list_searches api:clear_searches api:list_images
         api:get_image api:get_thumbnail api:get_preview api:get_boxes api:list_classes api:get_class
@@ -27,7 +27,7 @@ LEAST_VISITOR = {
     # The owner's role, or the owner's own searches, uploads and tokens.
     "owner": """
         collection_settings set_public delete_collection add_member set_member_role remove_member invite
-        revoke_invitation revoke_token upload_pieces upload_finish
+        revoke_invitation revoke_token upload_pieces upload_finish empty_trash api:empty_trash
         result compare query_thumbnail query_preview forget_search feedback
         batch batch_csv batch_answer batch_delete
         api:change_collection api:delete_collection api:list_members api:add_member api:change_role

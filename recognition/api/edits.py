@@ -81,8 +81,8 @@ def restore_images(request: Request, collection_id: int, payload: Selection) -> 
 
 @router.delete("/collections/{int:collection_id}/trash", response=Emptied)
 def empty_trash(request: Request, collection_id: int) -> dict[str, int]:
-    """This cannot be undone."""
-    return {"deleted": trash.empty(editable(request, collection_id))}
+    """For owners, since it cannot be undone."""
+    return {"deleted": trash.empty(access.get_collection(request.user, collection_id, Role.OWNER))}
 
 
 @router.get("/collections/{int:collection_id}/changes", response=list[ChangeOut])

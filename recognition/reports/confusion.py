@@ -22,7 +22,8 @@ class Cell:
 class Confusion:
     def __init__(self, findings: Findings) -> None:
         self.names = findings.names
-        self.counts = Counter((each.truth, each.guess) for each in findings.outcomes)
+        surest_first = sorted(findings.outcomes, key=lambda each: -each.marks.reply.confidence)
+        self.counts = Counter((each.truth, each.guess) for each in surest_first)
         self.tested = Counter(each.truth for each in findings.outcomes)
 
     def cell(self, truth: int, guess: int | None, count: int | None = None) -> Cell:
@@ -30,7 +31,7 @@ class Confusion:
         return Cell(truth, guess, count, count / max(self.tested[truth], 1))
 
     def mixups(self) -> list[Cell]:
-        """Commonest first."""
+        """Commonest first, and then surest."""
         return [self.cell(truth, guess) for (truth, guess), _ in self.counts.most_common() if truth != guess]
 
     def classes(self) -> list[int]:

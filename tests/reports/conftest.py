@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from recognition.jobs.inline import run_here
 from recognition.models import Job
@@ -31,13 +32,15 @@ def train(collection):
 
 
 @pytest.fixture
-def measure(collection, train):
-    """Trains if that has not been done, and gives the report's JSON."""
+def measure(collection, train, client, owner):
+    """Trains if that has not been done, and gives the report's JSON with its page's text as "page"."""
 
     def run(**arguments):
         version = collection.active_version or train()
         job = run_here("report", collection, {"version": version.pk, "thorough": True, **arguments})
         assert job.state == Job.State.DONE, job.error
-        return export.as_json(collection.reports.get(pk=job.result["report"]))
+        client.force_login(owner)
+        page = client.get(reverse("report", args=[collection.pk])).text
+        return export.as_json(collection.reports.get(pk=job.result["report"])) | {"page": page}
 
     return run

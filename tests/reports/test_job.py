@@ -67,6 +67,7 @@ def test_with_nothing_to_hold_out_there_is_no_figure(collection, add_image, meas
         add_image(textured(seed), label)
     report = measure()
     assert (report["top1"], report["top6"], report["map"], report["figures"]) == (None, None, None, [])
+    assert "No figure" in report["page"]
     assert reason in headlines.of_versions([collection.active_version])[collection.active_version_id].why_not
 
 
@@ -74,6 +75,7 @@ def test_one_class_is_judged_by_whether_it_is_named(add_views, measure):
     add_views(0, "mug")
     report = measure()
     assert (report["figures"][0]["chance"], report["at_threshold"]["right"]) == (1, 1)
+    assert "With a single class" in report["page"]
 
 
 def test_a_test_set_is_scored_as_given(collection, add_image, add_views, train, measure):
@@ -93,6 +95,7 @@ def test_a_test_set_is_scored_as_given(collection, add_image, add_views, train, 
     assert (report["source"], report["queries"], report["top1"]) == ("test_set", 3, pytest.approx(2 / 3))
     assert [each["copy_of_image"] for each in report["outcomes"]] == [mug.pk, None, None]
     assert report["top1_without_copies"] == 0.5
+    assert "The test holds 1 copy" in report["page"]
     assert {"class": "mug", "answer": "book", "queries": 1} in report["confusion"]
     assert {row["figure"]: row["value"] for row in report["figures"]}["box_recall"] == 1
     assert "classes that the collection lacks" in report["unknown_method"]

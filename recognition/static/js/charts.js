@@ -98,7 +98,7 @@ function draw(canvas, colours) {
       interaction: { mode: "index", intersect: false },
       scales: { x: axis(x), y: axis({ min: 0, max: 1, ticks: { callback: percent }, ...y }) },
       plugins: {
-        legend: { position: "bottom", labels: { color: colours.text, boxWidth: 14, boxHeight: 8 } },
+        legend: { position: "bottom", labels: { color: colours.text, ...(type === "line" ? { boxWidth: 30, boxHeight: 0 } : { boxWidth: 14, boxHeight: 8 }) } },
         tooltip: { callbacks: { title: tooltipTitle, label: (item) => `${item.dataset.label}: ${percent(item.parsed.y)}` } },
       },
     },

@@ -2,8 +2,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from recognition import access
@@ -11,6 +10,7 @@ from recognition.jobs import control
 from recognition.jobs.listing import jobs_in
 from recognition.jobs.workers import missing_queues
 from recognition.models import Job, Role
+from recognition.views.changes import back
 from recognition.views.http import Request, paged
 
 PAGE_SIZE = 25
@@ -48,13 +48,13 @@ def detail(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def cancel(request: Request, pk: int) -> HttpResponse:
     control.cancel(_get_job(request, pk))
-    return _back(request, pk)
+    return back(request, "job", pk)
 
 
 @require_POST
 def retry(request: Request, pk: int) -> HttpResponse:
     control.retry(_get_job(request, pk))
-    return _back(request, pk)
+    return back(request, "job", pk)
 
 
 def _editable(request: Request) -> QuerySet[Job]:
@@ -77,9 +77,3 @@ def _listing(request: Request, jobs: QuerySet[Job], context: dict[str, Any]) -> 
         "missing_queues": missing_queues(),
     }
     return render(request, "jobs/list.html", context)
-
-
-def _back(request: Request, pk: int) -> HttpResponse:
-    target = request.POST.get("next", "")
-    is_ours = target.startswith("/") and url_has_allowed_host_and_scheme(target, None)
-    return redirect(target) if is_ours else redirect("job", pk)

@@ -11,6 +11,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from recognition import access
 from recognition.forms.accounts import NewAccountForm, ResetForm
+from recognition.models import Role
 from recognition.teams import invitations, resets
 from recognition.teams.errors import TeamError
 
@@ -29,7 +30,7 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
     known = request.user if isinstance(request.user, User) else None
     collection, form = invited.collection, NewAccountForm(request.POST or None)
     # Someone who has all that the link gives, such as its sender trying it, must not use it up.
-    needless = known and (collection is None or access.may(known, collection, invited.role))
+    needless = known and (collection is None or access.may(known, collection, Role(invited.role)))
     if request.method != "POST" or needless or not (known or form.is_valid()):
         context = {"invitation": invited, "form": form, "needless": needless}
         return render(request, "accounts/invitation.html", context)

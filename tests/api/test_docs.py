@@ -1,5 +1,6 @@
 """Runs the examples of docs/api.md, as they are written, against a real site."""
 
+import csv
 import json
 import os
 import re
@@ -46,7 +47,8 @@ def test_the_examples(serve, tmp_path):
     assert "train" in [job["kind"] for job in json.loads(jobs)["items"]]
     assert json.loads(added)["image"]["class"] == json.loads(answer)["match"] == "teapot"
     assert '"match": "teapot"' in publicly
-    assert (tmp_path / "results.csv").read_text().count(",match,") == 1 + 6
+    rows = csv.DictReader((tmp_path / "results.csv").read_text().splitlines())
+    assert [row["match"] for row in rows] == ["book", "book", "lamp", "lamp", "mug", "mug"]
 
     lines = run(sys.executable, "-c", "\n".join(examples("python"))).splitlines()
     assert lines == ["This is a teapot", "Labelled 2 images “cup”.", "{'duplicate': 6}"]

@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+import cv2
+import numpy as np
 import pytest
 import requests
 from ifaddr import IP, Adapter
@@ -34,6 +36,21 @@ def adapters(monkeypatch, **addresses):
     monkeypatch.setattr("ifaddr.get_adapters", lambda: found)
 
 
+def scanned(printed):
+    """What a camera reads from a terminal, where each character is two squares, one above the other."""
+    lines = [line[4:] for line in printed.splitlines() if "█" in line or "▀" in line]
+    squares = np.array([[mark in light for mark in line] for line in lines for light in ("█▀", "█▄")])
+    picture = np.kron(np.pad(squares[:-1], 4, constant_values=True), np.full((8, 8), 255)).astype(np.uint8)
+    return cv2.QRCodeDetector().detectAndDecode(picture)[0]
+
+
+def test_the_phone_page_shows_a_code_once_phones_can_connect(settings, admin_client):
+    assert "./run --lan" in admin_client.get("/phones/", HTTP_HOST="localhost").text
+    settings.SITE_URL = "http://192.168.1.20:8000"
+    page = admin_client.get("/phones/", HTTP_HOST="localhost").text
+    assert "data:image/svg+xml" in page and 'value="http://192.168.1.20:8000/"' in page
+
+
 def test_the_wifi_comes_before_bridges_and_public_addresses(monkeypatch):
     adapters(monkeypatch, lo="127.0.0.1", docker0="172.17.0.1", eth0="9.9.9.9", wlan0="192.168.1.20")
     assert network.lan_addresses() == ["192.168.1.20", "9.9.9.9", "172.17.0.1"]
@@ -53,7 +70,7 @@ def test_lan_shows_a_code_and_answers_to_the_machines_address(tmp_path):
     with Site(tmp_path) as site:
         site.start("--lan", "--no-workers")
         port, printed = site.url.rpartition(":")[2], site.log.read_text()
-        assert f"http://{address}:{port}" in printed and "█" in printed
+        assert scanned(printed) == f"http://{address}:{port}"
         for host, status in {address: 200, "stranger.example": 400}.items():
             page = requests.get(f"http://127.0.0.1:{port}/login/", headers={"Host": f"{host}:{port}"})
             assert page.status_code == status

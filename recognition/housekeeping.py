@@ -1,6 +1,7 @@
 """What a worker clears away every hour. Each chore is safe to run at any time, on any number of workers."""
 
 import logging
+import threading
 from datetime import timedelta
 
 from django.contrib.sessions.models import Session
@@ -8,19 +9,31 @@ from django.utils import timezone
 
 from recognition import ratelimit
 from recognition.jobs import kinds
+from recognition.jobs.heartbeat import repeat
 from recognition.models import Worker
 from recognition.searching import queries
+from recognition.storage import freeing, guard
 from recognition.teams import keys
+from recognition.upkeep import pruning
 from searchsite.celery import forget_delivered
 
 INTERVAL_SECONDS = 3600
+FREEING_SECONDS = 60
 logger = logging.getLogger(__name__)
 
 
+def start(until: threading.Event) -> None:
+    repeat(tidy, INTERVAL_SECONDS, until, at_once=True)
+    repeat(freeing.free_released, FREEING_SECONDS, until)
+
+
 def tidy() -> None:
+    if guard.is_foreign():
+        logger.error(guard.FOREIGN)
     chores = [queries.forget_expired, forget_delivered, _forget_the_departed]
     chores += [keys.forget_expired, ratelimit.forget_expired]
-    for chore in chores + [kind.tidy for kind in kinds.every() if kind.tidy]:
+    chores += [kind.tidy for kind in kinds.every() if kind.tidy]
+    for chore in [*chores, pruning.prune_a_part, freeing.free_released]:
         try:
             chore()
         except Exception:

@@ -16,3 +16,10 @@ def exclusively(name: str) -> Iterator[None]:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(name.encode())])
         yield
+
+
+@contextmanager
+def taking_turn() -> Iterator[None]:
+    """One turn for the whole site, since a move edits two collections and files are shared by all."""
+    with exclusively("curation"):
+        yield

@@ -20,6 +20,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TREESIGHT_HOSTS",
 USE_SURF = env.bool("TREESIGHT_SURF", True)
 USE_LEARNED = env.bool("TREESIGHT_LEARNED", False)
 QUERY_DAYS = env.int("TREESIGHT_QUERY_DAYS", 30)
+TRASH_DAYS = env.int("TREESIGHT_TRASH_DAYS", 90)
 PUBLIC_SEARCHES = max(env.int("TREESIGHT_PUBLIC_SEARCHES", 12), 1)
 
 # `serve` sets these two itself, when given --lan or a certificate.

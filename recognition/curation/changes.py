@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from recognition.curation import aftermath
-from recognition.curation.editing import taking_turn
 from recognition.curation.errors import CurationError
 from recognition.curation.record import Edit, Record, batches, ids_among, rows_of
+from recognition.locks import taking_turn
 from recognition.models import Collection, ImageClass
 from recognition.models.curation import Change
 

@@ -11,7 +11,7 @@ from django.db.models import Model, QuerySet
 from recognition.curation import aftermath
 from recognition.curation.errors import CurationError
 from recognition.curation.record import Edit, Record, batches, rows_of
-from recognition.locks import exclusively
+from recognition.locks import taking_turn
 from recognition.models import Collection, Image, ImageClass
 from recognition.models.curation import Change
 from recognition.sources.files import clean_text
@@ -87,13 +87,6 @@ def editing(collection: Collection, user: User | None) -> Iterator[Editor]:
         yield editor
         collection.mark_changed()
     aftermath.follow(collection, editor.record)
-
-
-@contextmanager
-def taking_turn() -> Iterator[None]:
-    """One turn for the whole site, since a move edits two collections and files are shared by all."""
-    with exclusively("curation"):
-        yield
 
 
 def checked_name(name: str) -> str:

@@ -5,9 +5,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from recognition.curation import boxes
-from recognition.curation.editing import Editor, checked_name, editing, taking_turn
+from recognition.curation.editing import Editor, checked_name, editing
 from recognition.curation.errors import CurationError
 from recognition.curation.images import set_class
+from recognition.locks import taking_turn
 from recognition.models import Collection, Image, Query
 from recognition.models.curation import Change, Offer
 from recognition.models.queries import expiry

@@ -1,15 +1,18 @@
 """Deleting for good."""
 
-from django.db.models import QuerySet
+from collections.abc import Collection as Ids
+from datetime import timedelta
 
-from recognition.curation.editing import taking_turn
+from django.conf import settings
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
 from recognition.curation.errors import CurationError
-from recognition.curation.record import batches
-from recognition.models import Collection, Image, Job
-from recognition.models.curation import ReleasedFile
+from recognition.curation.record import Record, batches
+from recognition.locks import taking_turn
+from recognition.models import Box, Collection, Image
+from recognition.models.curation import Change
 from recognition.storage import freeing
-
-FREED_AT_ONCE = 100
 
 
 def empty(collection: Collection) -> int:
@@ -18,25 +21,40 @@ def empty(collection: Collection) -> int:
         if collection.jobs.active().exists():
             raise CurationError("A job is using this collection's images. Empty the trash when it has ended.")
         ids = list(collection.images.exclude(trashed_at=None).values_list("pk", flat=True))
-        for part in batches(Image.objects.only("pk"), ids):
-            release(part)
-            part.delete()
+        _delete(ids)
     return len(ids)
 
 
 def release(images: QuerySet[Image]) -> None:
     """Call before deleting images, so that their files are freed later."""
-    files = (ReleasedFile(digest) for digest in set(images.values_list("content_hash", flat=True)))
-    ReleasedFile.objects.bulk_create(files, ignore_conflicts=True)
+    freeing.release(images.values_list("content_hash", flat=True))
 
 
-def free_files() -> None:
-    """Waits while any import runs, since that stores a file before the row that refers to it."""
-    while True:
+def forget_old() -> None:
+    """Spares an image that was indexed in place while it has a file, or a rescan would add it again."""
+    if settings.TRASH_DAYS <= 0:
+        return
+    limit = timezone.now() - timedelta(days=settings.TRASH_DAYS)
+    old = Image.objects.filter(trashed_at__lt=limit, source_mtime_ns=None)
+    for collection in Collection.objects.filter(pk__in=old.values("collection")):
         with taking_turn():
-            digests = list(ReleasedFile.objects.values_list("pk", flat=True)[:FREED_AT_ONCE])
-            if not digests or Job.objects.active().filter(kind="import_files").exists():
-                return
-            in_use = Image.objects.filter(content_hash__in=digests).values_list("content_hash", flat=True)
-            freeing.delete_files(set(digests).difference(in_use))
-            ReleasedFile.objects.filter(pk__in=digests).delete()
+            if not collection.jobs.active().exists():
+                ids = set(old.filter(collection=collection).values_list("pk", flat=True))
+                _delete(ids - _needed_for_undo(collection))
+
+
+def _needed_for_undo(collection: Collection) -> set[int]:
+    """An undone change counts too: it may have put an image back in the trash, with its old date."""
+    changes = Change.objects.filter(Q(collection=collection) | Q(destination=collection))
+    images, boxes = set[int](), set[int]()
+    for record in map(Record.model_validate, changes.values_list("record", flat=True).iterator(20)):
+        images.update(*(edit.ids for edit in record.edits if edit.table == "Image"))
+        images.update(box["image_id"] for box in record.removed.get("Box", []))
+        boxes.update(record.added.get("Box", []))
+    return images.union(*(part.values_list("image", flat=True) for part in batches(Box.objects.all(), boxes)))
+
+
+def _delete(ids: Ids[int]) -> None:
+    for part in batches(Image.objects.only("pk"), ids):
+        release(part)
+        part.delete()

@@ -23,6 +23,7 @@ from recognition.sources.files import SourceFile
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused, Question
 from recognition.sources.plan import Entry, Plan
 from recognition.sources.planning import list_path, make_plan
+from recognition.storage import freeing
 from recognition.training import runs
 from recognition.vision.decoding.trial import TrialDecoder
 from searchsite import machine
@@ -96,6 +97,7 @@ def _take(
     work: Work, record: Import, entries: Sequence[Entry], rescan: Rescan | None, held: HeldImages
 ) -> None:
     collection = record.collection
+    freeing.let_freeing_end()
     if rescan:  # one that resumes must see every file again, to know which were replaced
         record.files.all().delete()
     done = set(record.files.values_list("path", "label"))

@@ -4,7 +4,6 @@ import io
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
@@ -13,7 +12,8 @@ from django.core.files.storage import default_storage
 
 from recognition.models import Import
 from recognition.sources.files import SourceFile
-from recognition.storage.folders import listing
+from recognition.storage import guard
+from recognition.storage.folders import delete_tree, listing
 
 ROOT = "uploads"
 
@@ -59,11 +59,8 @@ def staged_ids() -> set[int]:
 
 
 def delete(upload_id: int) -> None:
-    folder = f"{ROOT}/{upload_id}"
-    for name in listing(default_storage, folder)[1]:
-        default_storage.delete(f"{folder}/{name}")
-    with suppress(OSError):  # a late piece may have landed; the next tidying takes it
-        default_storage.delete(folder)
+    if guard.may_delete():
+        delete_tree(default_storage, f"{ROOT}/{upload_id}")
 
 
 def _open(spans: list[Span]) -> BinaryIO:

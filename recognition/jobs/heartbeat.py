@@ -18,11 +18,15 @@ def stale_before() -> datetime:
     return timezone.now() - timedelta(seconds=MISSED_BEATS * settings.JOB_HEARTBEAT_SECONDS)
 
 
-def repeat(action: Callable[[], object], seconds: float, until: threading.Event) -> None:
+def repeat(
+    action: Callable[[], object], seconds: float, until: threading.Event, at_once: bool = False
+) -> None:
     """Calls `action` from a new thread every `seconds`. A failure is logged, and the calls go on."""
 
     def loop() -> None:
-        while not until.wait(seconds):
+        pause = 0 if at_once else seconds
+        while not until.wait(pause):
+            pause = seconds
             try:
                 action()
             except Exception:

@@ -6,7 +6,7 @@ from itertools import count
 from django.contrib.auth.models import User
 
 from recognition import access
-from recognition.locks import exclusively
+from recognition.locks import taking_turn
 from recognition.models import Collection, Image, Role
 from recognition.sample.photos import GROUND, PHOTOS, STRANGER, Photo
 from recognition.storage import originals
@@ -19,27 +19,26 @@ NAME = "Sample"
 
 def create(user: User) -> Collection:
     """Queues its training too. A user who already owns a sample gets that one."""
-    images = [_stored(photo) for photo in PHOTOS]
-    with exclusively("sample"):
+    images = [_examined(photo) for photo in PHOTOS]
+    with taking_turn():
         if existing := access.collections(user, Role.OWNER).filter(is_sample=True).first():
             return existing
         collection = access.create_collection(_free_name(), user, _description())
         collection.is_sample = True
         collection.save(update_fields=["is_sample"])
         for photo, image in zip(PHOTOS, images, strict=True):
-            image.collection = collection
+            image.collection, image.content_hash = collection, originals.save(io.BytesIO(photo.read()))
             image.image_class = collection.classes.create(name=photo.label, notes=f"Photo: {photo.credit}.")
         Image.objects.bulk_create(images)
         runs.after_upload(collection, user)
     return collection
 
 
-def _stored(photo: Photo) -> Image:
+def _examined(photo: Photo) -> Image:
     data = photo.read()
     picture = decode(io.BytesIO(data))
     return Image(
         name=photo.file,
-        content_hash=originals.save(io.BytesIO(data)),
         file_size=len(data),
         width=picture.full_size[0],
         height=picture.full_size[1],

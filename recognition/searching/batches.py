@@ -24,6 +24,7 @@ from recognition.sources.files import SourceFile, is_junk
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
 from recognition.sources.planning import list_images
 from recognition.sources.spreadsheets import as_csv
+from recognition.storage import guard
 from recognition.storage.folders import listing
 from recognition.vision.decoding import UnreadableImage
 from recognition.vision.settings import SearchOptions
@@ -75,7 +76,7 @@ def delete(batch: Import) -> None:
     if batch.job:
         control.cancel(batch.job)
     _batches().filter(pk=batch.pk).delete()
-    default_storage.delete(_stored_name(batch.pk))
+    guard.discard([_stored_name(batch.pk)])
     staging.delete(batch.pk)
 
 
@@ -103,9 +104,7 @@ def tidy() -> None:
     _batches().filter(created_at__lte=_oldest_kept()).delete()
     _batches().filter(created_by=None).delete()
     kept = set(map(_stored_name, _batches().values_list("pk", flat=True)))
-    for name in names:
-        if name.endswith(".json") and f"{ROOT}/{name}" not in kept:
-            default_storage.delete(f"{ROOT}/{name}")
+    guard.discard({f"{ROOT}/{name}" for name in names if name.endswith(".json")} - kept)
 
 
 def _search_all(work: Work, batch: Import) -> list[Row]:

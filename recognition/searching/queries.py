@@ -13,7 +13,7 @@ from recognition.models import Collection, Image, Query
 from recognition.searching import recognizers
 from recognition.searching.area import Area, Part
 from recognition.searching.search import search
-from recognition.storage import folders, originals, previews
+from recognition.storage import folders, guard, originals, previews
 from recognition.vision.settings import SearchOptions
 
 
@@ -64,9 +64,8 @@ def forget(queries: QuerySet[Query]) -> int:
     """Deletes searches with their pictures, and withdraws what they offered. Returns how many."""
     forgotten = list(queries.only("pk"))
     queries.delete()
-    for name in map(originals.query_name, forgotten):
-        for suffix in ("", f".{previews.THUMBNAIL}.jpg", f".{previews.PREVIEW}.jpg"):
-            default_storage.delete(name + suffix)
+    suffixes = ("", f".{previews.THUMBNAIL}.jpg", f".{previews.PREVIEW}.jpg")
+    guard.discard(originals.query_name(query) + suffix for query in forgotten for suffix in suffixes)
     return len(forgotten)
 
 
@@ -76,10 +75,10 @@ def forget_expired() -> None:
     Query.objects.filter(expires_at__lte=now).delete()
     files = folders.listing(default_storage, "queries")[1]
     kept = {str(pk) for pk in Query.objects.values_list("pk", flat=True)}
-    for name in (f"queries/{file}" for file in files if file.partition(".")[0] not in kept):
-        # A picture is saved just before its row.
-        if default_storage.get_modified_time(name) < now - timedelta(minutes=10):
-            default_storage.delete(name)
+    unused = (f"queries/{file}" for file in files if file.partition(".")[0] not in kept)
+    # A picture is saved just before its row.
+    settled = now - timedelta(minutes=10)
+    guard.discard(name for name in unused if default_storage.get_modified_time(name) < settled)
 
 
 def _answer_and_keep(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> Query:

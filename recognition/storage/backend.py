@@ -8,6 +8,8 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
+DRAFT_PREFIX = "draft-"
+
 
 class WholeFileStorage(FileSystemStorage):
     """Saving to a name that is taken replaces the file. A `durable` save also outlasts a power cut."""
@@ -19,7 +21,7 @@ class WholeFileStorage(FileSystemStorage):
     def _save(self, name: str, content: File) -> str:
         path = Path(self.path(name))
         path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix="draft-")
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=DRAFT_PREFIX)
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.writelines(content.chunks())

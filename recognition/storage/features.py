@@ -17,6 +17,7 @@ from recognition.vision.picture import WORKING_SIDE, Picture
 from recognition.vision.training import extract_stored
 
 FORMAT = 1
+ROOT = "features"
 FIELDS = ("name", "content_hash", "file_size", "source_path", "source_mtime_ns")
 UNREADABLE = (UnreadableImage, originals.MissingOriginal)
 
@@ -81,5 +82,9 @@ class StoredImages:
 
     def _name(self, image_id: int, extractor: Extractor) -> str:
         digest = self.images[image_id].content_hash
-        variant = hashlib.sha256(f"{FORMAT} {extractor!r}".encode()).hexdigest()[:12]
-        return f"features/{extractor.name}-{variant}/{digest[:2]}/{digest}"
+        return f"{folder_of(extractor)}/{digest[:2]}/{digest}"
+
+
+def folder_of(extractor: Extractor) -> str:
+    variant = hashlib.sha256(f"{FORMAT} {extractor!r}".encode()).hexdigest()[:12]
+    return f"{ROOT}/{extractor.name}-{variant}"

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, Storage, storages
 
+from recognition.storage import guard
 from recognition.storage.backend import WholeFileStorage
 
 
@@ -61,9 +62,19 @@ def older_than(age: timedelta) -> set[str]:
 
 
 def delete(name: str) -> None:
-    for file in _files(storages["models"], name):
-        storages["models"].delete(file)
-    shutil.rmtree(local(name), ignore_errors=True)
+    if guard.may_delete():
+        delete_tree(storages["models"], name)
+        shutil.rmtree(local(name), ignore_errors=True)
+
+
+def delete_tree(storage: Storage, folder: str) -> None:
+    inner, files = listing(storage, folder)
+    for name in inner:
+        delete_tree(storage, f"{folder}/{name}")
+    for name in files:
+        storage.delete(f"{folder}/{name}")
+    with suppress(OSError):  # a late file may have landed; the next tidying takes it
+        storage.delete(folder)
 
 
 def listing(storage: Storage, folder: str) -> tuple[list[str], list[str]]:
@@ -78,10 +89,10 @@ def _cache() -> Storage:
     return WholeFileStorage(location=settings.MODEL_CACHE_DIR)
 
 
-def _files(storage: Storage, folder: str) -> Iterator[str]:
+def files_in(storage: Storage, folder: str) -> Iterator[str]:
     folders, files = listing(storage, folder)
     for inner in folders:
-        yield from _files(storage, f"{folder}/{inner}")
+        yield from files_in(storage, f"{folder}/{inner}")
     yield from (f"{folder}/{file}" for file in files)
 
 
@@ -89,7 +100,7 @@ def _copy_missing(name: str, source: Storage, target: Storage) -> None:
     kept = storages["models"]
     if isinstance(kept, FileSystemStorage) and Path(kept.location) == Path(settings.MODEL_CACHE_DIR):
         return
-    for path in _files(source, name):
+    for path in files_in(source, name):
         if not target.exists(path) or target.size(path) != source.size(path):
             with source.open(path) as file:
                 target.save(path, File(file))

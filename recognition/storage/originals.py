@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from recognition.models import Image, Query
 
 Stored = Image | Query
+ROOT = "originals"
 
 
 class MissingOriginal(Exception):
@@ -26,7 +27,7 @@ def content_hash(file: BinaryIO) -> str:
 
 
 def original_name(digest: str) -> str:
-    return f"originals/{digest[:2]}/{digest}"
+    return f"{ROOT}/{digest[:2]}/{digest}"
 
 
 def query_name(query: Query) -> str:

@@ -4,7 +4,7 @@ from recognition.jobs.kinds import JobKind, Queue
 
 def tidy() -> None:
     changes.forget_old()
-    trash.free_files()
+    trash.forget_old()
 
 
 KIND = JobKind(title="Indexing", queue=Queue.IMPORTS, run=aftermath.run, tidy=tidy)

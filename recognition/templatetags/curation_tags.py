@@ -1,4 +1,5 @@
 from django import template
+from django.conf import settings
 
 from recognition import access
 from recognition.curation import offers
@@ -28,3 +29,8 @@ def placed(corners: tuple[float, float, float, float]) -> str:
 def review_title(collection: Collection) -> str:
     count = offers.waiting(collection).count()
     return f"Review ({count:,})" if count else "Review"
+
+
+@register.simple_tag
+def trash_days() -> int:
+    return settings.TRASH_DAYS

@@ -44,8 +44,7 @@ class Command(SiteCommand):
             workers.report_for_duty(name, queues)
             if Queue.TRAINING in queues:
                 repeat(automatic.watch, settings.JOB_HEARTBEAT_SECONDS, until=shutting_down)
-                housekeeping.tidy()
-                repeat(housekeeping.tidy, housekeeping.INTERVAL_SECONDS, until=shutting_down)
+                housekeeping.start(until=shutting_down)
 
         app.task(name=STEP_TASK)(run_step)
         signals.worker_ready.connect(on_ready)

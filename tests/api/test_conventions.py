@@ -93,3 +93,8 @@ def test_pages_lead_to_each_other_in_a_few_queries(api, filled, django_assert_ma
     assert [image["class"] for image in first["items"] + second["items"]] == ["mug"] * 2 + ["book"] * 2 + [
         "lamp"
     ] * 2
+
+
+def test_json_needs_no_content_type(api):
+    sent_by_curl = api.post("/collections", '{"name": "A & B"}', "application/x-www-form-urlencoded")
+    assert sent_by_curl.json()["name"] == "A & B"

@@ -47,7 +47,7 @@ def configuration(ids):
     return "\n".join(lines)
 
 
-def test_no_request_gives_a_server_error(serve, backend, tmp_path):
+def test_no_request_gives_a_server_error(backend, serve, tmp_path):
     site, token = serve(TREESIGHT_PUBLIC_SEARCHES="10000", **backend)
     root = f"{site.url}/api/v1"
     (tmp_path / "schemathesis.toml").write_text(configuration(fill(root, token, tmp_path)))

@@ -12,11 +12,13 @@ from recognition.vision.cascade.classifying import ClassifierStage
 from recognition.vision.cascade.evidence import AnyStage
 from recognition.vision.cascade.fusion import Cascade
 from recognition.vision.classify.classifier import Classifier
+from recognition.vision.classify.view import View
 from recognition.vision.corpus import Corpus
 from recognition.vision.errors import ModelError
 from recognition.vision.features.base import Extractor
 from recognition.vision.features.registry import descriptors
-from recognition.vision.localize.detector import Detector
+from recognition.vision.localize import second_opinion
+from recognition.vision.localize.detector import Detections, Detector
 from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, Segment
 from recognition.vision.retrieval.stage import Stage
 from recognition.vision.retrieval.vocabulary import Vocabulary
@@ -25,6 +27,7 @@ from recognition.vision.settings import TrainingSettings
 __all__ = ["Model", "ModelError", "Segment"]
 
 EXTRACTOR, VOCABULARY, CASCADE, DETECTOR = "extractor", "vocabulary", "cascade", "detector"
+CLASSIFIER, JUDGE = "classifier", f"{DETECTOR}/judge"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,7 @@ class Model:
     cascade: Cascade
     segment: Segment
     detector: Detector | None
+    judge: ClassifierStage | None
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
@@ -41,9 +45,9 @@ class Model:
         cascade: Cascade = persistence.load(folder / CASCADE, Cascade)
         stages = [load_stage(folder, name) for name in cascade.weighings]
         detector = persistence.load(folder / DETECTOR, Detector) if (folder / DETECTOR).exists() else None
-        return cls(
-            TrainingSettings(**content["settings"]), stages, cascade, load_segment(folder, stages), detector
-        )
+        judge = persistence.load(folder / JUDGE, ClassifierStage) if (folder / JUDGE).exists() else None
+        settings = TrainingSettings(**content["settings"])
+        return cls(settings, stages, cascade, load_segment(folder, stages), detector, judge)
 
     @property
     def image_ids(self) -> np.ndarray:
@@ -56,11 +60,19 @@ class Model:
 
     @property
     def classifier(self) -> Classifier | None:
-        return last_classifier(self.stages)
+        """The one on our own features, which can also classify parts of a picture."""
+        found = (stage for stage in self.stages if isinstance(stage, ClassifierStage))
+        return next((stage.classifier for stage in found if stage.name == CLASSIFIER), None)
 
     @property
     def summary(self) -> dict[str, Any]:
         return {**self.cascade.summary, "detector": self.detector is not None}
+
+    def detect(self, view: View) -> Detections:
+        assert self.detector and self.classifier
+        if self.judge:
+            return second_opinion.detect(self.detector, view, self.classifier, self.judge)
+        return self.detector.detect(view, self.classifier)
 
     def index(self, corpus: Corpus) -> Segment:
         """For images added since training."""
@@ -89,8 +101,3 @@ def load_segment(folder: Path, stages: Iterable[AnyStage]) -> Segment:
 
 def trees_of(stages: Iterable[AnyStage]) -> list[Stage]:
     return [stage for stage in stages if isinstance(stage, Stage)]
-
-
-def last_classifier(stages: Iterable[AnyStage]) -> Classifier | None:
-    found = [stage.classifier for stage in stages if isinstance(stage, ClassifierStage)]
-    return found[-1] if found else None

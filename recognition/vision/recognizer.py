@@ -62,9 +62,9 @@ class Recognizer:
             verdict = self._run_cascade(evidence, watch)
             evidence, verdict = self._in_a_mirror(evidence, verdict, watch) or (evidence, verdict)
             verdict = expanded(evidence, verdict)
-            if self.model.detector and self.model.classifier:
+            if self.model.detector:
                 with watch.timing("detector"):
-                    boxes, heat_map = self.model.detector.detect(query.view, self.model.classifier)
+                    boxes, heat_map = self.model.detect(query.view)
                 boxes = [box for box in boxes if box.class_id in self.catalog.class_ids[self._nameable]]
                 verdict = verdict.with_boxes(boxes, self.catalog)
         else:

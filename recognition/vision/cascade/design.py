@@ -44,8 +44,8 @@ def design(
     kept = calibration.paying(required)
     weighings = dict(zip(kept, calibration.weighings(kept), strict=True))
     if kinds:
-        # A few classes make poor stand-ins for all unknown things, and the classifier refuses those best.
-        for name in kept[: min(kept.index(s.name) for s in stages if isinstance(s, ClassifierStage))]:
+        # A few classes make poor stand-ins for all unknown things, and classifiers refuse those best.
+        for name in kept[:-1]:
             weighings[name] = replace(weighings[name], sure=NEVER)
     summary = {
         "threshold": THRESHOLD,

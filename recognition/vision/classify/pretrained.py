@@ -8,18 +8,20 @@ import numpy as np
 from recognition.vision.classify.vectors import unit
 from recognition.vision.classify.view import View
 from recognition.vision.features.dense import Patches
-from recognition.vision.features.learned import EXTRACTOR, ZERO
+from recognition.vision.features.learned import EXTRACTOR, MEAN_PATCH, SUMMARY, ZERO
 
 
 @dataclass(frozen=True, eq=False)
 class LearnedEncoder:
     """Describes whole pictures only, so the pyramid vote and the detector need another encoder."""
 
+    rows: tuple[int, ...] = (SUMMARY, MEAN_PATCH)
+
     def describe(self, view: View) -> list[Patches]:
         return [view.extracted(EXTRACTOR)]
 
     def encode(self, described: Sequence[Patches]) -> np.ndarray:
-        return (described[0].descriptors - ZERO).sum(axis=0)
+        return np.concatenate([unit(described[0].descriptors[row] - ZERO) for row in self.rows])
 
     def normalize(self, encodings: np.ndarray) -> np.ndarray:
         return unit(encodings)

@@ -32,10 +32,10 @@ class Features:
         return cls(scaled.astype(np.float32), descriptors, (size[0] / side, size[1] / side))
 
     @classmethod
-    def whole(cls, descriptor: np.ndarray, picture: Picture) -> "Features":
+    def whole(cls, descriptors: np.ndarray, picture: Picture, rows: int = 1) -> "Features":
         width, height = picture.size
-        frame = np.array([(width - 1) / 2, (height - 1) / 2, max(width, height), 0])
-        return cls.from_pixels(frame, descriptor.reshape(1, -1), picture.size)
+        frames = np.tile([(width - 1) / 2, (height - 1) / 2, max(width, height), 0], rows)
+        return cls.from_pixels(frames, descriptors.reshape(rows, -1), picture.size)
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -68,7 +68,7 @@ class Extractor(Protocol):
 
     @property
     def layout(self) -> Layout:
-        """Only "keypoints" can be verified geometrically; "whole" is one descriptor for the picture."""
+        """Only "keypoints" can be verified geometrically; of "whole", the first row is searched."""
 
     def extract(self, picture: Picture) -> Features: ...
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from recognition.vision.features.base import Features
+from recognition.vision.features.learned import ZERO
 from recognition.vision.kernel import kernel
-
-ZERO = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +18,7 @@ class Vectors:
 
     @classmethod
     def build(cls, images: Iterable[Features]) -> "Vectors":
-        return cls(np.concatenate([features.descriptors for features in images]))
+        return cls(np.concatenate([features.descriptors[:1] for features in images]))
 
     def cosines(self, descriptor: np.ndarray) -> np.ndarray:
         return _cosines(self.values, descriptor.astype(np.float32) - ZERO)

@@ -7,16 +7,32 @@ from pathlib import Path
 from recognition.vision import manifest, persistence
 from recognition.vision.cascade.classifying import ClassifierStage
 from recognition.vision.cascade.fusion import Cascade
+from recognition.vision.classify.pretrained import LearnedEncoder
+from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.corpus import Corpus, Progress, part_of
+from recognition.vision.features import learned
 from recognition.vision.features.registry import descriptors
-from recognition.vision.model import CASCADE, DETECTOR, load_segment, load_stage, save_stage
+from recognition.vision.model import (
+    CASCADE,
+    CLASSIFIER,
+    DETECTOR,
+    JUDGE,
+    load_segment,
+    load_stage,
+    save_stage,
+)
 from recognition.vision.retrieval.segment import IMAGES, INDEX, Images, build_index
 from recognition.vision.retrieval.stage import Stage
 from recognition.vision.settings import TrainingSettings
 from recognition.vision.training import pilot
 
-PILOT, CLASSIFIER = "pilot", "classifier"
+PILOT, LEARNED_CLASSIFIER = "pilot", "learned_classifier"
 CLASSIFIER_COST = 10
+
+
+def stage_names(settings: TrainingSettings) -> list[str]:
+    with_learned = [LEARNED_CLASSIFIER] if learned.EXTRACTOR.name in settings.descriptors else []
+    return [*settings.descriptors, CLASSIFIER, *with_learned]
 
 
 @dataclass(frozen=True)
@@ -40,12 +56,14 @@ class Builder:
         if name in special:
             special[name]()
         elif self._paid_in_pilot(name):
-            self._classifier() if name == CLASSIFIER else self._tree(name)
+            {CLASSIFIER: self._classifier, LEARNED_CLASSIFIER: self._learned_classifier}.get(
+                name, lambda: self._tree(name)
+            )()
         self.progress(1)
 
     @property
     def _stage_names(self) -> list[str]:
-        return [*self.settings.descriptors, CLASSIFIER]
+        return stage_names(self.settings)
 
     def _pilot(self) -> None:
         if not pilot.is_large(len(self.corpus.examples)):
@@ -79,6 +97,18 @@ class Builder:
             stage = ClassifierStage.of(CLASSIFIER, "Classifier", CLASSIFIER_COST, *trained)
             persistence.save(self.folder / CLASSIFIER, stage)
 
+    def _learned_classifier(self) -> None:
+        self._on_learned_features(LEARNED_CLASSIFIER, LearnedEncoder())
+
+    def _on_learned_features(self, name: str, encoder: LearnedEncoder) -> None:
+        from recognition.vision.classify.training import train_classifier
+
+        if trained := train_classifier(
+            self.corpus, ClassifierSettings(), self.progress, self.settings.seed, encoder=encoder
+        ):
+            stage = ClassifierStage.of(name, "DINOv2 classifier", learned.EXTRACTOR.cost + 1, *trained)
+            persistence.save(self.folder / name, stage)
+
     def _cascade(self) -> None:
         from recognition.vision.cascade.design import design
 
@@ -94,13 +124,17 @@ class Builder:
 
     def _detector(self) -> None:
         cascade = _load_cascade(self.folder)
-        stage = load_stage(self.folder, list(cascade.weighings)[-1])
-        if cascade.kinds and isinstance(stage, ClassifierStage):
-            from recognition.vision.localize.training import train_detector
+        if not cascade.kinds:
+            return
+        from recognition.vision.localize.training import train_detector
 
-            seed = self.settings.seed
-            if found := train_detector(self.corpus, stage.classifier, stage.held_out, self.progress, seed):
-                persistence.save(self.folder / DETECTOR, found)
+        stage, seed = persistence.load(self.folder / CLASSIFIER, ClassifierStage), self.settings.seed
+        if found := train_detector(self.corpus, stage.classifier, stage.held_out, self.progress, seed):
+            persistence.save(self.folder / DETECTOR, found)
+            if LEARNED_CLASSIFIER in cascade.weighings:
+                replace(self, progress=lambda _: None)._on_learned_features(
+                    JUDGE, LearnedEncoder((learned.MEAN_PATCH,))
+                )
 
     def _seal(self) -> None:
         kept = list(_load_cascade(self.folder).weighings)

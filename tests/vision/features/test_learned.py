@@ -1,43 +1,67 @@
+"""Runs where the optional packages are installed, on the real model."""
+
+import subprocess
 import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from recognition.vision import persistence
-from recognition.vision.classify import pretrained
-from recognition.vision.classify.classifier import Classifier
-from recognition.vision.classify.settings import ClassifierSettings
-from recognition.vision.classify.training import train_classifier
-from recognition.vision.classify.view import View
 from recognition.vision.errors import ModelError
-from recognition.vision.features.learned import Learned
-from recognition.vision.picture import Picture
-from tests.vision.shapes import CROSS, RING, corpus_of, unheard
+from recognition.vision.features import dinov2
+from recognition.vision.features.learned import EXTRACTOR, ZERO
+from recognition.vision.settings import TrainingSettings
+from tests.pictures import another_view, textured
+from tests.vision.models import corpus_of, picture_of, trained
 
-SLIVER = Picture.of(np.zeros((2, 600, 3), np.uint8))
+WITH_LEARNED = ["sift", "surf", "learned"]
+
+
+@pytest.fixture
+def transformers():
+    return pytest.importorskip("transformers", reason="the learned extra is not installed")
+
+
+def test_the_default_install_neither_uses_nor_imports_it():
+    script = "import sys, recognition.vision.recognizer, recognition.vision.training; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+    assert "learned" not in TrainingSettings().descriptors
 
 
 def test_a_missing_runtime_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setenv("TREESIGHT_LEARNED_MODEL", "absent")
     with pytest.raises(ModelError, match="not installed"):
-        Learned("absent").extract(SLIVER)
+        EXTRACTOR.extract(picture_of(textured(0)))
 
 
-def test_a_folder_without_a_model_is_named(tmp_path):
-    pytest.importorskip("transformers")
+def test_a_folder_with_no_model_or_another_one_is_named(transformers, tmp_path, monkeypatch):
+    monkeypatch.setenv("TREESIGHT_LEARNED_MODEL", str(tmp_path))
     with pytest.raises(ModelError, match="could not be loaded"):
-        Learned(str(tmp_path)).extract(SLIVER)
-
-
-def test_a_model_in_a_folder_feeds_a_stored_classifier(tmp_path, monkeypatch):
-    transformers = pytest.importorskip("transformers")
+        dinov2.network()
     config = transformers.Dinov2Config(hidden_size=32, num_hidden_layers=1, num_attention_heads=2)
-    transformers.Dinov2Model(config).save_pretrained(tmp_path / "network")
-    extractor = Learned(str(tmp_path / "network"))
-    assert extractor.extract(SLIVER).descriptors.shape == (1, 32)
-    monkeypatch.setattr(pretrained, "EXTRACTOR", extractor)
-    corpus, encoder = corpus_of({RING: 3, CROSS: 3}), pretrained.LearnedEncoder()
-    classifier, _ = train_classifier(corpus, ClassifierSettings(), unheard, encoder=encoder)
-    persistence.save(tmp_path / "classifier", classifier)
-    stored, view = persistence.load(tmp_path / "classifier", Classifier), View.of(corpus.store[0])
-    assert stored.scores(view) == pytest.approx(classifier.scores(view))
+    transformers.Dinov2Model(config).save_pretrained(tmp_path)
+    with pytest.raises(ModelError, match="is not facebook/dinov2-small"):
+        dinov2.network()
+
+
+def test_the_vector_is_that_of_the_published_pipeline(transformers):
+    image = textured(0, (224, 224))
+    pixels = transformers.BitImageProcessorPil.from_pretrained(dinov2.NAME)(
+        image, do_resize=False, return_tensors="pt"
+    )
+    expected = transformers.AutoModel.from_pretrained(dinov2.NAME)(**pixels).pooler_output[0].detach().numpy()
+    found = EXTRACTOR.extract(picture_of(image)).descriptors[0].astype(float) - ZERO
+    assert found @ expected / np.linalg.norm(found) / np.linalg.norm(expected) > 0.995
+    assert EXTRACTOR.extract(picture_of(Image.new("RGB", (600, 2)))).descriptors.shape == (2, 384)
+
+
+def test_it_is_skipped_when_sift_is_sure_and_never_when_it_is_needed(transformers, tmp_path, monkeypatch):
+    recognizer = trained(
+        corpus_of({n: (n, textured(n)) for n in range(3)}), tmp_path, descriptors=WITH_LEARNED
+    )
+    assert "learned" in recognizer.search(picture_of(textured(99))).seconds
+    monkeypatch.setenv("TREESIGHT_LEARNED_MODEL", str(tmp_path / "sift"))
+    assert recognizer.search(picture_of(another_view(textured(1)))).match_class == 1
+    with pytest.raises(ModelError):
+        recognizer.search(picture_of(textured(99)))

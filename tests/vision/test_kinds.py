@@ -1,0 +1,39 @@
+"""A collection of categories, through training and the recognizer, with nothing set by hand."""
+
+import numpy as np
+import pytest
+
+from recognition.vision.picture import Picture
+from recognition.vision.settings import SearchOptions, TrainingSettings
+from tests.vision.models import trained
+from tests.vision.shapes import CROSS, FLAG, RING, STRIPES, clutter, corpus_of, draw, photo
+
+
+@pytest.fixture(scope="module", params=[(), ("learned",)], ids=["default", "learned"])
+def recognizer(request, tmp_path_factory):
+    if request.param:
+        pytest.importorskip("transformers", reason="the learned extra is not installed")
+    corpus = corpus_of({RING: 12, FLAG: 12, CROSS: 12}, boxed=(RING, FLAG, CROSS))
+    descriptors = TrainingSettings().descriptors + request.param
+    return trained(corpus, tmp_path_factory.mktemp("model"), descriptors=descriptors)
+
+
+def test_new_examples_are_named_and_an_unknown_kind_is_refused(recognizer):
+    rng = np.random.default_rng(7)
+    answers = [recognizer.search(photo(kind, rng)[0]) for kind in (RING, FLAG, CROSS, STRIPES)]
+    assert [answer.match_class for answer in answers] == [RING, FLAG, CROSS, None]
+    assert list(answers[0].seconds)[:2] == ["sift", "surf"]
+    assert "classifier" in answers[0].seconds
+
+
+def test_a_scene_gets_a_box_for_each_thing_a_heat_map_and_the_pyramid_vote(recognizer):
+    rgb = clutter(np.random.default_rng(5), (400, 240))
+    draw(rgb, RING, 30, 50, 120), draw(rgb, FLAG, 240, 70, 120)
+    answer = recognizer.search(Picture.of(rgb), SearchOptions(pyramid_levels=2))
+    assert sorted((region.class_id, region.box[0] < 200) for region in answer.regions) == [
+        (RING, True),
+        (FLAG, False),
+    ]
+    assert answer.match_class in (RING, FLAG)
+    assert answer.heat_map.max() > 0.5
+    assert answer.label_map.cells.shape == (2, 2)

@@ -16,4 +16,4 @@ def post_worker_init(worker: object) -> None:
 
     # Loads every view before another thread starts to import the same libraries.
     get_resolver().check()
-    warmup.start()
+    warmup.start(searches=True)

@@ -15,6 +15,8 @@ from recognition.vision.localize.detector import Detections, Detector
 WORTH_ASKING = 0.05
 WEIGHT = 3.0
 NEUTRAL = 0.5
+# In log odds. The network knows little of some kinds, so it may not overrule a detector that is sure.
+SWAY = (-2.0, 3.0)
 
 
 def detect(detector: Detector, view: View, classifier: Classifier, judge: ClassifierStage) -> Detections:
@@ -44,5 +46,5 @@ def _covered(start: float, stop: float, cells: int) -> np.ndarray:
 
 
 def _rescored(region: Region, lead: float) -> float:
-    odds = region.score / (1 - region.score + 1e-9) * np.exp(WEIGHT * (lead - NEUTRAL))
+    odds = region.score / (1 - region.score + 1e-9) * np.exp(np.clip(WEIGHT * (lead - NEUTRAL), *SWAY))
     return float(odds / (1 + odds))

@@ -23,7 +23,7 @@ def transformers():
 
 
 def test_the_default_install_neither_uses_nor_imports_it():
-    script = "import sys, recognition.vision.recognizer, recognition.vision.training; print('torch' in sys.modules)"
+    script = "import sys; from recognition.vision import recognizer, training; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
     assert "learned" not in TrainingSettings().descriptors
 

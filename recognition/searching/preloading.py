@@ -1,0 +1,22 @@
+"""Loads each newly active model into a serving process, so that its first search is as quick as any."""
+
+from contextlib import suppress
+
+from recognition.models import Collection
+from recognition.searching.recognizers import NotSearchable, current
+from recognition.storage.loaded import MODELS_KEPT
+from recognition.vision.errors import ModelError
+from recognition.vision.warmup import made_up_picture
+
+
+def preload(done: set[int]) -> set[int]:
+    """Takes the versions that it returned last time. A real search reports any fault, so this does not."""
+    trained = Collection.objects.filter(active_version__isnull=False).order_by("-active_version")
+    collections = {
+        each.active_version_id or 0: each for each in trained.only("name", "active_version")[:MODELS_KEPT]
+    }
+    for version in collections.keys() - done:
+        with suppress(NotSearchable, ModelError):
+            # Nothing matches it, so every stage runs.
+            current(collections[version]).recognizer.search(made_up_picture())
+    return set(collections)

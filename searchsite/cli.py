@@ -13,6 +13,9 @@ Treesight: what is this, which of my images show it, and where is it?
   export          Write a whole collection to a zip.
   train           Train a collection and activate the new model.
   search          Search a collection with one or more photos.
+  backup          Write the whole site to one file.
+  restore         Make a backup this site's data.
+  check_data      Check the database, files and models, and repair them.
   reset_password  Print a link that sets a forgotten password.
   worker          Run a Celery worker on its own.
   test            Run the tests.

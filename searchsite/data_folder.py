@@ -35,3 +35,10 @@ def secret_key(folder: Path) -> str:
             draft.flush()
             path.hardlink_to(draft.name)
     return path.read_text()
+
+
+def replace_secret_key(folder: Path, key: str) -> None:
+    descriptor, draft = tempfile.mkstemp(dir=folder)
+    with os.fdopen(descriptor, "w") as file:
+        file.write(key)
+    Path(draft).replace(folder / "secret-key")

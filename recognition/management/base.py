@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from django.db import OperationalError
+from django.db import DatabaseError
 
 from recognition.jobs.inline import run_here
 from recognition.jobs.kinds import JobError
@@ -35,11 +35,13 @@ class SiteCommand(BaseCommand):
         "--version",
     }
     uses_vision = True
+    migrates = True
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            migrate_if_needed()
-        except OperationalError as error:
+            if self.migrates:
+                migrate_if_needed()
+        except DatabaseError as error:
             raise CommandError(f"The database cannot be opened: {error}") from error
         if self.uses_vision:
             from recognition.vision import runtime

@@ -1,0 +1,2 @@
+class UpkeepError(Exception):
+    """Its text is for admins."""

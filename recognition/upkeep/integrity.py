@@ -1,0 +1,54 @@
+"""The integrity check of database, files and models. It is safe while the site runs."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from recognition.jobs.kinds import JobError
+from recognition.storage import freeing
+from recognition.training.errors import VersionError
+from recognition.upkeep import check_database, check_files, check_models, pruning
+from recognition.upkeep.archive import Advance, unwatched
+from recognition.upkeep.findings import Finding
+from recognition.upkeep.holding import holding_files
+
+
+@dataclass
+class Outcome:
+    remaining: list[Finding]
+    repaired: list[Finding] = field(default_factory=list)
+
+
+def check(quick: bool = False, advance: Advance = unwatched) -> list[Finding]:
+    """Changes nothing. `advance` is told of each image."""
+    if fatal := check_database.unusable():
+        return [fatal]
+    with holding_files():
+        return [*check_database.findings(), *check_files.findings(quick, advance), *check_models.findings()]
+
+
+def repair(quick: bool = False, source: Path | None = None, advance: Advance = unwatched) -> Outcome:
+    """Never deletes an image. What counts as repaired is what a second check no longer finds."""
+    found = check(quick, advance)
+    if source and (lost := {finding.lost_file for finding in found} - {""}):
+        check_files.recover(source, lost)
+    # Files come before models, so a model is rebuilt with the images that have been brought back.
+    failures = {finding.text: reason for finding in found if (reason := _attempt(finding))}
+    remaining = [
+        Finding(each.text, failures.get(each.text, "The repair did not help.")) if each.repair else each
+        for each in (check(quick, advance) if found else [])
+    ]
+    if not remaining:
+        pruning.prune()
+        freeing.free_released()
+    texts = {finding.text for finding in remaining}
+    return Outcome(remaining, [finding for finding in found if finding.text not in texts])
+
+
+def _attempt(finding: Finding) -> str:
+    """Why its repair failed, if it did."""
+    try:
+        if finding.repair:
+            finding.repair()
+    except (JobError, VersionError) as error:
+        return f"The repair failed. {error}"
+    return ""

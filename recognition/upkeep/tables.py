@@ -72,7 +72,11 @@ def rebuilding(migrations: Migrations) -> Iterator[Tables]:
     # SQLite changes its schema only with this off, and cannot switch it inside a transaction.
     with connection.constraint_checks_disabled(), transaction.atomic():
         _drop_all()
-        yield _tables_of(MigrationExecutor(connection).migrate(migrations).apps)
+        state = MigrationExecutor(connection).migrate(migrations)
+        if connection.vendor == "postgresql":
+            # Tables refer to each other, and adding a column has made its check immediate.
+            connection.cursor().execute("SET CONSTRAINTS ALL DEFERRED")
+        yield _tables_of(state.apps)
         connection.check_constraints()
 
 

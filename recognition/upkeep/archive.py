@@ -143,7 +143,7 @@ class _Hashing:
     def __init__(self, file: IO[bytes], advance: Advance) -> None:
         self.digest, self._file, self._advance = hashlib.sha256(), file, advance
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = -1) -> bytes:
         block = self._file.read(size)
         self.digest.update(block)
         self._advance(len(block))

@@ -1,5 +1,6 @@
 """Puts a backup in place of a site's data, on whichever database and storage the site is set to use."""
 
+import os
 from collections.abc import Container
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def restore(
 
 def key_is_overridden() -> bool:
     """Whether the environment gives this site another secret key than the one that was restored."""
-    return data_folder.secret_key(settings.DATA_DIR) != settings.SECRET_KEY
+    return os.environ.get("TREESIGHT_SECRET_KEY", "") not in ("", data_folder.secret_key(settings.DATA_DIR))
 
 
 def _check_target(replace: bool) -> bool:

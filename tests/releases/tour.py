@@ -1,0 +1,62 @@
+"""Goes through all that `write` put in a site. It runs in that site's own process."""
+
+import io
+import json
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.auth import authenticate
+from django.core.management import call_command
+from django.test import Client
+from django.urls import reverse
+from PIL import Image
+
+from recognition.curation import changes
+from recognition.models import Collection
+from recognition.searching.search import search
+from recognition.storage import originals
+from recognition.upkeep import tables
+from tests.releases.write import CLASSES, KINDS, PASSWORD, picture, shape
+
+
+def take(facts_path):
+    facts = json.loads(Path(facts_path).read_text())
+    call_command("check_data")
+    for name, model in tables.current().items():
+        assert model._base_manager.count() >= facts["rows"].get(name, 0), name
+    shop, kinds = (Collection.objects.get(name=name) for name in ("Shop", "Shapes"))
+    for label in KINDS:
+        answer = search(kinds, io.BytesIO(shape(label, 99)))
+        assert (answer["classes"][0]["name"], "classifier" in answer["stages"]) == (label, True), answer
+    for label in CLASSES:
+        answer = search(shop, io.BytesIO(picture(label, 5)))
+        assert (answer["match"], answer["version"]) == (label, 1), answer
+    browse(shop, facts["session"])
+    assert authenticate(username="owner", password=PASSWORD)
+    api = Client(headers={"host": "localhost", "authorization": f"Bearer {facts['token']}"})
+    assert b"Shop" in api.get("/api/v1/collections").content
+    assert shop.images.get(name="mug0.jpg").boxes.get().image_class.name == "mug"
+    assert not shop.images.live().filter(name="book8.jpg").exists()
+    changes.undo(shop.changes.first())
+    assert shop.images.live().filter(name="book8.jpg").exists()
+    assert shop.images.create(width=1, height=1).pk > facts["last_image_id"]
+
+
+def browse(shop, session):
+    browser = Client(headers={"host": "localhost"})
+    browser.cookies[settings.SESSION_COOKIE_NAME] = session
+
+    def get(name, row):
+        response = browser.get(reverse(name, args=[row.pk]))
+        assert response.status_code == 200, (name, response.status_code)
+        return io.BytesIO(response.getvalue())
+
+    for name in ("search", "images", "report", "versions", "changes", "history", "collection_jobs"):
+        get(name, shop)
+    get("version", shop.active_version)
+    get("report_json", shop.reports.first())
+    get("result", shop.queries.get())
+    Image.open(get("query_preview", shop.queries.get())).load()
+    for image in shop.images.all():
+        Image.open(get("thumbnail", image)).load()
+        assert originals.content_hash(get("original", image)) == image.content_hash

@@ -1,13 +1,16 @@
-"""Times browsing and bulk edits on generated rows: python -m benchmarks.curation [IMAGES] [CLASSES]."""
+"""Times pages and bulk edits on generated rows: python -m benchmarks.pages [IMAGES] [CLASSES]."""
 
 import os
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 
 import django
 import numpy as np
+
+TABS = ["", "upload/", "history/", "review/", "accuracy/", "training/", "jobs/", "settings/", "export/"]
 
 
 def generate(images: int, classes: int) -> int:
@@ -66,6 +69,10 @@ def run(images: int = 100_000, classes: int = 5000) -> None:
         send(f"/changes/{Change.objects.values_list('pk', flat=True)[0]}/undo/", next="/")
 
     send(f"{root}/images/")
+    measure("home", lambda: send("/"))
+    for page in TABS:
+        send(f"{root}/{page}")
+        measure(page or "search/", partial(send, f"{root}/{page}"))
     measure("first page", lambda: send(f"{root}/images/"))
     measure("last page", lambda: send(f"{root}/images/?page={images}"))
     measure("one class", lambda: send(f"{root}/images/?class={classes // 2}"))

@@ -46,6 +46,10 @@ class Client:
         return self.search(query) / median(self.search(query) for _ in range(9))
 
 
+def new_token(product: Product) -> str:
+    return product.run("shell", "-v0", "-c", MAKE_TOKEN)[0].strip()
+
+
 @contextmanager
 def serving(product: Product, *options: str) -> Iterator[str]:
     server = product.start("serve", "--port", 0, *options, stdout=subprocess.PIPE)
@@ -67,7 +71,7 @@ def rate(clients: Sequence[Client], queries: Sequence[Path]) -> float:
 
 
 def measure(product: Product, queries: Sequence[Path]) -> None:
-    token = product.run("shell", "-v0", "-c", MAKE_TOKEN)[0].strip()
+    token = new_token(product)
     bare = Contender(treesight, product.data)
     bare.ask(queries[0])
     # With no workers, the report that each training queues does not run beside the searches.

@@ -99,7 +99,9 @@ class Evidence:
     def _of_classifier(self, stage: ClassifierStage) -> Cues:
         if stage.name not in self.class_scores:
             self.class_scores[stage.name] = stage.classifier.scores(self.query.view)
-        return {f"{stage.name}.score": stage.cue(self.class_scores[stage.name], self.catalog.class_ids)}
+        cue = stage.cue(self.class_scores[stage.name], self.catalog.class_ids)
+        # The gap to the best class lets a classifier rank more sharply than it refuses.
+        return {f"{stage.name}.score": cue, f"{stage.name}.gap": cue - cue[self.catalog.present].max()}
 
     def _of_geometry(self, stage: Stage) -> Cues:
         self.keypoint_stages.append(stage)

@@ -20,7 +20,7 @@ from recognition.vision.ranking import best_first
 from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
 from recognition.vision.settings import Scoring
 
-MAX_QUERIES = 300
+QUERIES = (300, 900)
 FEW_QUERIES = 40
 CANDIDATES_PER_STAGE = 20
 NOT_AMONG_THEM = -1
@@ -74,8 +74,10 @@ class Trials:
                 set(stage.classifier.class_ids.tolist()),
             )
             held_out = [e for e in held_out if e.image_id in scored or e.class_id not in modelled]
+        # Close calls between classes are rare, so a large collection spends more trials on them.
+        count = int(np.clip(len(held_out) // 2, *QUERIES))
         lonely = [example for example in labelled if len(groups[example.class_id]) == 1]
-        return even_sample(held_out, MAX_QUERIES, rng), even_sample(
+        return even_sample(held_out, count, rng), even_sample(
             lonely, max(0, FEW_QUERIES - len(held_out)), rng
         )
 

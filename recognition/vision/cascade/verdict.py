@@ -64,7 +64,8 @@ class Verdict:
         for box in sure:
             subject = catalog.class_ids == box.class_id
             scores[subject] = np.maximum(scores[subject], box.score)
-        if self.confidence >= THRESHOLD:
+        # Where the whole picture shows something known, it says better than a box what that is.
+        if self.anything >= THRESHOLD:
             scores = np.minimum(scores, self.confidence * (1 - 1e-9))
             scores[self.leader] = self.confidence
         order = np.log(scores + 1e-300)

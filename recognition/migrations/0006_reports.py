@@ -5,54 +5,144 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('recognition', '0005_teams'),
+        ("recognition", "0005_teams"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='ConfirmedLabel',
+            name="ConfirmedLabel",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('image', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='confirmed_label', to='recognition.image')),
-                ('image_class', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='recognition.imageclass', verbose_name='class')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "image",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="confirmed_label",
+                        to="recognition.image",
+                    ),
+                ),
+                (
+                    "image_class",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="recognition.imageclass",
+                        verbose_name="class",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Report',
+            name="Report",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('source', models.CharField(choices=[('held_out', 'Images set aside'), ('test_set', 'The test set'), ('folder', 'A folder of queries'), ('none', 'Nothing to test on')], max_length=10)),
-                ('thorough', models.BooleanField(default=False, help_text='Asked for, not the short one after a training.')),
-                ('queries', models.PositiveIntegerField(default=0)),
-                ('top1', models.FloatField(blank=True, null=True)),
-                ('low', models.FloatField(blank=True, null=True)),
-                ('high', models.FloatField(blank=True, null=True)),
-                ('why_not', models.TextField(blank=True, help_text='Why there is no figure.')),
-                ('findings', models.JSONField(editable=False)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reports', to='recognition.collection')),
-                ('job', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='recognition.job')),
-                ('version', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reports', to='recognition.modelversion')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("held_out", "Images set aside"),
+                            ("test_set", "The test set"),
+                            ("folder", "A folder of queries"),
+                            ("none", "Nothing to test on"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "thorough",
+                    models.BooleanField(
+                        default=False, help_text="Asked for, not the short one after a training."
+                    ),
+                ),
+                ("queries", models.PositiveIntegerField(default=0)),
+                ("top1", models.FloatField(blank=True, null=True)),
+                ("low", models.FloatField(blank=True, null=True)),
+                ("high", models.FloatField(blank=True, null=True)),
+                ("why_not", models.TextField(blank=True, help_text="Why there is no figure.")),
+                ("findings", models.JSONField(editable=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reports",
+                        to="recognition.collection",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="recognition.job",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reports",
+                        to="recognition.modelversion",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-pk'],
+                "ordering": ["-pk"],
             },
         ),
         migrations.CreateModel(
-            name='Study',
+            name="Study",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('trees', 'Scorings and schemes'), ('curves', 'Learning curves')], max_length=10)),
-                ('figures', models.JSONField(editable=False)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='studies', to='recognition.collection')),
-                ('version', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='recognition.modelversion')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("trees", "Scorings and schemes"), ("curves", "Learning curves")],
+                        max_length=10,
+                    ),
+                ),
+                ("figures", models.JSONField(editable=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="studies",
+                        to="recognition.collection",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="recognition.modelversion",
+                    ),
+                ),
             ],
             options={
-                'verbose_name_plural': 'studies',
-                'ordering': ['-pk'],
+                "verbose_name_plural": "studies",
+                "ordering": ["-pk"],
             },
         ),
     ]

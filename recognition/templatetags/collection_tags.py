@@ -5,7 +5,16 @@ from recognition.models import Collection, Role
 
 register = template.Library()
 
-STAGE_TITLES = {"sift": "SIFT", "surf": "SURF", "hog": "HOG", "daisy": "DAISY", "decode": "Reading the photo", "learned": "DINOv2", "learned_classifier": "DINOv2 classifier", "mirror": "Mirror image"}
+STAGE_TITLES = {
+    "sift": "SIFT",
+    "surf": "SURF",
+    "hog": "HOG",
+    "daisy": "DAISY",
+    "decode": "Reading the photo",
+    "learned": "DINOv2",
+    "learned_classifier": "DINOv2 classifier",
+    "mirror": "Mirror image",
+}
 
 
 @register.filter

@@ -44,7 +44,9 @@ class Training(Schema):
 
 
 class Run(Input):
-    settings: dict[str, Any] | None = Field(None, description="Those that are to differ from the defaults.")
+    settings: dict[str, Any] | None = Field(
+        default=None, description="Those that are to differ from the defaults."
+    )
 
 
 class Pin(Input):

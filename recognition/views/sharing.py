@@ -40,8 +40,8 @@ def _show(request: Request, pk: int, **changed: Any) -> HttpResponse:
     return render(request, "teams/settings.html", context | changed)
 
 
-def _details_form(collection: Collection, *data: Any) -> CollectionForm:
-    form = CollectionForm(*data, instance=collection)
+def _details_form(collection: Collection, data: Any = None) -> CollectionForm:
+    form = CollectionForm(data, instance=collection)
     form.fields["name"].widget.attrs.pop("autofocus")
     return form
 

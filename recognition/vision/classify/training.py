@@ -125,7 +125,7 @@ def _jumbled(picture: Picture, rng: np.random.Generator) -> Picture:
     """The picture's quarters, shuffled and turned."""
     square = resize(picture.rgb, 240, 240)
     quarters = [quarter for half in np.vsplit(square, 2) for quarter in np.hsplit(half, 2)]
-    turned = [np.rot90(quarters[at], rng.integers(4)) for at in rng.permutation(4)]
+    turned = [np.rot90(quarters[at], int(rng.integers(4))) for at in rng.permutation(4)]
     return Picture.of(resize(np.vstack([np.hstack(turned[:2]), np.hstack(turned[2:])]), *picture.size))
 
 

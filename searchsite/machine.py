@@ -1,15 +1,14 @@
 """What the processes of one machine share."""
 
 import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
 
+from recognition.vision.cores import cores
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+__all__ = ["cores", "one_at_a_time"]
 
 
 @contextmanager

@@ -6,6 +6,7 @@ which makes it a picture of something unknown.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from recognition.vision.cascade.evidence import AnyStage, Cues, Evidence
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.snapshots import snapshot
 from recognition.vision.classify.sampling import even_sample
+from recognition.vision.cores import cores
 from recognition.vision.corpus import Corpus, Example, Progress
 from recognition.vision.ranking import best_first
 from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
@@ -47,18 +49,31 @@ class Trials:
     scoring: Scoring
 
     def run(self, seed: int, progress: Progress) -> list[Trial]:
-        rng = np.random.default_rng(seed)
-        held_out, lonely = self._choose(rng)
+        held_out, lonely = self._choose(np.random.default_rng(seed))
         groups = np.array([example.group for example in self.corpus.examples])
-        trials: list[Trial] = []
-        for done, example in enumerate([*held_out, *lonely]):
-            progress(done / (len(held_out) + len(lonely)))
-            if imitated := done >= len(held_out):
-                query, left_out = self._imitate(example, rng), np.zeros(len(groups), bool)
+
+        def attempt(number: int, example: Example) -> list[Trial]:
+            if imitated := number >= len(held_out):
+                query, left_out = (
+                    self._imitate(example, np.random.default_rng([seed, number])),
+                    np.zeros(len(groups), bool),
+                )
             else:
-                query = Query.stored(self.catalog, self.corpus.store, example.image_id)
-                left_out = groups == example.group
-            trials += self._ask(query, example, left_out, imitated)
+                query, left_out = (
+                    Query.stored(self.catalog, self.corpus.store, example.image_id),
+                    groups == example.group,
+                )
+            return list(self._ask(query, example, left_out, imitated))
+
+        # No other part of a training can run beside this one, so it takes a second core itself.
+        pool, examples = ThreadPoolExecutor(min(cores(), 2)), [*held_out, *lonely]
+        trials: list[Trial] = []
+        try:
+            for done, found in enumerate(pool.map(attempt, range(len(examples)), examples)):
+                progress(done / len(examples))
+                trials += found
+        finally:
+            pool.shutdown(cancel_futures=True)
         return trials
 
     def _choose(self, rng: np.random.Generator) -> tuple[list[Example], list[Example]]:

@@ -21,7 +21,7 @@ class Surf:
 
     side: int = 640
     budget: int = 1000
-    stored_budget: int = 600
+    stored_budget: int = 550
     threshold: float = 4.0
     upright: bool = False
     tiles: int = 1

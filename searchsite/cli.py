@@ -18,6 +18,7 @@ Treesight: what is this, which of my images show it, and where is it?
   check_data      Check the database, files and models, and repair them.
   reset_password  Print a link that sets a forgotten password.
   worker          Run a Celery worker on its own.
+  check_worker    Say whether a worker on this machine is alive.
   test            Run the tests.
 
 "help COMMAND" shows a command's options. "help --commands" lists Django's own commands too."""

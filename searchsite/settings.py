@@ -1,6 +1,8 @@
 """Safe with no configuration. docs/settings.md lists the environment variables read here."""
 
 import os
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -32,6 +34,14 @@ if SITE_URL:
 PROXIES = env.int("TREESIGHT_PROXIES", 0)
 if PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+if PROXIES and SITE_URL.startswith("https:"):
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # To bind other hosts of the domain to HTTPS, or to have browsers ship with it, is for its owner.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+METRICS_TOKEN = env.str("TREESIGHT_METRICS_TOKEN", "")
 
 if not os.access(Path(__file__).parent, os.W_OK):
     os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_DIR / "cache" / "kernels"))
@@ -49,6 +59,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "searchsite.metrics.middleware",
     "django.middleware.security.SecurityMiddleware",
     "searchsite.middleware.content_security_policy",
     "recognition.api.errors.middleware",
@@ -61,6 +72,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "searchsite.strain.StrainMiddleware",
 ]
 
 ROOT_URLCONF = "searchsite.urls"
@@ -96,9 +108,20 @@ STORAGES = {
     "models": {"BACKEND": _FILES, "OPTIONS": {"location": DATA_DIR / "models"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if _bucket := env.str("TREESIGHT_S3_BUCKET", ""):
+    if not find_spec("storages"):
+        sys.exit('TREESIGHT_S3_BUCKET needs the s3 extra. In a clone, run: pip install ".[s3]"')
+    _place = {"bucket_name": _bucket, "endpoint_url": env.str("TREESIGHT_S3_URL", "") or None}
+    for _alias, _folder in {"default": "files", "derived": "cache", "models": "models"}.items():
+        STORAGES[_alias] = {
+            "BACKEND": "recognition.storage.bucket.BucketStorage",
+            "OPTIONS": {**_place, "location": _folder},
+        }
 # Models are mapped from here. While it is the "models" storage's own folder, nothing is copied.
 MODEL_CACHE_DIR = DATA_DIR / "models"
 FILE_UPLOAD_PERMISSIONS = 0o600
+# A photo to search with then never touches the disk, which may be full.
+FILE_UPLOAD_MAX_MEMORY_SIZE = 16 << 20
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
@@ -123,8 +146,14 @@ JOB_HEARTBEAT_SECONDS = env.float("TREESIGHT_HEARTBEAT_SECONDS", 5)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s [%(process)d] %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": env.str("TREESIGHT_LOG_LEVEL", "WARNING").upper()},
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": []},
+        "django.request": {"level": "ERROR"},
+        # Its lines name a step only by number. The step's own say what it is.
+        "celery.app.trace": {"level": "WARNING"},
+        "celery.worker.strategy": {"level": "WARNING"},
+    },
 }

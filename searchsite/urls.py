@@ -4,11 +4,15 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from recognition.api import v1
+from searchsite import health, metrics
 
 urlpatterns = [
     # The site's own sign-in page is the one that limits wrong passwords.
     path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="login", query_string=True))),
     path("admin/", admin.site.urls),
     path("api/v1/", v1.urls),
+    path("healthz", health.alive, name="alive"),
+    path("readyz", health.ready, name="ready"),
+    path("metrics", metrics.view, name="metrics"),
     path("", include("recognition.urls")),
 ]

@@ -14,7 +14,7 @@ VISITORS = ["anonymous", "outsider", "viewer", "editor", "owner"]
 LEAST_VISITOR = {
     "anonymous": """
         login logout setup invitation reset_password public_search public_picture openapi-json openapi-view
-        api:search_publicly""",
+        api:search_publicly alive ready""",
     "outsider": """
         home new_collection create_sample sample_picture password_change memberships tokens phones jobs
         api:who_am_i api:list_collections api:create_collection api:list_jobs""",
@@ -37,7 +37,7 @@ LEAST_VISITOR = {
         api:get_batch api:list_batch_rows api:download_batch api:answer_batch api:delete_batch""",
     "admin": """
         people invite_to_site start_reset revoke_reset set_admin set_active server_folders api:index_folder
-        /admin/login/""",
+        /admin/login/ metrics""",
 }
 LEAST = {name: visitor for visitor, names in LEAST_VISITOR.items() for name in names.split()}
 
@@ -104,6 +104,8 @@ def outcome(client, door, world):
 
 def is_right(door, visitor, status):
     least = "admin" if door.name.startswith("admin:") else LEAST.get(door.name, "editor")
+    if door.name == "ready" and status == 503:
+        return True
     if status == 405:
         return not door.is_api
     if least in VISITORS and VISITORS.index(visitor) >= VISITORS.index(least):

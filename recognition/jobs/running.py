@@ -1,6 +1,7 @@
 """Runs one step, in a worker or in a command, and records how it went."""
 
 import logging
+import time
 import traceback
 
 from django.db.models import F
@@ -24,6 +25,9 @@ def run_step(step_id: int) -> None:
         return
     work = Work(step)
     _under_way.add(work)
+    name = f"{work.job}, step {step.pk} ({step.title})"
+    logger.info("%s: attempt %s begins", name, work.attempt)
+    started = time.monotonic()
     try:
         with beating(lambda: work.held.update(heartbeat_at=timezone.now())):
             plan = _perform(work)
@@ -36,6 +40,7 @@ def run_step(step_id: int) -> None:
         raise
     else:
         _finish(work, plan)
+        logger.info("%s: done in %.1f s", name, time.monotonic() - started)
     finally:
         _under_way.discard(work)
 

@@ -1,5 +1,6 @@
 """Loads each newly active model into a serving process, so that its first search is as quick as any."""
 
+import logging
 from contextlib import suppress
 
 from recognition.models import Collection
@@ -7,6 +8,8 @@ from recognition.searching.recognizers import NotSearchable, current
 from recognition.storage.loaded import MODELS_KEPT
 from recognition.vision.errors import ModelError
 from recognition.vision.warmup import made_up_picture
+
+logger = logging.getLogger(__name__)
 
 
 def preload(done: set[int]) -> set[int]:
@@ -16,7 +19,11 @@ def preload(done: set[int]) -> set[int]:
         each.active_version_id or 0: each for each in trained.only("name", "active_version")[:MODELS_KEPT]
     }
     for version in collections.keys() - done:
-        with suppress(NotSearchable, ModelError):
-            # Nothing matches it, so every stage runs.
-            current(collections[version]).recognizer.search(made_up_picture())
+        try:
+            with suppress(NotSearchable, ModelError):
+                # Nothing matches it, so every stage runs.
+                current(collections[version]).recognizer.search(made_up_picture())
+        except Exception:
+            # Such as a bucket that is away. The process must still become ready.
+            logger.exception("The model of “%s” will be loaded by its first search", collections[version])
     return set(collections)

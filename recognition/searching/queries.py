@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from recognition.models import Collection, Image, Query
-from recognition.searching import recognizers
+from recognition.searching import recognizers, turns
 from recognition.searching.area import Area, Part
 from recognition.searching.search import search
 from recognition.storage import folders, guard, originals, previews
@@ -50,9 +50,9 @@ def ask_again(query: Query, options: SearchOptions | None = None, area: Area | N
 def matched_points(query: Query, image: Image) -> dict[str, Any]:
     """Pairs of points, each as shares of the width and height of its own whole picture."""
     recognizer = recognizers.current(query.collection).recognizer
-    with originals.open_file(query) as file:
+    with turns.turn(), originals.open_file(query) as file:
         part = Part.read(file, query.area)
-    points = recognizer.matched_points(part.picture, image.pk)
+        points = recognizer.matched_points(part.picture, image.pk)
     return {
         "query": part.shares(points.query).round(4).tolist(),
         "stored": points.stored.astype(float).round(4).tolist(),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from recognition.models import Collection
-from recognition.searching import recognizers
+from recognition.searching import recognizers, turns
 from recognition.searching.area import Area, Part
 from recognition.searching.description import describe, describe_maps
 from recognition.vision.errors import ModelError
@@ -28,13 +28,14 @@ def search(
     options = options or SearchOptions()
     if options.threshold is None:
         options = options.model_copy(update={"threshold": current.threshold})
-    started = time.perf_counter()
-    part = Part.read(source, area)
-    decoding = time.perf_counter() - started
-    try:
-        answer = recognizer.search(part.picture, options)
-    except ModelError as error:
-        raise recognizers.NotSearchable(str(error)) from error
+    with turns.turn():
+        started = time.perf_counter()
+        part = Part.read(source, area)
+        decoding = time.perf_counter() - started
+        try:
+            answer = recognizer.search(part.picture, options)
+        except ModelError as error:
+            raise recognizers.NotSearchable(str(error)) from error
     seconds = {"decode": decoding, **answer.seconds}
     return {
         **describe(collection, answer, part),

@@ -26,13 +26,26 @@ def local(name: str) -> Path:
     return Path(settings.MODEL_CACHE_DIR) / name
 
 
-def publish(name: str) -> None:
-    """Puts what has been written to the local folder within reach of other machines."""
-    _copy_missing(name, source=_cache(), target=storages["models"])
+def publish(name: str, part: str = "") -> None:
+    """Puts the local folder within reach of other machines.
+
+    While other threads are writing to it, name the `part` that is finished: a subfolder or a file.
+    """
+    if _is_kept_locally():
+        return
+    cache, kept = _cache(), storages["models"]
+    for path in files_in(cache, name):
+        # A part that was built again replaces its files, even those of the same size.
+        if (path.split("/")[1] == part) if part else _differs(path, cache, kept):
+            _copy(path, cache, kept)
 
 
 def fetch(name: str) -> Path:
-    _copy_missing(name, source=storages["models"], target=_cache())
+    if not _is_kept_locally():
+        cache, kept = _cache(), storages["models"]
+        for path in files_in(kept, name):
+            if _differs(path, kept, cache):
+                _copy(path, kept, cache)
     return local(name)
 
 
@@ -96,11 +109,15 @@ def files_in(storage: Storage, folder: str) -> Iterator[str]:
     yield from (f"{folder}/{file}" for file in files)
 
 
-def _copy_missing(name: str, source: Storage, target: Storage) -> None:
+def _is_kept_locally() -> bool:
     kept = storages["models"]
-    if isinstance(kept, FileSystemStorage) and Path(kept.location) == Path(settings.MODEL_CACHE_DIR):
-        return
-    for path in files_in(source, name):
-        if not target.exists(path) or target.size(path) != source.size(path):
-            with source.open(path) as file:
-                target.save(path, File(file))
+    return isinstance(kept, FileSystemStorage) and Path(kept.location) == Path(settings.MODEL_CACHE_DIR)
+
+
+def _differs(path: str, source: Storage, target: Storage) -> bool:
+    return not target.exists(path) or target.size(path) != source.size(path)
+
+
+def _copy(path: str, source: Storage, target: Storage) -> None:
+    with source.open(path) as file:
+        target.save(path, File(file))

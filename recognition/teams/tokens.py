@@ -1,8 +1,10 @@
 """API tokens. Each acts as its user, with whatever roles they hold at the time."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db import OperationalError
 from django.utils import timezone
 
 from recognition.models.teams import ApiToken
@@ -30,5 +32,7 @@ def find(key: str) -> ApiToken | None:
     good = ApiToken.objects.unexpired().filter(digest=keys.digest(key), user__is_active=True)
     token, now = good.select_related("user").first(), timezone.now()
     if token and (token.last_used_at is None or token.last_used_at < now - NOTED_EVERY):
-        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+        # On a full disk, the token must still search.
+        with suppress(OperationalError):
+            ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
     return token

@@ -61,3 +61,15 @@ def test_a_model_folder_reaches_another_machine(data_dir, settings, tmp_path):
     folders.publish(name)
     settings.MODEL_CACHE_DIR = tmp_path / "web"
     assert (folders.fetch(name) / "tree" / "centres.npy").read_bytes() == b"centres"
+
+
+def test_publishing_a_part_replaces_its_files_and_leaves_unfinished_ones_alone(data_dir, settings):
+    settings.MODEL_CACHE_DIR = data_dir / "this-machine"
+    for part in ("sift", "sift_unfinished"):
+        (folders.local("1-run") / part).mkdir(parents=True)
+    for attempt in (b"one", b"two"):
+        for part in ("sift", "sift_unfinished"):
+            (folders.local("1-run") / part / "tree.npy").write_bytes(attempt)
+        folders.publish("1-run", "sift")
+    published = data_dir / "models" / "1-run"
+    assert [(path.parent.name, path.read_bytes()) for path in published.rglob("*.npy")] == [("sift", b"two")]

@@ -57,8 +57,9 @@ class Command(SiteCommand):
             shared = settings.SITE_URL or (urls[0] if options["lan"] else "")
             _tell_children(names, shared, bool(https))
             create_queues(list(Queue))
-            # A certificate is for the shared address, and browsers would refuse it at any other.
-            self._announce(shared if https and shared else urls[-1], shared if options["lan"] else "")
+            # A certificate, ours or a proxy's, is for the shared address. Browsers refuse it at any other.
+            secure = shared and (https or shared.startswith("https:"))
+            self._announce(shared if secure else urls[-1], shared if options["lan"] else "")
             workers = [] if options["no_workers"] else [_worker(queue) for queue in Queue]
             supervise([_web(listener, max(options["processes"], 1), https), *workers])
         self.stdout.write("Stopped.")
@@ -98,6 +99,8 @@ def _tell_children(hosts: list[str], shared_url: str, https: bool) -> None:
     os.environ["TREESIGHT_URL"] = shared_url
     if https:
         os.environ["TREESIGHT_HTTPS"] = "1"
+    # Otherwise glibc gives each of the many threads a heap, and each keeps a search's worth of memory.
+    os.environ.setdefault("MALLOC_ARENA_MAX", str(machine.cores()))
     if data_folder.IS_CHECKOUT:
         paths = [str(data_folder.CHECKOUT), os.environ.get("PYTHONPATH", "")]
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))

@@ -1,0 +1,34 @@
+"""Bounds the searches under way in a web process, so that overload is refused and does not pile up."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+
+class Busy(Exception):
+    """Its text is for users."""
+
+
+class Turnstile:
+    """Of the `admitted`, only `running` search at once, which bounds their memory. The others wait."""
+
+    def __init__(self, running: int, admitted: int) -> None:
+        self._running, self._admitted = threading.Semaphore(running), threading.Semaphore(admitted)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        if not self._admitted.acquire(blocking=False):
+            raise Busy("The server is busy. Try again in a moment.")
+        try:
+            with self._running:
+                yield
+        finally:
+            self._admitted.release()
+
+
+turnstile: Turnstile | None = None
+"""Web processes set it. Commands and workers are bounded by their own threads."""
+
+
+def turn() -> AbstractContextManager[None]:
+    return turnstile.turn() if turnstile else nullcontext()

@@ -2,9 +2,8 @@ import pytest
 from django.urls import reverse
 
 from recognition import access
-from recognition.curation import trash
 from recognition.models import Collection, Role
-from recognition.storage import originals
+from recognition.storage import freeing, originals
 from recognition.teams import members, people, tokens
 from recognition.teams.errors import TeamError
 
@@ -64,7 +63,7 @@ def test_deleting_takes_the_name_and_frees_the_files(client, trained, owner):
     assert "Nothing was deleted" in client.post(url, {"name": "Sho"}, follow=True).text
     client.post(url, {"name": "Shop"})
     assert not Collection.objects.exists()
-    trash.free_files()
+    freeing.free_released()
     with pytest.raises(originals.MissingOriginal):
         originals.open_file(image)
 

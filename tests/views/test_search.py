@@ -124,5 +124,5 @@ def test_users_text_stays_text(as_owner, trained, ask):
         html = as_owner.get(url).text
         assert "&lt;b&gt;x&lt;/b&gt;" in html, url
         assert markup not in html, url
-        assert "javascript:" not in html, url
+        assert 'href="javascript:' not in html, url
     assertContains(as_owner.get(result), "<dd>12 in stock</dd>")

@@ -18,6 +18,7 @@ from PIL import Image
 from recognition.storage import copies, folders
 from recognition.storage.bucket import BucketStorage
 from tests.deployment.visits import OPEN_SHOP, Visitor, running
+from tests.pictures import write_folder
 from tests.servers import MANAGE, Site, wait_for
 
 BUCKET, KEY, SECRET = "treesight", "test-key", "test-secret"
@@ -105,6 +106,17 @@ def test_a_bucket_behaves_as_a_folder_does_and_copies_of_deleted_models_go(bucke
         folders.local(name).mkdir()
     copies.drop_deleted()
     assert {path.name for path in settings.MODEL_CACHE_DIR.iterdir()} == {"1-kept", unpublished}
+
+
+def test_a_site_moves_into_a_bucket_by_backup_and_restore(tmp_path, bucket_url):
+    local, backup = Site(tmp_path / "local"), tmp_path / "move.tar"
+    local.command("import_images", "Shop", write_folder(tmp_path / "photos"))
+    local.command("backup", backup)
+    moved = Site(tmp_path / "moved", TREESIGHT_S3_BUCKET=BUCKET, TREESIGHT_S3_URL=bucket_url)
+    moved.command("restore", backup)
+    assert "sound" in moved.command("check_data").stdout
+    assert "6 images" in moved.command("backup", tmp_path / "again.tar").stdout
+    assert not (moved.data / "files").exists()
 
 
 @pytest.mark.parametrize("backend", ["production"], indirect=True)

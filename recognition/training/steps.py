@@ -122,7 +122,7 @@ class Run:
         folder = folders.fetch(self.folder)
         folder.mkdir(parents=True, exist_ok=True)
         training.build_part(self.work.arguments["part"], corpus, self.settings, folder, self.work.progress)
-        folders.publish(self.folder)
+        folders.publish(self.folder, self.work.arguments["part"])
         self.work.log(f"{self.work.step.title}: done.")
 
     def activate(self) -> None:

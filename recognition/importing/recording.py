@@ -8,6 +8,7 @@ from recognition.importing.examining import Examined, Rejected
 from recognition.importing.rescan import Rescan
 from recognition.models import Box, Image, ImageClass, Import, ImportFile
 from recognition.sources.plan import Entry, counted
+from recognition.vision.fingerprint import are_copies
 
 Outcome = ImportFile.Outcome
 Verdict = tuple[str, str]
@@ -92,10 +93,24 @@ class Batch:
         self._new.append(image)
         self._images[_key(image)] = image
         left_out = len(entry.boxes) - self._add_boxes(entry, image)
-        if self._rescan and self._rescan.replaced(image):
-            return Outcome.UPDATED, "The file has changed."
+        if self._rescan and (replaced := self._rescan.replaced(image)):
+            return Outcome.UPDATED, "The file has changed." + self._inherit(image, replaced.pk)
         reason = f"Left out {counted(left_out, 'box')} with no class, or not fitting the upright picture."
         return Outcome.ADDED, reason if left_out else ""
+
+    def _inherit(self, image: Image, former_id: int) -> str:
+        """An edit, often of the metadata alone, must not cost what people have added to the image."""
+        former = Image.objects.get(pk=former_id)
+        image.group, image.extra = image.group or former.group, former.extra | image.extra
+        if _key(image) in self._boxed or not (boxes := list(former.boxes.all())):
+            return ""
+        if not are_copies(bytes(former.fingerprint), bytes(image.fingerprint)):
+            return " Its picture has too, so its boxes stay with the old image, in the trash."
+        for box in boxes:
+            box.pk, box.image = None, image
+        self._boxed.add(_key(image))
+        self._boxes += boxes
+        return ""
 
     def _meet(self, entry: Entry, found: Image, stored: Image) -> Verdict:
         """A file that the collection already holds may bring news of it, but never overrules a class."""

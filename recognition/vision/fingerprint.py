@@ -30,6 +30,8 @@ LAYOUT = np.dtype(
 WORST_GREY, MEAN_GREY, WORST_COLOUR, ASPECT = 7, 3.0, 8, 0.03
 # Careless resizing moves edges, so a cell may also differ by this share of the contrast around it.
 EDGE_SLACK = 0.15
+# Dark or faint pictures, as from a microscope, differ by little. Under this range of grey, copies must too.
+FULL_RANGE, STRICTEST = 128, 0.3
 FREQUENCIES = 4
 NEIGHBOURS = 8
 CHUNK = 2048
@@ -113,9 +115,11 @@ def _alike(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     grey = np.abs(first["grey"].astype(np.int16) - second["grey"])
     colour = np.abs(first["colour"].astype(np.int16) - second["colour"])
     slack = EDGE_SLACK * np.minimum(_contrast(first["grey"]), _contrast(second["grey"])).astype(np.float32)
+    ranges = np.maximum(np.ptp(first["grey"], axis=(1, 2)), np.ptp(second["grey"], axis=(1, 2)))
+    leeway = np.clip(ranges / FULL_RANGE, STRICTEST, 1)
     return (
         (np.abs(first["log_aspect"] - second["log_aspect"]) <= ASPECT)
-        & ((grey - slack).max(axis=(1, 2)) <= WORST_GREY)
+        & ((grey - slack).max(axis=(1, 2)) <= WORST_GREY * leeway)
         & (grey.mean(axis=(1, 2)) <= MEAN_GREY)
         & (colour.max(axis=(1, 2, 3)) <= WORST_COLOUR)
     )

@@ -29,6 +29,18 @@ def product(colour=(200, 40, 40), label=None):
     return rgb
 
 
+def dim_cells(seed=0):
+    rgb = np.full((512, 512, 3), 6, np.uint8)
+    for x, y in np.random.default_rng(seed).integers(20, 490, (12, 2)):
+        rgb[y : y + 7, x : x + 7, 1] = 60
+    return rgb
+
+
+def test_dark_pictures_are_told_apart_and_their_copies_found():
+    prints = [of(dim_cells(seed)) for seed in range(10)] + [of_copy(dim_cells(), 256, quality=85)]
+    assert list(group_copies(prints)) == [*range(10), 0]
+
+
 @pytest.mark.parametrize("side, kind, quality", [(512, "JPEG", 25), (200, "WEBP", 70), (128, "JPEG", 75)])
 @pytest.mark.parametrize("photo", [data.astronaut, data.coffee, product])
 def test_survives_resizing_and_encoding(photo, side, kind, quality):

@@ -21,7 +21,7 @@ from recognition.vision.settings import TrainingSettings
 SMALLEST_CHUNK, LARGEST_CHUNK, CHUNKS = 4, 200, 16
 # Rough shares of a first run's time, which the progress bar and the time left are reckoned from.
 EXTRACTION_SHARE, PARTS_SHARE, SMALL_SHARE = 0.5, 0.48, 0.01
-CHECK_SHARE = 0.1
+CHECK_SHARE, CHOSEN_SHARE = 0.1, 0.15
 
 
 def plan(work: Work) -> Plan:
@@ -43,10 +43,15 @@ def plan(work: Work) -> Plan:
     work.log(f"Training on {len(image_ids):,} images with {', '.join(settings.descriptors)}.")
     known = collection.active_version.image_count if collection.active_version else 0
     is_checked = known and work.job.arguments.get("automatic")
+    pilot_round, *part_rounds = _part_rounds(settings)
+    if training.pilot.is_large(len(image_ids)):
+        # Otherwise each tree's one worker would extract all that the pilot has chosen for it.
+        part_rounds.insert(0, _extraction_round(image_ids, known, "extract_chosen", CHOSEN_SHARE))
     return [
-        _extraction_round(image_ids, known),
+        _extraction_round(image_ids, known, "extract", EXTRACTION_SHARE),
         [Planned("Gathering the images", {"do": "freeze"}, SMALL_SHARE)],
-        *_part_rounds(settings),
+        pilot_round,
+        *part_rounds,
         [
             Planned(
                 "Switching to the new model", {"do": "activate"}, CHECK_SHARE if is_checked else SMALL_SHARE
@@ -55,14 +60,14 @@ def plan(work: Work) -> Plan:
     ]
 
 
-def _extraction_round(image_ids: list[int], known: int) -> list[Planned]:
+def _extraction_round(image_ids: list[int], known: int, action: str, share: float) -> list[Planned]:
     """The first `known` images probably have their features cached, and will take next to no time."""
     size = min(max(len(image_ids) // CHUNKS, SMALLEST_CHUNK), LARGEST_CHUNK)
     steps = []
     for start in range(0, len(image_ids), size):
         chunk = image_ids[start : start + size]
-        weight = EXTRACTION_SHARE * len(chunk) / len(image_ids) * (0.02 if start + len(chunk) <= known else 1)
-        steps.append(Planned("Finding features", {"do": "extract", "images": chunk}, weight))
+        weight = share * len(chunk) / len(image_ids) * (0.02 if start + len(chunk) <= known else 1)
+        steps.append(Planned("Finding features", {"do": action, "images": chunk}, weight))
     return steps
 
 
@@ -107,6 +112,10 @@ class Run:
                     store.fill_cache(image.pk, self.extractors)
                 except features.UNREADABLE as error:
                     self.work.log(f"Left out “{image}”. {error}")
+
+    def extract_chosen(self) -> None:
+        self.extractors = training.extractors_chosen_by_pilot(folders.fetch(self.folder))
+        self.extract()
 
     def freeze(self) -> None:
         corpus = corpus_of(self.collection, usable=self._is_ready)

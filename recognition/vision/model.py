@@ -42,7 +42,7 @@ class Model:
     @classmethod
     def load(cls, folder: Path) -> "Model":
         content = manifest.read(folder)
-        cascade: Cascade = persistence.load(folder / CASCADE, Cascade)
+        cascade = load_cascade(folder)
         stages = [load_stage(folder, name) for name in cascade.weighings]
         detector = persistence.load(folder / DETECTOR, Detector) if (folder / DETECTOR).exists() else None
         judge = persistence.load(folder / JUDGE, ClassifierStage) if (folder / JUDGE).exists() else None
@@ -77,6 +77,11 @@ class Model:
     def index(self, corpus: Corpus) -> Segment:
         """For images added since training."""
         return Segment.of(corpus, trees_of(self.stages))
+
+
+def load_cascade(folder: Path) -> Cascade:
+    cascade: Cascade = persistence.load(folder / CASCADE, Cascade)
+    return cascade
 
 
 def load_stage(folder: Path, name: str) -> AnyStage:

@@ -11,8 +11,10 @@ from recognition.training import cleanup, runs, steps
 from recognition.training.corpus import corpus_of
 from recognition.training.settings import settings_for
 from recognition.vision.corpus import Box
+from recognition.vision.features.covariance import Covariance
 from recognition.vision.fingerprint import fingerprint
 from recognition.vision.picture import Picture
+from recognition.vision.training import pilot
 from tests.pictures import textured
 
 
@@ -44,6 +46,21 @@ def test_bad_settings_are_named(filled):
 def test_a_retrain_extracts_nothing_again(trained, monkeypatch):
     monkeypatch.delattr(features, "extract_stored")
     assert run_here("train", trained).result["version"] == active(trained).number == 2
+
+
+def test_a_large_collection_extracts_in_chunks_what_its_pilot_chose(filled, monkeypatch):
+    monkeypatch.setattr(pilot, "LARGE", 5)
+    monkeypatch.setattr(pilot, "SAMPLE", 3)
+    lacking = []
+
+    def note(run):
+        if run.work.arguments["part"] == "covariance":
+            store = corpus_of(filled).store
+            lacking.append([name for pk in store.images for name in store.lacking(pk, [Covariance()])])
+
+    before(monkeypatch, "build", note)
+    assert run_here("train", filled).state == "done"
+    assert lacking == [[]]
 
 
 def test_an_image_whose_file_is_gone_is_left_out(filled, data_dir):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from recognition.vision.classify.discriminant import Discriminant
 from recognition.vision.classify.fisher import FisherEncoder
 from recognition.vision.classify.pretrained import LearnedEncoder
 from recognition.vision.classify.published import NaiveBayes, OneVsAll, OneVsOne
@@ -14,7 +15,7 @@ from recognition.vision.classify.words import WordEncoder
 from recognition.vision.features.dense import Patches
 
 Encoder = FisherEncoder | WordEncoder | LearnedEncoder
-Rule = Linear | NaiveBayes | OneVsAll | OneVsOne
+Rule = Linear | Discriminant | NaiveBayes | OneVsAll | OneVsOne
 
 
 @dataclass(frozen=True, eq=False)

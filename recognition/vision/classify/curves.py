@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recognition.vision.classify.published import Learner
+from recognition.vision.classify.folds import folds_by_group
+from recognition.vision.classify.published import PublishedLearner
 from recognition.vision.classify.ridge import Ridge
 from recognition.vision.classify.sampling import even_sample
 from recognition.vision.classify.settings import METHODS, ClassifierSettings, Method
 from recognition.vision.classify.training import (
-    folds_by_group,
     labels_of,
     modelled_classes,
     train_encoder,
@@ -69,7 +69,7 @@ def learning_curves(
             rules = (Ridge(fishers[pool[:n]], labels[pool[:n]], len(class_ids)).model() for n in sizes)
             scores = [rule.scores(fishers[tested]) for rule in rules]
         else:
-            learner = Learner(
+            learner = PublishedLearner(
                 counts if method == "naive_bayes" else histograms, labels, method, settings.multiclass
             )
             scores = [learner.scores(pool[:n], tested) for n in sizes]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from recognition.vision.classify.folds import Learner
 from recognition.vision.classify.ridge import Linear
 from recognition.vision.classify.settings import Method, Multiclass
 from recognition.vision.kernel import kernel
@@ -89,13 +90,14 @@ class OneVsOne:
         return self.duels.scores(_similarities(vectors, self.support, self.chi2))
 
 
-class Learner:
-    """Trains a published classifier on any rows of `vectors`, computing their kernel only once."""
+class PublishedLearner(Learner):
+    """Computes the kernel of `vectors` only once."""
 
     def __init__(
         self, vectors: np.ndarray, labels: np.ndarray, method: Method, multiclass: Multiclass
     ) -> None:
-        self._vectors, self._labels, self._multiclass = vectors, labels, multiclass
+        super().__init__(vectors, labels)
+        self._multiclass = multiclass
         self._chi2 = method == "chi2_svm"
         self._gram = None if method == "naive_bayes" else _similarities(vectors, vectors, self._chi2)
 
@@ -108,20 +110,11 @@ class Learner:
             return OneVsOne(vectors, duals, self._chi2)
         return OneVsAll(vectors, duals) if self._chi2 else Linear(duals.weights @ vectors, duals.offsets)
 
-    def scores(self, trained: np.ndarray, tested: np.ndarray) -> np.ndarray:
-        """(tested, classes), from a classifier of the `trained` rows. Classes that it never saw come last."""
-        seen, labels = np.unique(self._labels[trained], return_inverse=True)
-        if len(seen) < 2:
-            known = np.ones((len(tested), len(seen)))
-        elif self._gram is None:
-            known = NaiveBayes.fit(self._vectors[trained], labels).scores(self._vectors[tested])
-        else:
-            support, duals = self._svms(self._gram[np.ix_(trained, trained)], labels)
-            known = duals.scores(self._gram[np.ix_(tested, trained[support])])
-        last = known.min(axis=1, keepdims=True, initial=0) - 1e-3
-        scores = np.repeat(last, self._labels.max() + 1, axis=1)
-        scores[:, seen] = known
-        return scores
+    def _scores_among(self, trained: np.ndarray, labels: np.ndarray, tested: np.ndarray) -> np.ndarray:
+        if self._gram is None:
+            return NaiveBayes.fit(self._vectors[trained], labels).scores(self._vectors[tested])
+        support, duals = self._svms(self._gram[np.ix_(trained, trained)], labels)
+        return duals.scores(self._gram[np.ix_(tested, trained[support])])
 
     def _svms(self, gram: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, Linear | Duels]:
         """The rows that are support vectors, and what turns their kernel values into scores."""

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from recognition.vision.classify.classifier import Classifier, Encoder, HeldOut, Rule
+from recognition.vision.classify.discriminant import DiscriminantLearner
 from recognition.vision.classify.fisher import FisherEncoder
 from recognition.vision.classify.pretrained import LearnedEncoder
-from recognition.vision.classify.published import Learner
+from recognition.vision.classify.published import PublishedLearner
 from recognition.vision.classify.ridge import LANDMARKS, Ridge
 from recognition.vision.classify.sampling import even_sample, group_counts
 from recognition.vision.classify.settings import ClassifierSettings
@@ -21,12 +22,13 @@ from recognition.vision.picture import Picture
 
 MIN_GROUPS = 3
 MAX_CLASSES = 1500
+# With fewer, the discriminant has too few centres for an unknown thing to be far from all of them.
+MIN_DISCRIMINANT_CLASSES = 8
 MAX_IMAGES = 24_000
 MAX_PER_CLASS = 1000
 MAX_PUBLISHED_IMAGES = 3000
 MAX_HELD_OUT = 3000
 VOCABULARY_IMAGES = 200
-FOLDS = 4
 JUMBLED_IMAGES = 200
 
 
@@ -110,6 +112,23 @@ def train_classifier(
     return classifier, held_out
 
 
+def train_learned_classifier(
+    corpus: Corpus, progress: Progress, seed: int = 0
+) -> tuple[Classifier, HeldOut] | None:
+    class_ids, encoder = modelled_classes(corpus), LearnedEncoder()
+    if len(class_ids) < MIN_DISCRIMINANT_CLASSES:
+        return train_classifier(corpus, ClassifierSettings(), progress, seed, encoder=encoder)
+    examples = _members(corpus, class_ids, MAX_IMAGES, np.random.default_rng(seed))
+    pictures = views(corpus, examples, part_of(progress, 0, 0.5))
+    vectors = encoder.normalize(np.stack([encoder.encode(encoder.describe(view)) for view in pictures]))
+    labels, groups = labels_of(examples, class_ids), np.array([example.group for example in examples])
+    learner = DiscriminantLearner(vectors, labels)
+    scores = learner.held_out(groups, part_of(progress, 0.5, 1))
+    columns = np.array([example.image_id for example in examples], np.int64), class_ids[labels], *scores
+    held_out = HeldOut(*(column[:MAX_HELD_OUT] for column in columns))
+    return Classifier(class_ids, encoder, learner.model(), None), held_out
+
+
 def _with_jumbled_unknowns(
     classifier: Classifier, held_out: HeldOut, corpus: Corpus, rng: np.random.Generator
 ) -> HeldOut:
@@ -137,13 +156,17 @@ def _choose_examples(
     corpus: Corpus, class_ids: np.ndarray, ridge: bool, rng: np.random.Generator
 ) -> list[Example]:
     """Classes too small to model teach ridge what to refuse. Unlabelled images could show anything."""
-    modelled = set(class_ids.tolist())
-    members = [example for example in corpus.examples if example.class_id in modelled]
     if not ridge:
-        return even_sample(members, max(MAX_PUBLISHED_IMAGES, MIN_GROUPS * len(modelled)), rng)
-    members = even_sample(members, min(MAX_IMAGES, MAX_PER_CLASS * len(modelled)), rng)
+        return _members(corpus, class_ids, max(MAX_PUBLISHED_IMAGES, MIN_GROUPS * len(class_ids)), rng)
+    members, modelled = _members(corpus, class_ids, MAX_IMAGES, rng), set(class_ids.tolist())
     others = [e for e in corpus.examples if e.class_id is not None and e.class_id not in modelled]
     return members + even_sample(others, min(len(members), LANDMARKS), rng)
+
+
+def _members(corpus: Corpus, class_ids: np.ndarray, limit: int, rng: np.random.Generator) -> list[Example]:
+    modelled = set(class_ids.tolist())
+    members = [example for example in corpus.examples if example.class_id in modelled]
+    return even_sample(members, min(limit, MAX_PER_CLASS * len(modelled)), rng)
 
 
 def _fit_ridge(vectors: Iterator[np.ndarray], labels: np.ndarray, groups: np.ndarray) -> Fitted:
@@ -171,22 +194,7 @@ def _fit_published(
     settings: ClassifierSettings,
     progress: Progress,
 ) -> Fitted:
-    learner = Learner(vectors, labels, settings.classifier, settings.multiclass)
-    group_folds = folds_by_group(labels, groups, FOLDS)
-    scores, unknown_scores = np.zeros((2, len(labels), labels.max() + 1))
-    for fold in range(FOLDS):
-        progress(fold / FOLDS)
-        for result, tested in ((scores, group_folds == fold), (unknown_scores, labels % FOLDS == fold)):
-            trained = ~np.isin(groups, groups[tested])
-            if tested.any():
-                result[tested] = learner.scores(np.flatnonzero(trained), np.flatnonzero(tested))
+    learner = PublishedLearner(vectors, labels, settings.classifier, settings.multiclass)
     refuses = settings.classifier != "naive_bayes" and settings.multiclass == "one_vs_all"
-    return Fitted(learner.model(), 0.0 if refuses else None, np.arange(len(labels)), scores, unknown_scores)
-
-
-def folds_by_group(labels: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
-    """Each row's fold. A group stays whole, and a class's groups are dealt round the folds."""
-    _, first, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
-    folds = np.empty(len(first), np.int64)
-    folds[np.lexsort((first, labels[first]))] = np.arange(len(first)) % count
-    return folds[group_of_row]
+    held_out = learner.held_out(groups, progress)
+    return Fitted(learner.model(), 0.0 if refuses else None, np.arange(len(labels)), *held_out)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numba import types
@@ -14,6 +15,8 @@ from recognition.vision.retrieval import frames
 from recognition.vision.retrieval.vocabulary import Vocabulary, Words
 
 MAX_DISTANCE = 24
+UNSORTED = np.dtype([("leaf", np.int32), ("frame", np.uint32), ("signature", np.uint64)])
+UNSORTED_BYTES_IN_MEMORY = 128 << 20
 
 
 class Hits(NamedTuple):
@@ -47,27 +50,37 @@ class Postings:
 
     @classmethod
     def build(cls, vocabulary: Vocabulary, images: Iterable[Features], with_frames: bool) -> "Postings":
-        encoded = []
-        starts = np.zeros(vocabulary.tree.leaves + 1, np.int64)
-        for features in images:
-            leaves, signatures = (column.ravel() for column in vocabulary.words(features.descriptors))
-            np.add.at(starts, leaves + 1, 1)
-            encoded.append((leaves, signatures, frames.pack(features.frames) if with_frames else None))
-        np.cumsum(starts, out=starts)
-        postings = cls(
-            starts,
-            rows=np.empty(starts[-1], np.uint16 if len(encoded) <= 1 << 16 else np.uint32),
-            signatures=np.empty(starts[-1], np.uint64),
-            frames=np.empty(starts[-1], np.uint32) if with_frames else None,
-            counts=np.array([len(leaves) for leaves, _, _ in encoded], np.int32),
-        )
-        free = starts[:-1].copy()
-        for row, (leaves, signatures, codes) in enumerate(encoded):
-            places = _claim(free, leaves)
-            postings.rows[places], postings.signatures[places] = row, signatures
-            if postings.frames is not None:
-                postings.frames[places] = codes
+        starts, counts = np.zeros(vocabulary.tree.leaves + 1, np.int64), []
+        # Unsorted postings wait on disk, so that a large index is not in memory twice.
+        with SpooledTemporaryFile(UNSORTED_BYTES_IN_MEMORY) as unsorted:
+            for features in images:
+                encoded = np.zeros(len(features), UNSORTED)
+                encoded["leaf"], encoded["signature"] = map(np.ravel, vocabulary.words(features.descriptors))
+                if with_frames:
+                    encoded["frame"] = frames.pack(features.frames)
+                np.add.at(starts, encoded["leaf"] + 1, 1)
+                counts.append(len(encoded))
+                unsorted.write(encoded.tobytes())
+            np.cumsum(starts, out=starts)
+            postings = cls(
+                starts,
+                rows=np.empty(starts[-1], np.uint16 if len(counts) <= 1 << 16 else np.uint32),
+                signatures=np.empty(starts[-1], np.uint64),
+                frames=np.empty(starts[-1], np.uint32) if with_frames else None,
+                counts=np.array(counts, np.int32),
+            )
+            unsorted.seek(0)
+            postings._fill(unsorted)
         return postings
+
+    def _fill(self, unsorted: IO[bytes]) -> None:
+        free = self.starts[:-1].copy()
+        for row, count in enumerate(self.counts.tolist()):
+            encoded = np.frombuffer(unsorted.read(count * UNSORTED.itemsize), UNSORTED)
+            places = _claim(free, encoded["leaf"].copy())
+            self.rows[places], self.signatures[places] = row, encoded["signature"]
+            if self.frames is not None:
+                self.frames[places] = encoded["frame"]
 
     def words_of(self, row: int) -> Words:
         """Reads one image's words back, by a pass over all postings."""

@@ -13,9 +13,20 @@ from recognition.vision.model import CASCADE, CLASSIFIER, DETECTOR
 from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, IMAGES
 from recognition.vision.settings import TrainingSettings, is_always_kept
 from recognition.vision.training import pilot
-from recognition.vision.training.builder import PILOT, Builder, stage_names
+from recognition.vision.training.builder import Builder, stage_names
+from recognition.vision.training.pilot import PILOT
 
-__all__ = ["Part", "TrainingError", "build_part", "extract_stored", "extractors", "plan", "train"]
+__all__ = [
+    "Part",
+    "TrainingError",
+    "build_part",
+    "extract_stored",
+    "extractors",
+    "extractors_chosen_by_pilot",
+    "pilot",
+    "plan",
+    "train",
+]
 
 
 class Part(NamedTuple):
@@ -28,6 +39,11 @@ def extractors(settings: TrainingSettings, images: int = 0) -> list[Extractor]:
     """What training will surely read of each of so many images, and is worth extracting beforehand."""
     names = [name for name in settings.descriptors if is_always_kept(name) or not pilot.is_large(images)]
     return [*IMAGE_EXTRACTORS, *(descriptors()[name] for name in names)]
+
+
+def extractors_chosen_by_pilot(folder: Path) -> list[Extractor]:
+    cascade = pilot.cascade(folder)
+    return [descriptors()[name] for name in cascade.weighings if name in descriptors()] if cascade else []
 
 
 def plan(settings: TrainingSettings) -> list[list[Part]]:

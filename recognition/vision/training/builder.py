@@ -6,7 +6,7 @@ from pathlib import Path
 
 from recognition.vision import manifest, persistence
 from recognition.vision.cascade.classifying import ClassifierStage
-from recognition.vision.cascade.fusion import Cascade
+from recognition.vision.classify.classifier import Classifier, HeldOut
 from recognition.vision.classify.pretrained import LearnedEncoder
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.corpus import Corpus, Progress, part_of
@@ -17,6 +17,7 @@ from recognition.vision.model import (
     CLASSIFIER,
     DETECTOR,
     JUDGE,
+    load_cascade,
     load_segment,
     load_stage,
     save_stage,
@@ -25,8 +26,9 @@ from recognition.vision.retrieval.segment import IMAGES, INDEX, Images, build_in
 from recognition.vision.retrieval.stage import Stage
 from recognition.vision.settings import TrainingSettings
 from recognition.vision.training import pilot
+from recognition.vision.training.pilot import PILOT
 
-PILOT, LEARNED_CLASSIFIER = "pilot", "learned_classifier"
+LEARNED_CLASSIFIER = "learned_classifier"
 CLASSIFIER_COST = 10
 
 
@@ -73,11 +75,8 @@ class Builder:
             progress = part_of(self.progress, done / len(names), (done + 1) / len(names))
             Builder(corpus, self.settings, self.folder / PILOT, progress).build(name)
 
-    def _pilot_cascade(self) -> Cascade | None:
-        return _load_cascade(self.folder / PILOT) if (self.folder / PILOT).exists() else None
-
     def _paid_in_pilot(self, name: str) -> bool:
-        cascade = self._pilot_cascade()
+        cascade = pilot.cascade(self.folder)
         return cascade is None or name in cascade.weighings
 
     def _images(self) -> None:
@@ -98,14 +97,22 @@ class Builder:
             persistence.save(self.folder / CLASSIFIER, stage)
 
     def _learned_classifier(self) -> None:
-        self._on_learned_features(LEARNED_CLASSIFIER, LearnedEncoder())
+        from recognition.vision.classify.training import train_learned_classifier
 
-    def _on_learned_features(self, name: str, encoder: LearnedEncoder) -> None:
+        self._save_learned(
+            LEARNED_CLASSIFIER, train_learned_classifier(self.corpus, self.progress, self.settings.seed)
+        )
+
+    def _judge(self) -> None:
         from recognition.vision.classify.training import train_classifier
 
-        if trained := train_classifier(
-            self.corpus, ClassifierSettings(), self.progress, self.settings.seed, encoder=encoder
-        ):
+        encoder, seed = LearnedEncoder((learned.MEAN_PATCH,)), self.settings.seed
+        self._save_learned(
+            JUDGE, train_classifier(self.corpus, ClassifierSettings(), lambda _: None, seed, encoder=encoder)
+        )
+
+    def _save_learned(self, name: str, trained: tuple[Classifier, HeldOut] | None) -> None:
+        if trained:
             stage = ClassifierStage.of(name, "DINOv2 classifier", learned.EXTRACTOR.cost + 1, *trained)
             persistence.save(self.folder / name, stage)
 
@@ -115,7 +122,7 @@ class Builder:
         built = self._built_stages()
         stages = [load_stage(self.folder, name) for name in built]
         cascade = design(self.corpus, stages, load_segment(self.folder, stages), self.settings, self.progress)
-        if tried := self._pilot_cascade():
+        if tried := pilot.cascade(self.folder):
             dropped = [stage for stage in tried.summary["stages"] if stage["name"] not in built]
             cascade = replace(
                 cascade, summary=cascade.summary | {"stages": cascade.summary["stages"] + dropped}
@@ -123,7 +130,7 @@ class Builder:
         persistence.save(self.folder / CASCADE, cascade)
 
     def _detector(self) -> None:
-        cascade = _load_cascade(self.folder)
+        cascade = load_cascade(self.folder)
         if not cascade.kinds:
             return
         from recognition.vision.localize.training import train_detector
@@ -132,12 +139,10 @@ class Builder:
         if found := train_detector(self.corpus, stage.classifier, stage.held_out, self.progress, seed):
             persistence.save(self.folder / DETECTOR, found)
             if LEARNED_CLASSIFIER in cascade.weighings:
-                replace(self, progress=lambda _: None)._on_learned_features(
-                    JUDGE, LearnedEncoder((learned.MEAN_PATCH,))
-                )
+                self._judge()
 
     def _seal(self) -> None:
-        kept = list(_load_cascade(self.folder).weighings)
+        kept = list(load_cascade(self.folder).weighings)
         for name in {PILOT, *self._stage_names}.difference(kept):
             shutil.rmtree(self.folder / name, ignore_errors=True)
         settings = self.settings.model_dump(mode="json")
@@ -145,8 +150,3 @@ class Builder:
 
     def _built_stages(self) -> list[str]:
         return [name for name in self._stage_names if (self.folder / name).exists()]
-
-
-def _load_cascade(folder: Path) -> Cascade:
-    cascade: Cascade = persistence.load(folder / CASCADE, Cascade)
-    return cascade

@@ -1,11 +1,15 @@
 """A large collection tries every stage on a sample, and builds only those that paid there."""
 
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 
+from recognition.vision.cascade.fusion import Cascade
 from recognition.vision.corpus import Corpus
+from recognition.vision.model import load_cascade
 
+PILOT = "pilot"
 LARGE = 3000
 SAMPLE = 1200
 PER_CLASS = 30
@@ -13,6 +17,11 @@ PER_CLASS = 30
 
 def is_large(images: int) -> bool:
     return images > LARGE
+
+
+def cascade(folder: Path) -> Cascade | None:
+    """What the pilot of the model in `folder` chose, if it had one."""
+    return load_cascade(folder / PILOT) if (folder / PILOT).exists() else None
 
 
 def sample(corpus: Corpus, seed: int) -> Corpus:

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 from sklearn import linear_model
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 
 from recognition.vision.classify import ridge
-from recognition.vision.classify.published import SVM_COST, Learner, NaiveBayes, chi2_kernel
+from recognition.vision.classify.discriminant import SHRINKAGE, Discriminant, DiscriminantLearner
+from recognition.vision.classify.published import SVM_COST, NaiveBayes, PublishedLearner, chi2_kernel
 from recognition.vision.classify.vectors import unit
 
 RNG = np.random.default_rng(0)
@@ -34,7 +36,7 @@ def test_naive_bayes_is_multinomial_with_add_one_smoothing_and_priors():
 @pytest.mark.parametrize("method", KERNELS)
 def test_one_vs_all_gives_each_svms_margin(method):
     theirs = OneVsRestClassifier(SVC(C=SVM_COST, kernel=KERNELS[method])).fit(VECTORS, LABELS)
-    ours = Learner(VECTORS, LABELS, method, "one_vs_all").model()
+    ours = PublishedLearner(VECTORS, LABELS, method, "one_vs_all").model()
     assert ours.scores(QUERIES) == pytest.approx(theirs.decision_function(QUERIES), abs=0.02)
 
 
@@ -43,9 +45,27 @@ def test_one_vs_all_gives_each_svms_margin(method):
 def test_one_vs_one_counts_wins(method, classes):
     vectors, labels = VECTORS[classes > LABELS], LABELS[classes > LABELS]
     theirs = SVC(C=SVM_COST, kernel=KERNELS[method]).fit(vectors, labels)
-    wins = np.rint(Learner(vectors, labels, method, "one_vs_one").model().scores(QUERIES) * (classes - 1))
+    wins = np.rint(
+        PublishedLearner(vectors, labels, method, "one_vs_one").model().scores(QUERIES) * (classes - 1)
+    )
     assert (wins.sum(axis=1) == classes * (classes - 1) / 2).all()
     assert (wins.argmax(axis=1) == theirs.predict(QUERIES)).all()
+
+
+def test_the_discriminant_is_a_cosine_under_the_shrunk_covariance_within_classes():
+    within = LinearDiscriminantAnalysis(store_covariance=True).fit(VECTORS, LABELS)
+    shrunk = within.covariance_ + SHRINKAGE * np.trace(within.covariance_) / 12 * np.eye(12)
+    metric, middle = np.linalg.inv(shrunk), within.means_.mean(axis=0)
+    queries, centres = QUERIES - middle, within.means_ - middle
+    lengths = [np.sqrt(np.diag(each @ metric @ each.T)) for each in (queries, centres)]
+    expected = queries @ metric @ centres.T / np.outer(*lengths)
+    assert Discriminant.fit(VECTORS, LABELS).scores(QUERIES) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_class_that_was_left_out_never_leads():
+    scores, unknown = DiscriminantLearner(VECTORS, LABELS).held_out(np.arange(48), lambda _: None)
+    assert (scores.argmax(axis=1) == LABELS).mean() > 0.7
+    assert (unknown.argmin(axis=1) == LABELS).all()
 
 
 def plain_ridge(rows):

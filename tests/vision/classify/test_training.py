@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from recognition.vision import persistence
 from recognition.vision.classify.classifier import Classifier
 from recognition.vision.classify.curves import learning_curves
+from recognition.vision.classify.folds import folds_by_group
 from recognition.vision.classify.sampling import even_sample
 from recognition.vision.classify.settings import METHODS, ClassifierSettings
-from recognition.vision.classify.training import folds_by_group, train_classifier
+from recognition.vision.classify.training import train_classifier
 from recognition.vision.classify.view import View
 from recognition.vision.corpus import Corpus, Example
 from recognition.vision.picture import Picture

@@ -7,6 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from recognition.vision import persistence
+from recognition.vision.classify.classifier import Classifier
+from recognition.vision.classify.discriminant import Discriminant
+from recognition.vision.classify.training import MIN_DISCRIMINANT_CLASSES, train_learned_classifier
+from recognition.vision.classify.view import View
 from recognition.vision.errors import ModelError
 from recognition.vision.features import dinov2
 from recognition.vision.features.learned import EXTRACTOR, ZERO
@@ -54,6 +59,17 @@ def test_the_vector_is_that_of_the_published_pipeline(transformers):
     found = EXTRACTOR.extract(picture_of(image)).descriptors[0].astype(float) - ZERO
     assert found @ expected / np.linalg.norm(found) / np.linalg.norm(expected) > 0.995
     assert EXTRACTOR.extract(picture_of(Image.new("RGB", (600, 2)))).descriptors.shape == (2, 384)
+
+
+def test_many_classes_get_a_discriminant_that_is_stored_whole(transformers, tmp_path):
+    textures = [textured(n) for n in range(MIN_DISCRIMINANT_CLASSES)]
+    parts = [(n, each.crop((x, 0, x + 200, 200))) for n, each in enumerate(textures) for x in (0, 20, 40)]
+    classifier, held_out = train_learned_classifier(corpus_of(dict(enumerate(parts))), lambda _: None)
+    assert (classifier.class_ids[held_out.scores.argmax(axis=1)] == held_out.class_ids).mean() > 0.8
+    persistence.save(tmp_path, classifier)
+    stored = persistence.load(tmp_path, Classifier)
+    assert isinstance(stored.rule, Discriminant)
+    assert stored.scores(View.of(picture_of(textures[5].crop((30, 0, 230, 200))))).argmax() == 5
 
 
 def test_it_is_skipped_when_sift_is_sure_and_never_when_it_is_needed(transformers, tmp_path, monkeypatch):

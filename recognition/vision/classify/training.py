@@ -108,7 +108,9 @@ def train_classifier(
     held_out = HeldOut(image_ids, class_ids[labels[fitted.rows]], *scores)
     if ridge and len(class_ids) <= 2 and not isinstance(encoder, LearnedEncoder):
         held_out = _with_jumbled_unknowns(classifier, held_out, corpus, rng)
-        classifier = replace(classifier, refusal=_refusal(held_out.unknown_scores))
+        # The pyramid's cells are as partial as jumbled quarters, so another class sets a fairer bar for them.
+        if len(class_ids) == 1:
+            classifier = replace(classifier, refusal=_refusal(held_out.unknown_scores))
     return classifier, held_out
 
 

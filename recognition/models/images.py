@@ -41,7 +41,11 @@ class Image(models.Model):
     objects = ImageQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["collection", "trashed_at", "role", "image_class"])]
+        indexes = [
+            models.Index(fields=["collection", "trashed_at", "role", "image_class"]),
+            # SQLite would otherwise look for a hash by reading the whole collection.
+            models.Index(fields=["collection", "content_hash"]),
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -1,5 +1,6 @@
 """Turns the recognizer's ids into the names and details that people read."""
 
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -55,13 +56,15 @@ def describe_maps(collection: Collection, answer: Answer, part: Part) -> Json:
         maps["heat_map"] = {"box": part.box, "cells": answer.heat_map.astype(float).round(2).tolist()}
     if answer.label_map is not None:
         cells = answer.label_map.cells
-        legend = collection.classes.filter(pk__in=np.unique(cells).tolist()).values("id", "name")
-        maps["label_map"] = {"box": part.box, "cells": cells.tolist(), "classes": list(legend)}
+        shown = _classes(collection, set(np.unique(cells).tolist())).values()
+        legend = [{"id": each["id"], "name": each["name"]} for each in sorted(shown, key=itemgetter("name"))]
+        maps["label_map"] = {"box": part.box, "cells": cells.tolist(), "classes": legend}
     return maps
 
 
 def _classes(collection: Collection, ids: set[int | None]) -> dict[int | None, Json]:
-    rows = collection.classes.filter(pk__in=ids - {None}).values("id", "name", "notes", "link")
+    # Ordered by name, SQLite would read every class.
+    rows = collection.classes.filter(pk__in=ids - {None}).order_by().values("id", "name", "notes", "link")
     return {row["id"]: dict(row) for row in rows}
 
 

@@ -32,7 +32,9 @@ class Classifier:
 
     def scores(self, view: View) -> np.ndarray:
         """(classes,): higher is likelier. These are not probabilities: calibrate them on `HeldOut`."""
-        return self.scores_of([self.encoder.describe(view)])[0]
+        if self not in view.scores:
+            view.scores[self] = self.scores_of([self.encoder.describe(view)])[0]
+        return view.scores[self]
 
     def scores_of(self, described: Sequence[Sequence[Patches]]) -> np.ndarray:
         """(n, classes) for n pictures or parts of pictures."""

@@ -7,9 +7,10 @@ import numpy as np
 
 from recognition.vision.classify.mixture import Mixture
 from recognition.vision.classify.sampling import some_descriptors
-from recognition.vision.classify.vectors import Projection, unit
+from recognition.vision.classify.vectors import Projection
 from recognition.vision.classify.view import View
 from recognition.vision.features.dense import DenseColour, DenseHog, DenseSift, Patches
+from recognition.vision.kernel import kernel
 
 SIDE = 3
 POINTS = 40_000
@@ -37,8 +38,26 @@ class Channel:
             self.projection(patches.descriptors), patches.cells(SIDE), SIDE**2
         )
         vectors = np.concatenate([cells.sum(axis=0, keepdims=True), cells])
-        vectors = unit(np.copysign(np.sqrt(np.abs(vectors)), vectors))
-        return unit(vectors.ravel()).reshape(len(vectors), -1) * self.weight**0.5
+        return _normalized(vectors, self.weight**0.5).reshape(len(vectors), -1)
+
+
+@kernel
+def _normalized(vectors: np.ndarray, length: float) -> np.ndarray:
+    """Signed roots, then one length for each row along the last axis, and `length` for the whole."""
+    rows = vectors.reshape(-1, vectors.shape[-1])
+    sums = np.zeros(len(rows), np.float32)
+    for n in range(len(rows)):
+        total = np.float32(0)
+        for d in range(rows.shape[1]):
+            total += abs(rows[n, d])
+        sums[n] = total
+    overall = np.float32(length**2 / ((sums / (sums + 1e-12)).sum() + 1e-12))
+    result = np.empty_like(rows)
+    for n in range(len(rows)):
+        scale = overall / (sums[n] + np.float32(1e-12))
+        for d in range(rows.shape[1]):
+            result[n, d] = np.copysign(np.sqrt(abs(rows[n, d]) * scale), rows[n, d])
+    return result
 
 
 @dataclass(frozen=True, eq=False)

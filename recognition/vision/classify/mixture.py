@@ -53,11 +53,32 @@ class Mixture:
 
     def fisher_vectors(self, points: np.ndarray, cells: np.ndarray, cell_count: int) -> np.ndarray:
         """(cells, k, 2d): the whitened gradient of the log-likelihood by the means and the deviations."""
-        mass, first, second = self.moments(points, cells, cell_count)
-        mass = mass[..., None]
-        by_mean = (first - mass * self.means) / np.sqrt(self.variances)
-        by_deviation = (second - 2 * self.means * first + mass * self.means**2) / self.variances - mass
-        return np.dstack([by_mean, by_deviation * 0.5**0.5]) / np.sqrt(self.weights)[:, None]
+        return _gradients(*self.moments(points, cells, cell_count), self.weights, self.means, self.variances)
+
+
+@kernel
+def _gradients(
+    mass: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    weights: np.ndarray,
+    means: np.ndarray,
+    variances: np.ndarray,
+) -> np.ndarray:
+    cells, components, depth = first.shape
+    gradients = np.zeros((cells, components, 2 * depth), np.float32)
+    for k in range(components):
+        mean, variance = means[k], variances[k]
+        for_mean, for_deviation = 1 / np.sqrt(weights[k] * variance), 1 / np.sqrt(2 * weights[k]) / variance
+        for cell in range(cells):
+            share = mass[cell, k]
+            if share > 0:
+                for d in range(depth):
+                    offset = first[cell, k, d] - share * mean[d]
+                    spread = second[cell, k, d] - mean[d] * (first[cell, k, d] + offset) - share * variance[d]
+                    gradients[cell, k, d] = offset * for_mean[d]
+                    gradients[cell, k, depth + d] = spread * for_deviation[d]
+    return gradients
 
 
 @kernel

@@ -20,6 +20,7 @@ class View:
         self._picture = picture
         self._features = features or (lambda extractor: extractor.extract(self.picture))
         self._patches: dict[PatchSource | Extractor, Patches] = {}
+        self.scores: dict[object, np.ndarray] = {}
 
     @classmethod
     def of(cls, picture: Picture, features: Callable[[Extractor], Features] | None = None) -> "View":

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import cv2
@@ -32,14 +33,11 @@ class Patches(NamedTuple):
     def on_grid(cls, grid: np.ndarray, span: int = 1) -> "Patches":
         """From (rows, columns, d) patches that are one cell apart and `span` cells wide."""
         rows, columns, depth = grid.shape
-        centres = np.empty((rows, columns, 2), np.float32)
-        centres[..., 0] = (np.arange(columns) + span / 2) / (columns + span - 1)
-        centres[..., 1] = (np.arange(rows)[:, None] + span / 2) / (rows + span - 1)
-        return cls(grid.reshape(-1, depth), centres.reshape(-1, 2))
+        return cls(grid.reshape(-1, depth), _grid_centres(rows, columns, span))
 
     def cells(self, side: int) -> np.ndarray:
         """Which of `side` × `side` cells, numbered row by row, holds each patch."""
-        column, row = np.clip((self.centres * side).astype(np.int64), 0, side - 1).T
+        column, row = np.minimum(np.maximum(self.centres * side, 0), side - 1).astype(np.int64).T
         return row * side + column
 
     def split(self, side: int) -> list["Patches"]:
@@ -48,6 +46,14 @@ class Patches(NamedTuple):
         order = np.argsort(cells, kind="stable")
         parts = np.split(order, np.searchsorted(cells[order], np.arange(1, side * side)))
         return [Patches(self.descriptors[part], self.centres[part] * side % 1) for part in parts]
+
+
+@lru_cache(maxsize=256)
+def _grid_centres(rows: int, columns: int, span: int) -> np.ndarray:
+    centres = np.empty((rows, columns, 2), np.float32)
+    centres[..., 0] = (np.arange(columns) + span / 2) / (columns + span - 1)
+    centres[..., 1] = (np.arange(rows)[:, None] + span / 2) / (rows + span - 1)
+    return centres.reshape(-1, 2)
 
 
 class PatchSource(Protocol):
@@ -163,8 +169,21 @@ def _joined(parts: Iterable[Patches]) -> Patches:
 
 def _blocks(cells: np.ndarray, span: int) -> Patches:
     """Every `span` × `span` block of a (rows, columns, d) grid."""
-    windows = np.lib.stride_tricks.sliding_window_view(cells, (span, span), axis=(0, 1))
-    return Patches.on_grid(np.moveaxis(windows, 2, 4).reshape(*windows.shape[:2], -1), span)
+    return Patches.on_grid(_gather(cells, span), span)
+
+
+@kernel
+def _gather(cells: np.ndarray, span: int) -> np.ndarray:
+    rows, columns, depth = cells.shape
+    lines, width = cells.reshape(rows, -1), span * depth
+    blocks = np.empty((rows - span + 1, columns - span + 1, span * width), np.float32)
+    for y in range(blocks.shape[0]):
+        for x in range(blocks.shape[1]):
+            for line in range(span):
+                source, target = lines[y + line, x * depth :], blocks[y, x, line * width :]
+                for i in range(width):
+                    target[i] = source[i]
+    return blocks
 
 
 @dataclass(frozen=True)

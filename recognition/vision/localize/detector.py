@@ -14,7 +14,7 @@ from recognition.vision.localize.scanning import Pyramid, TemplateBank, Windows
 from recognition.vision.localize.verifier import WindowEncoder, window_pixels
 
 SCANNED_CLASSES = 8
-CHECKED_WINDOWS = 32
+CHECKED_WINDOWS = 20
 HEAT_SIDE = 64
 VOTE = 0.4
 """Windows that overlap a box by this much have a say in its corners."""
@@ -63,9 +63,11 @@ class Detector:
         """Among many classes, those that the classifier sees most of in the picture or in a part of it."""
         if len(self.class_ids) <= SCANNED_CLASSES:
             return np.arange(len(self.class_ids))
-        described = classifier.encoder.describe(view)
-        parts = [described, *zip(*(patches.split(2) for patches in described), strict=True)]
-        best = dict(zip(classifier.class_ids.tolist(), classifier.scores_of(parts).max(axis=0), strict=True))
+        quarters = list(
+            zip(*(patches.split(2) for patches in classifier.encoder.describe(view)), strict=True)
+        )
+        scores = np.maximum(classifier.scores(view), classifier.scores_of(quarters).max(axis=0))
+        best = dict(zip(classifier.class_ids.tolist(), scores, strict=True))
         return np.argsort([-best.get(class_id, np.inf) for class_id in self.class_ids])[:SCANNED_CLASSES]
 
     def _chances(self, grey: np.ndarray, windows: Windows) -> np.ndarray:

@@ -16,7 +16,7 @@ from recognition.vision.features.base import Extractor, Features
 from recognition.vision.picture import WORKING_SIDE, Picture
 from recognition.vision.training import extract_stored
 
-FORMAT = 1
+FORMAT = 2
 ROOT = "features"
 FIELDS = ("name", "content_hash", "file_size", "source_path", "source_mtime_ns")
 UNREADABLE = (UnreadableImage, originals.MissingOriginal)
@@ -35,7 +35,7 @@ class StoredImages:
     def features(self, image_id: int, extractor: Extractor) -> Features:
         name = self._name(image_id, extractor)
         # A cached file that is absent or cut short is made again.
-        with suppress(FileNotFoundError, EOFError, ValueError), self._storage.open(name) as file:
+        with suppress(FileNotFoundError, ValueError), self._storage.open(name) as file:
             return Features.from_bytes(file.read())
         return self._extract(image_id, extractor, self._decoder(image_id))
 

@@ -18,7 +18,7 @@ from recognition.vision.decoding.trial import TrialDecoder
 from recognition.vision.errors import ModelError, TrainingError
 from recognition.vision.settings import TrainingSettings
 
-SMALLEST_CHUNK, LARGEST_CHUNK, CHUNKS = 4, 200, 16
+SMALLEST_CHUNK, LARGEST_CHUNK, CHUNKS = 4, 200, 48
 # Rough shares of a first run's time, which the progress bar and the time left are reckoned from.
 EXTRACTION_SHARE, PARTS_SHARE, SMALL_SHARE = 0.5, 0.48, 0.01
 CHECK_SHARE, CHOSEN_SHARE = 0.1, 0.15

@@ -1,6 +1,5 @@
 """What every descriptor gives, and the protocol that it follows."""
 
-import io
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -9,6 +8,7 @@ import numpy as np
 from recognition.vision.picture import Picture
 
 Layout = Literal["keypoints", "grid", "whole"]
+HEADER = np.dtype([("shape", "<u4", 2), ("extent", "<f8", 2)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +41,18 @@ class Features:
         return len(self.frames)
 
     def to_bytes(self) -> bytes:
-        file = io.BytesIO()
-        for array in (self.frames, self.descriptors, np.array(self.extent)):
-            np.save(file, array)
-        return file.getvalue()
+        """Not `.npy`, whose headers take longer to parse than these arrays take to read."""
+        header = np.array((self.descriptors.shape, self.extent), HEADER)
+        return header.tobytes() + self.frames.astype("<f4").tobytes() + self.descriptors.tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Features":
-        file = io.BytesIO(data)
-        frames, descriptors, extent = (np.load(file) for _ in range(3))
-        return cls(frames, descriptors, (float(extent[0]), float(extent[1])))
+        """Raises `ValueError` if they are cut short."""
+        header, body = np.frombuffer(data, HEADER, 1)[0], bytearray(data[HEADER.itemsize :])
+        (count, depth), (width, height) = header["shape"].tolist(), header["extent"].tolist()
+        frames = np.frombuffer(body, "<f4", 4 * count).reshape(count, 4)
+        descriptors = np.frombuffer(body, np.uint8, offset=frames.nbytes).reshape(count, depth)
+        return cls(frames, descriptors, (width, height))
 
 
 class Extractor(Protocol):

@@ -103,3 +103,10 @@ def test_white_margins_are_measured_and_other_borders_are_not():
 
     assert box("white") == [51, 0, 204, 204]
     assert box("skyblue") == [0, 0, 255, 255]
+
+
+def test_stored_features_that_are_cut_short_anywhere_are_refused():
+    whole = Features(np.ones((3, 4), np.float32), np.ones((3, 8), np.uint8), (1, 0.75)).to_bytes()
+    for length in range(len(whole)):
+        with pytest.raises(ValueError, match=r"buffer|reshape"):
+            Features.from_bytes(whole[:length])

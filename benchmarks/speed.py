@@ -1,6 +1,6 @@
 """Times building and searching on one set, for Treesight and its peers, in one run.
 
-python -m benchmarks.speed SET [--no-colmap] [--learned] [--large-photos FOLDER]
+python -m benchmarks.speed SET [--no-colmap] [--learned] [--every N] [--large-photos FOLDER]
 """
 
 import argparse
@@ -33,7 +33,7 @@ def large_photos(product: Contender, folder: Path, scratch: Path) -> None:
 
 def compare(options: argparse.Namespace, scratch: Path) -> None:
     train = options.set / "train"
-    images, queries = sorted(train.glob("*/*")), sorted(options.set.glob("test/*/*"))
+    images, queries = sorted(train.glob("*/*")), sorted(options.set.glob("test/*/*"))[:: options.every]
     one, two = (Product(scratch / str(count), first_cores(count)).build(train).seconds for count in (1, 2))
     print(f"Import and train: {one:.1f} s on one core, {two:.1f} s on two ({one / two:.2f}×)")
     print(f"Index: {index_bytes(scratch / '1') / len(images) / 1000:.1f} KB an image, vocabularies aside")
@@ -61,6 +61,7 @@ def main() -> None:
     parser.add_argument("set", type=Path, help="a folder with train/<class>/ and test/<class>/")
     parser.add_argument("--colmap", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--learned", action="store_true", help="also time the learned stage")
+    parser.add_argument("--every", type=int, default=1, help="search with only every Nth test image")
     parser.add_argument("--large-photos", type=Path, help="time these beside their small copies")
     with tempfile.TemporaryDirectory() as scratch:
         compare(parser.parse_args(), Path(scratch))

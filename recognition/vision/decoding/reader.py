@@ -26,6 +26,8 @@ IMAGE_SUFFIXES = frozenset(
 # These libraries keep whole frames of their own beside Pillow's.
 BYTES_PER_PIXEL = {"WEBP": 16, "AVIF": 12, "HEIF": 10}
 BAND_PIXELS = 4_000_000
+# Up to this factor, interpolating skips no pixel, and is five times as quick as averaging areas.
+SLIGHT_SHRINK = 1.6
 
 # By EXIF orientation: whether to swap the axes, and then to flip left-right and top-bottom.
 TURNS = {
@@ -106,7 +108,8 @@ def _read(image: Image.Image, file_size: int, side: int, area: Area) -> Picture:
             image.im = Image.new("L", (0, 0)).im  # gives the memory back before the budget does
     rgb = to_srgb(small, profile)
     if small.size != size:
-        rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+        is_slight = max(small.size) <= SLIGHT_SHRINK * max(size)
+        rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR if is_slight else cv2.INTER_AREA)
     return Picture(_upright(rgb, turn), (y2 - y1, x2 - x1) if turn[0] else (x2 - x1, y2 - y1))
 
 

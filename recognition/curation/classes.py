@@ -23,10 +23,6 @@ def named(collection: Collection, name: str) -> ImageClass:
     raise CurationError(f"There is no class “{clean_text(name)}”.")
 
 
-def rename(image_class: ImageClass, name: str, user: User | None = None) -> Change:
-    return update(image_class, user, name=name)
-
-
 def update(
     image_class: ImageClass,
     user: User | None = None,

@@ -1,5 +1,7 @@
 """The entry point behind `./run`, `manage.py` and the installed `treesight`."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -25,6 +27,9 @@ Treesight: what is this, which of my images show it, and where is it?
 
 
 def main() -> None:
+    # Loading libraries makes many objects and little garbage, and nothing needs collecting at the exit.
+    gc.set_threshold(5000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "searchsite.settings")
     # Work is spread over pictures by our own threads. Libraries read these once, as they load.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):

@@ -8,10 +8,7 @@ from collections.abc import Hashable, Sequence
 
 import cv2
 import numpy as np
-from scipy.fft import dct
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
+import scipy  # its parts load on first use, which spares most commands a quarter of a second
 
 from recognition.vision.picture import Picture
 
@@ -97,13 +94,15 @@ def _copy_links(prints: np.ndarray) -> np.ndarray:
 
 def _keys(prints: np.ndarray) -> np.ndarray:
     """The grey cells' lowest frequencies and the mean colour, in levels: short enough for a k-d tree."""
-    basis = dct(np.eye(GREY_SIDE, dtype=np.float32), norm="ortho", axis=0)[:FREQUENCIES]
+    basis = scipy.fft.dct(np.eye(GREY_SIDE, dtype=np.float32), norm="ortho", axis=0)[:FREQUENCIES]
     coarse = basis @ prints["grey"].astype(np.float32) @ basis.T / GREY_SIDE
     return np.hstack([coarse.reshape(len(prints), -1), prints["colour"].mean(axis=(1, 2))])
 
 
 def _near_copies(prints: np.ndarray, keys: np.ndarray, asking: np.ndarray, among: np.ndarray) -> np.ndarray:
-    _, nearest = KDTree(keys[among]).query(keys[asking], k=NEIGHBOURS, eps=1, distance_upper_bound=6)
+    _, nearest = scipy.spatial.KDTree(keys[among]).query(
+        keys[asking], k=NEIGHBOURS, eps=1, distance_upper_bound=6
+    )
     rows, columns = np.nonzero(nearest < len(among))
     pairs = np.column_stack([asking[rows], among[nearest[rows, columns]]])
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
@@ -133,5 +132,7 @@ def _contrast(grey: np.ndarray) -> np.ndarray:
 
 
 def _components(count: int, links: np.ndarray) -> np.ndarray:
-    graph = coo_array((np.ones(len(links), dtype=bool), (links[:, 0], links[:, 1])), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
+    graph = scipy.sparse.coo_array(
+        (np.ones(len(links), dtype=bool), (links[:, 0], links[:, 1])), shape=(count, count)
+    )
+    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1]

@@ -26,6 +26,7 @@ IMAGE_SUFFIXES = frozenset(
 # These libraries keep whole frames of their own beside Pillow's.
 BYTES_PER_PIXEL = {"WEBP": 16, "AVIF": 12, "HEIF": 10}
 BAND_PIXELS = 4_000_000
+READ_BYTES = 1 << 22
 # Up to this factor, interpolating skips no pixel, and is five times as quick as averaging areas.
 SLIGHT_SHRINK = 1.6
 
@@ -128,6 +129,7 @@ def _load(image: Image.Image) -> None:
     if not isinstance(image, JpegImagePlugin.JpegImageFile) or image.info.get("progressive"):
         image.load()
         return
+    image.decodermaxblock = READ_BYTES
     read, spare_mark = image.fp.read, [b"\xff\xd9"]  # type: ignore[union-attr]
     image.load_read = lambda read_bytes: read(read_bytes) or (spare_mark.pop() if spare_mark else b"")  # type: ignore[method-assign]
     image.load()

@@ -53,7 +53,8 @@ class Mixture:
 
     def fisher_vectors(self, points: np.ndarray, cells: np.ndarray, cell_count: int) -> np.ndarray:
         """(cells, k, 2d): the whitened gradient of the log-likelihood by the means and the deviations."""
-        return _gradients(*self.moments(points, cells, cell_count), self.weights, self.means, self.variances)
+        mass, first, second = self.moments(points, cells, cell_count)
+        return _gradients(mass, first, second, self.weights, self.means, self.variances)
 
 
 @kernel

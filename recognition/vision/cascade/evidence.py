@@ -97,9 +97,10 @@ class Evidence:
         return {f"{stage.name}.cosine": nearest - USUAL_COSINE / COSINE_STEP, f"{stage.name}.lead": lead}
 
     def _of_classifier(self, stage: ClassifierStage) -> Cues:
-        if stage.name not in self.class_scores:
-            self.class_scores[stage.name] = stage.classifier.scores(self.query.view)
-        cue = stage.cue(self.class_scores[stage.name], self.catalog.class_ids)
+        scores = self.class_scores.get(stage.name)
+        if scores is None:
+            scores = stage.classifier.scores(self.query.view)
+        cue = stage.cue(scores, self.catalog.class_ids)
         # The gap to the best class lets a classifier rank more sharply than it refuses.
         return {f"{stage.name}.score": cue, f"{stage.name}.gap": cue - cue[self.catalog.present].max()}
 

@@ -108,9 +108,7 @@ class Trials:
         subject = int(np.flatnonzero(self.catalog.class_ids == example.class_id)[0])
         scores: dict[bool, dict[str, np.ndarray]] = {True: {}, False: {}}
         for stage in self._classifiers():
-            if imitated or not len(rows := np.flatnonzero(stage.held_out.image_ids == example.image_id)):
-                scores[True][stage.name] = scores[False][stage.name] = stage.classifier.scores(query.view)
-            else:
+            if not imitated and len(rows := np.flatnonzero(stage.held_out.image_ids == example.image_id)):
                 scores[True][stage.name] = stage.held_out.scores[rows[0]]
                 scores[False][stage.name] = stage.held_out.unknown_scores[rows[0]]
         for known, masked in ((True, left_out), (False, left_out | (self.catalog.owners == subject))):

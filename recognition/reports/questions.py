@@ -106,7 +106,7 @@ def of_folder(
 def _of_entry(entry: Entry, class_ids: dict[str, int]) -> Given:
     def read(side: int = WORKING_SIDE) -> Picture:
         with entry.file.open() as stream:
-            return decode(stream, side)
+            return decode(stream, side, rough=side == WORKING_SIDE)
 
     small = read(previews.THUMBNAIL)
     placed = ((class_ids.get(box.label), box.shares(small.full_size)) for box in entry.boxes)

@@ -24,7 +24,7 @@ class Part:
     @classmethod
     def read(cls, source: Path | BinaryIO, area: Area | None = None) -> "Part":
         if area is None:
-            picture = decode(source)
+            picture = decode(source, rough=True)
             return cls(picture, picture.full_size)
         width, height = decode(source, side=32).full_size
         return cls(decode(source, area=area), (width, height), (area[0] * width, area[1] * height))

@@ -29,6 +29,8 @@ BAND_PIXELS = 4_000_000
 READ_BYTES = 1 << 22
 # Up to this factor, interpolating skips no pixel, and is five times as quick as averaging areas.
 SLIGHT_SHRINK = 1.6
+# SIFT works at this share of the side anyway, and SURF's finest filter spans several such pixels.
+ROUGH_SHARE = 0.68
 
 # By EXIF orientation: whether to swap the axes, and then to flip left-right and top-bottom.
 TURNS = {
@@ -44,17 +46,22 @@ Turn = tuple[bool, bool, bool]
 Area = tuple[float, float, float, float]
 
 
-def decode(source: Path | BinaryIO, side: int = WORKING_SIDE, area: Area | None = None) -> Picture:
+def decode(
+    source: Path | BinaryIO, side: int = WORKING_SIDE, area: Area | None = None, rough: bool = False
+) -> Picture:
     """The upright picture, its longest side at most `side`. It is never enlarged.
 
     `area` (x1, y1, x2, y2, as shares of the upright picture) gives only that part, whose own size is
     then the `full_size`. Of several frames or pages, the first is read.
+
+    `rough` is for pictures that nobody looks at. A large JPEG is then read at an eighth of its size, which
+    needs no inverse DCT, even where that falls a little short of `side`.
     """
     if not isinstance(source, Path):
-        return _decode_stream(source, side, area)
+        return _decode_stream(source, side, area, rough)
     try:
         with source.open("rb") as stream:
-            return _decode_stream(stream, side, area)
+            return _decode_stream(stream, side, area, rough)
     except OSError as error:
         raise UnreadableImage(f"The file cannot be opened: {error.strerror}.") from error
 
@@ -67,14 +74,14 @@ def looks_like_image(start: bytes) -> bool:
     return any(check and check(start) is True for check in checks)
 
 
-def _decode_stream(stream: BinaryIO, side: int, area: Area | None) -> Picture:
+def _decode_stream(stream: BinaryIO, side: int, area: Area | None, rough: bool) -> Picture:
     file_size = stream.seek(0, io.SEEK_END)
     check_file_size(file_size)
     stream.seek(0)
     try:
         with Image.open(stream, formats=FORMATS) as image:
             check_pixels(*image.size)
-            return _read(image, file_size, side, area or (0, 0, 1, 1))
+            return _read(image, file_size, side, area or (0, 0, 1, 1), rough)
     except UnreadableImage:
         raise
     except UnidentifiedImageError as error:
@@ -86,12 +93,12 @@ def _decode_stream(stream: BinaryIO, side: int, area: Area | None) -> Picture:
         raise UnreadableImage(f"The image file is {fault}.") from error
 
 
-def _read(image: Image.Image, file_size: int, side: int, area: Area) -> Picture:
+def _read(image: Image.Image, file_size: int, side: int, area: Area, rough: bool) -> Picture:
     width, height = image.size
     cost = width * height * BYTES_PER_PIXEL.get(image.format or "", 4)
     shrink = 1.0
     if isinstance(image, JpegImagePlugin.JpegImageFile):
-        shrink = _draft(image, side, _stored_box(area, _turn(image), image.size))
+        shrink = _draft(image, side, _stored_box(area, _turn(image), image.size), rough)
         # A progressive JPEG's coefficients are all held at once, however small the output.
         coefficients = 2 * image.layers * width * height if image.info.get("progressive") else 0
         cost = 4 * image.width * image.height + coefficients
@@ -109,9 +116,14 @@ def _read(image: Image.Image, file_size: int, side: int, area: Area) -> Picture:
             image.im = Image.new("L", (0, 0)).im  # gives the memory back before the budget does
     rgb = to_srgb(small, profile)
     if small.size != size:
-        is_slight = max(small.size) <= SLIGHT_SHRINK * max(size)
-        rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR if is_slight else cv2.INTER_AREA)
+        rgb = cv2.resize(rgb, size, interpolation=_interpolation(max(small.size) / max(size)))
     return Picture(_upright(rgb, turn), (y2 - y1, x2 - x1) if turn[0] else (x2 - x1, y2 - y1))
+
+
+def _interpolation(shrink: float) -> int:
+    if shrink < 1:
+        return cv2.INTER_CUBIC
+    return cv2.INTER_LINEAR if shrink <= SLIGHT_SHRINK else cv2.INTER_AREA
 
 
 def _check_planes(image: TiffImagePlugin.TiffImageFile) -> None:
@@ -138,9 +150,10 @@ def _load(image: Image.Image) -> None:
         raise OSError("truncated")
 
 
-def _draft(image: Image.Image, side: int, box: tuple[int, int, int, int]) -> float:
+def _draft(image: Image.Image, side: int, box: tuple[int, int, int, int], rough: bool) -> float:
     """Has JPEG's own scaling do most of the shrinking. Returns the factor that it took."""
-    spare = max(1, max(box[2] - box[0], box[3] - box[1]) // side)
+    longest = max(box[2] - box[0], box[3] - box[1])
+    spare = 8 if rough and longest / 8 >= ROUGH_SHARE * side else max(1, longest // side)
     width, height = image.size
     drafted = image.draft(None, (max(1, width // spare), max(1, height // spare)))
     return round(width / drafted[1][2]) if drafted else 1

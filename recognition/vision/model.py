@@ -71,7 +71,7 @@ class Model:
     def detect(self, view: View) -> Detections:
         assert self.detector and self.classifier
         if self.judge:
-            return second_opinion.detect(self.detector, view, self.classifier, self.judge)
+            return second_opinion.detect(self.detector, view.picture, self.judge)
         return self.detector.detect(view, self.classifier)
 
     def index(self, corpus: Corpus) -> Segment:

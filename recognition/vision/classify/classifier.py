@@ -36,6 +36,10 @@ class Classifier:
             view.scores[self] = self.scores_of([self.encoder.describe(view)])[0]
         return view.scores[self]
 
+    def cells(self, view: View, side: int) -> list[tuple[Patches, ...]]:
+        """Each of `side` × `side` cells, row by row, described as if it were a whole picture."""
+        return list(zip(*(patches.split(side) for patches in self.encoder.describe(view)), strict=True))
+
     def scores_of(self, described: Sequence[Sequence[Patches]]) -> np.ndarray:
         """(n, classes) for n pictures or parts of pictures."""
         vectors = np.stack([self.encoder.encode(patches) for patches in described])

@@ -12,6 +12,7 @@ from recognition.vision.classify.view import View
 from recognition.vision.localize.boxes import covers, overlaps, suppress
 from recognition.vision.localize.scanning import Pyramid, TemplateBank, Windows
 from recognition.vision.localize.verifier import WindowEncoder, window_pixels
+from recognition.vision.picture import Picture
 
 SCANNED_CLASSES = 8
 CHECKED_WINDOWS = 20
@@ -51,24 +52,25 @@ class Detector:
     threshold: float
 
     def detect(self, view: View, classifier: Classifier) -> Detections:
-        grey = view.picture.grey
-        templates = self.templates.of_classes(self._likely_labels(view, classifier))
-        windows = Pyramid.of(grey, self.mean_cell).propose(templates, CHECKED_WINDOWS)
-        chances = self._chances(grey, windows)
-        kept = [row for row in distinct(windows, chances) if chances[row] >= self.threshold]
-        regions = [self._region(windows, chances, row, view.picture.full_size) for row in kept]
-        return Detections(regions, heat_map(windows.boxes, chances, view.picture.size))
-
-    def _likely_labels(self, view: View, classifier: Classifier) -> np.ndarray:
-        """Among many classes, those that the classifier sees most of in the picture or in a part of it."""
+        """Among many classes, scans for those that the classifier sees most in the picture or a quarter."""
         if len(self.class_ids) <= SCANNED_CLASSES:
-            return np.arange(len(self.class_ids))
-        quarters = list(
-            zip(*(patches.split(2) for patches in classifier.encoder.describe(view)), strict=True)
-        )
-        scores = np.maximum(classifier.scores(view), classifier.scores_of(quarters).max(axis=0))
-        best = dict(zip(classifier.class_ids.tolist(), scores, strict=True))
-        return np.argsort([-best.get(class_id, np.inf) for class_id in self.class_ids])[:SCANNED_CLASSES]
+            return self.scan(view.picture, np.arange(len(self.class_ids)))
+        quarters = classifier.scores_of(classifier.cells(view, 2))
+        scores = np.maximum(classifier.scores(view), quarters.max(axis=0))
+        return self.scan(view.picture, self.best_labels(classifier.class_ids, scores)[:SCANNED_CLASSES])
+
+    def best_labels(self, class_ids: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """All labels, by a classifier's `scores`. Those of classes that it does not know come first."""
+        best = dict(zip(class_ids.tolist(), scores, strict=True))
+        return np.argsort([-best.get(class_id, np.inf) for class_id in self.class_ids])
+
+    def scan(self, picture: Picture, labels: np.ndarray) -> Detections:
+        templates = self.templates.of_classes(labels)
+        windows = Pyramid.of(picture.grey, self.mean_cell).propose(templates, CHECKED_WINDOWS)
+        chances = self._chances(picture.grey, windows)
+        kept = [row for row in distinct(windows, chances) if chances[row] >= self.threshold]
+        regions = [self._region(windows, chances, row, picture.full_size) for row in kept]
+        return Detections(regions, heat_map(windows.boxes, chances, picture.size))
 
     def _chances(self, grey: np.ndarray, windows: Windows) -> np.ndarray:
         if not len(windows.boxes):

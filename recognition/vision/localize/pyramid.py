@@ -36,7 +36,7 @@ def tally(labels: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _cell_labels(classifier: Classifier, view: View, side: int) -> np.ndarray:
-    cells = list(zip(*(patches.split(side) for patches in classifier.encoder.describe(view)), strict=True))
+    cells = classifier.cells(view, side)
     batches = range(0, len(cells), CELLS_AT_ONCE)
     scores = np.concatenate([classifier.scores_of(cells[at : at + CELLS_AT_ONCE]) for at in batches])
     named = np.array([any(len(patches.centres) for patches in cell) for cell in cells])

@@ -1,4 +1,4 @@
-"""Has DINOv2's patches say whether each of the detector's boxes holds what the detector thinks."""
+"""Has DINOv2's patches say which classes the detector should look for, and whether its boxes hold them."""
 
 from dataclasses import replace
 
@@ -6,12 +6,15 @@ import numpy as np
 
 from recognition.vision.answer import Region
 from recognition.vision.cascade.classifying import ClassifierStage
-from recognition.vision.classify.classifier import Classifier
 from recognition.vision.classify.vectors import unit
-from recognition.vision.classify.view import View
 from recognition.vision.features import dinov2
+from recognition.vision.localize.boxes import WHOLE
 from recognition.vision.localize.detector import Detections, Detector
+from recognition.vision.picture import Picture
 
+SCANNED_CLASSES = 5
+# The whole picture, and overlapping windows a quarter of its width and height.
+GLANCES = np.array([WHOLE, *(np.array([x, y, x + 2, y + 2]) / 8 for x in range(7) for y in range(7))])
 WORTH_ASKING = 0.05
 WEIGHT = 3.0
 NEUTRAL = 0.5
@@ -19,30 +22,36 @@ NEUTRAL = 0.5
 SWAY = (-2.0, 3.0)
 
 
-def detect(detector: Detector, view: View, classifier: Classifier, judge: ClassifierStage) -> Detections:
+def detect(detector: Detector, picture: Picture, judge: ClassifierStage) -> Detections:
     """`judge` classifies the mean of the patches of a picture, or of a part of it."""
-    regions, heat_map = replace(detector, threshold=WORTH_ASKING).detect(view, classifier)
-    judged = [replace(region, score=_rescored(region, standing(region, view, judge))) for region in regions]
+    labels = detector.best_labels(judge.classifier.class_ids, _scores(GLANCES, picture, judge).max(axis=0))
+    regions, heat_map = replace(detector, threshold=WORTH_ASKING).scan(picture, labels[:SCANNED_CLASSES])
+    judged = [replace(each, score=_rescored(each, _standing(each, picture, judge))) for each in regions]
     kept = [region for region in judged if region.score >= detector.threshold]
     return Detections(sorted(kept, key=lambda region: -region.score), heat_map)
 
 
-def standing(region: Region, view: View, judge: ClassifierStage) -> float:
+def pooled(patches: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """(boxes, d): the sum of the (rows, columns, d) patches, each by the share of it that a box covers."""
+    rows, columns, depth = patches.shape
+    down, across = _covered(boxes[:, 1::2], rows), _covered(boxes[:, ::2], columns)
+    return (down[:, :, None] * across[:, None]).reshape(len(boxes), -1) @ patches.reshape(-1, depth)
+
+
+def _covered(spans: np.ndarray, cells: int) -> np.ndarray:
+    return np.diff(np.clip(np.arange(cells + 1), spans[:, :1] * cells, spans[:, 1:] * cells))
+
+
+def _scores(boxes: np.ndarray, picture: Picture, judge: ClassifierStage) -> np.ndarray:
+    return judge.classifier.rule.scores(unit(pooled(dinov2.tokens(picture).patches, boxes)))
+
+
+def _standing(region: Region, picture: Picture, judge: ClassifierStage) -> float:
     """How far the box's class stands above both unknown things and the other classes."""
-    patches = dinov2.tokens(view.picture).patches
-    x1, y1, x2, y2 = np.divide(region.box, view.picture.full_size * 2)
-    pooled = np.einsum(
-        "r,c,rcd->d", _covered(y1, y2, len(patches)), _covered(x1, x2, patches.shape[1]), patches
-    )
     class_ids = judge.classifier.class_ids
-    cues = judge.cue(judge.classifier.rule.scores(unit(pooled)[None])[0], class_ids)
+    cues = judge.cue(_scores(np.divide([region.box], picture.full_size * 2), picture, judge)[0], class_ids)
     own = class_ids == region.class_id
     return float(cues[own][0] - cues[~own].max(initial=0)) if own.any() else NEUTRAL
-
-
-def _covered(start: float, stop: float, cells: int) -> np.ndarray:
-    """The share of each cell that lies between `start` and `stop`."""
-    return np.diff(np.clip(np.arange(cells + 1), start * cells, stop * cells))
 
 
 def _rescored(region: Region, lead: float) -> float:

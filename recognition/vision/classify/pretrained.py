@@ -8,14 +8,14 @@ import numpy as np
 from recognition.vision.classify.vectors import unit
 from recognition.vision.classify.view import View
 from recognition.vision.features.dense import Patches
-from recognition.vision.features.learned import EXTRACTOR, MEAN_PATCH, SUMMARY, ZERO
+from recognition.vision.features.learned import EXTRACTOR, MIDDLE, SUMMARY, ZERO
 
 
 @dataclass(frozen=True, eq=False)
 class LearnedEncoder:
     """Describes whole pictures only, so the pyramid vote and the detector need another encoder."""
 
-    rows: tuple[int, ...] = (SUMMARY, MEAN_PATCH)
+    rows: tuple[int, ...] = (SUMMARY, MIDDLE)
 
     def describe(self, view: View) -> list[Patches]:
         return [view.extracted(EXTRACTOR)]

@@ -23,10 +23,14 @@ DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 
 
 class Tokens(NamedTuple):
-    """`summary` is the class token, and `patches` is (rows, columns, `WIDTH`) over the uncropped picture."""
+    """`summary` is the class token, and `patches` is (rows, columns, `WIDTH`) over the uncropped picture.
+
+    `earlier_patches` are those of the last block but one.
+    """
 
     summary: np.ndarray
     patches: np.ndarray
+    earlier_patches: np.ndarray
 
 
 _loading = threading.Lock()
@@ -40,9 +44,10 @@ def tokens(picture: Picture) -> Tokens:
         import torch
 
         with torch.inference_mode():
-            found = model(torch.from_numpy(pixels).to(model.device, model.dtype)).last_hidden_state[0]
-        values = found.float().cpu().numpy()
-        _seen[picture] = Tokens(values[0], values[1:].reshape(pixels.shape[2] // PATCH, -1, WIDTH))
+            output = model(torch.from_numpy(pixels).to(model.device, model.dtype), output_hidden_states=True)
+            blocks = torch.cat([output.last_hidden_state, model.layernorm(output.hidden_states[-2])])
+        values = blocks.float().cpu().numpy()
+        _seen[picture] = Tokens(values[0, 0], *values[:, 1:].reshape(2, pixels.shape[2] // PATCH, -1, WIDTH))
     return _seen[picture]
 
 
@@ -75,10 +80,24 @@ def _load(source: str) -> Any:
     if model.config.hidden_size != WIDTH:
         raise ModelError(f"The model in {source} is not {NAME}.")
     torch.set_num_threads(1)
+    return _quickest_form(model)
+
+
+def _quickest_form(model: Any) -> Any:
+    """Each form gives all but the same vector, so machines of different makes can share a model."""
+    import torch
+
+    from recognition.vision import eight_bit
+
     if torch.cuda.is_available():
         return model.cuda()
-    # Where the processor has it, bfloat16 takes half the time and gives all but the same vector.
-    return model.bfloat16() if torch.cpu.get_capabilities().get("avx512_bf16") else model
+    processor = torch.cpu.get_capabilities()
+    if processor.get("avx512_bf16"):
+        return model.bfloat16()
+    if processor.get("avx2"):
+        # Rounding the first block would add more error than all the others together.
+        eight_bit.convert(model.encoder.layer[1:])
+    return model
 
 
 def _pixels(picture: Picture) -> np.ndarray:

@@ -28,7 +28,10 @@ def transformers():
 
 
 def test_the_default_install_neither_uses_nor_imports_it():
-    script = "import sys; from recognition.vision import recognizer, training; print('torch' in sys.modules)"
+    script = (
+        "import sys; from recognition.vision import recognizer, settings, training;"
+        "settings.TrainingSettings(); print('torch' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
     assert "learned" not in TrainingSettings().descriptors
 
@@ -58,7 +61,7 @@ def test_the_vector_is_that_of_the_published_pipeline(transformers):
     expected = transformers.AutoModel.from_pretrained(dinov2.NAME)(**pixels).pooler_output[0].detach().numpy()
     found = EXTRACTOR.extract(picture_of(image)).descriptors[0].astype(float) - ZERO
     assert found @ expected / np.linalg.norm(found) / np.linalg.norm(expected) > 0.995
-    assert EXTRACTOR.extract(picture_of(Image.new("RGB", (600, 2)))).descriptors.shape == (2, 384)
+    assert EXTRACTOR.extract(picture_of(Image.new("RGB", (600, 2)))).descriptors.shape == (3, 384)
 
 
 def test_many_classes_get_a_discriminant_that_is_stored_whole(transformers, tmp_path):

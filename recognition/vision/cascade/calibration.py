@@ -8,9 +8,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from recognition.vision.cascade.evidence import Cues
 from recognition.vision.cascade.fusion import CONTENDERS, THRESHOLD, Weighing, prior
 from recognition.vision.cascade.trials import Trial
-from recognition.vision.ranking import best_first
 
 UNKNOWN_SHARE = 0.25
 # An imitation shares its very pixels with the stored image, so it says less than a second photo.
@@ -20,6 +20,31 @@ GATES = (0.95, 0.98, 0.995, 0.9995)
 NEVER = 2.0
 MAX_GATE_LOSS = 0.004
 NONE = CONTENDERS
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A row a trial. Each stage's cues are (trials, candidates), and `filled` marks the real candidates."""
+
+    cues: dict[str, Cues]
+    filled: np.ndarray
+    truths: np.ndarray
+    known: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, trials: Sequence[Trial], cue_names: dict[str, list[str]]) -> "Table":
+        sizes = np.array([trial.candidates for trial in trials], int)
+        filled = np.arange(sizes.max(initial=CONTENDERS)) < sizes[:, None]
+        cues = {stage: {name: np.zeros(filled.shape) for name in names} for stage, names in cue_names.items()}
+        for n, trial in enumerate(trials):
+            for stage, of_stage in cues.items():
+                for name, cue in of_stage.items():
+                    cue[n, : sizes[n]] = trial.cues[stage][name]
+        known = np.array([trial.known for trial in trials], bool)
+        counts = np.array([IMITATION_WEIGHT if trial.imitated else 1 for trial in trials], float)
+        counts[~known] *= UNKNOWN_SHARE / (1 - UNKNOWN_SHARE)
+        return cls(cues, filled, np.array([trial.truth for trial in trials], int), known, counts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,24 +60,20 @@ class Regression:
     counts: np.ndarray
 
     @classmethod
-    def of(cls, trials: Sequence[Trial], stages: Sequence[str], names: list[str]) -> "Regression":
-        cues = np.zeros((len(trials), CONTENDERS, len(names)))
-        filled = np.zeros((len(trials), CONTENDERS), bool)
-        truths = np.full(len(trials), NONE)
-        means = prior(names)[0][:-1]
-        for n, trial in enumerate(trials):
-            merged = {name: cue for stage in stages for name, cue in trial.cues[stage].items()}
-            values = np.column_stack([merged[name] for name in names])
-            leaders = best_first(values @ means, CONTENDERS).tolist()
-            # A right answer that these cues lose must count against them, not as a right refusal.
-            if trial.truth >= 0 and trial.truth not in leaders:
-                leaders[-1] = trial.truth
-            cues[n, : len(leaders)], filled[n, : len(leaders)] = values[leaders], True
-            truths[n] = leaders.index(trial.truth) if trial.truth >= 0 else NONE
-        known = np.array([trial.known for trial in trials], bool)
-        counts = np.array([IMITATION_WEIGHT if trial.imitated else 1 for trial in trials], float)
-        counts[~known] *= UNKNOWN_SHARE / (1 - UNKNOWN_SHARE)
-        return cls(tuple(stages), names, cues, filled, truths, known, counts)
+    def of(cls, table: Table, stages: Sequence[str]) -> "Regression":
+        merged = {name: cue for stage in stages for name, cue in table.cues[stage].items()}
+        names, values = list(merged), np.stack(list(merged.values()), axis=2)
+        usual = np.where(table.filled, values @ prior(names)[0][:-1], -np.inf)
+        leaders = np.argsort(-usual, kind="stable")[:, :CONTENDERS]
+        # A right answer that these cues lose must count against them, not as a right refusal.
+        answerable = table.truths >= 0
+        lost = answerable & (leaders != table.truths[:, None]).all(axis=1)
+        leaders[lost, -1] = table.truths[lost]
+        truths = np.where(answerable, (leaders == table.truths[:, None]).argmax(axis=1), NONE)
+        chosen = np.arange(len(leaders))[:, None], leaders
+        return cls(
+            tuple(stages), names, values[chosen], table.filled[chosen], truths, table.known, table.counts
+        )
 
     def log_probabilities(self, weights: np.ndarray) -> np.ndarray:
         logits = np.where(self.filled, self.cues @ weights[:-1] - weights[-1], -1e4)
@@ -101,21 +122,20 @@ class Calibration:
     """`cue_names` has each stage's cues, in the cascade's order."""
 
     def __init__(self, trials: Sequence[Trial], cue_names: dict[str, list[str]]) -> None:
-        self._trials, self._cue_names = trials, cue_names
+        self._table = Table.of(trials, cue_names)
         self._regressions: dict[frozenset[str], Regression] = {}
 
     def regression(self, stages: Sequence[str]) -> Regression:
         if (key := frozenset(stages)) not in self._regressions:
-            ordered = [stage for stage in self._cue_names if stage in key]
-            names = list(dict.fromkeys(name for stage in ordered for name in self._cue_names[stage]))
-            self._regressions[key] = Regression.of(self._trials, ordered, names)
+            ordered = [stage for stage in self._table.cues if stage in key]
+            self._regressions[key] = Regression.of(self._table, ordered)
         return self._regressions[key]
 
     def paying(self, required: Sequence[str]) -> tuple[str, ...]:
         """Adds to `required` whichever stage best explains the trials, for as long as one clearly helps."""
         kept = self.regression(required)
         needed = max(MIN_TOTAL_GAIN, MIN_GAIN * kept.counts.sum())
-        while others := [stage for stage in self._cue_names if stage not in kept.stages]:
+        while others := [stage for stage in self._table.cues if stage not in kept.stages]:
             best = min(
                 (self.regression([*kept.stages, stage]) for stage in others), key=lambda each: each.loss
             )

@@ -11,8 +11,8 @@ from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.sift import Sift
 from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.picture import Picture
-from recognition.vision.retrieval import frames
 from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.pairing import pairs_in
 from recognition.vision.retrieval.postings import Hits
 from recognition.vision.retrieval.stage import Stage
 from recognition.vision.retrieval.verification import Fit, verify
@@ -70,12 +70,8 @@ class Query:
 
     def pairs(self, row: int, stages: Sequence[Stage]) -> tuple[np.ndarray, np.ndarray]:
         """The stored and the query frames of the hits in one image, closest signatures first."""
-        found = [self.hits(stage).take(np.flatnonzero(self.hits(stage).row == row)) for stage in stages]
-        order = np.argsort(np.concatenate([hits.distance for hits in found]), kind="stable")
-        asked = [self.features(stage).frames[hits.feature] for stage, hits in zip(stages, found, strict=True)]
-        return frames.unpack(np.concatenate([hits.frame for hits in found])[order]), np.concatenate(asked)[
-            order
-        ]
+        frames = [self.features(stage).frames for stage in stages]
+        return pairs_in(row, [self.hits(stage) for stage in stages], frames)
 
     def fit(self, row: int, stages: Sequence[Stage]) -> Fit | None:
         """`stages` are the keypoint stages that have run so far."""

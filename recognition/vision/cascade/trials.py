@@ -38,6 +38,10 @@ class Trial:
     imitated: bool
     confirmed: bool
 
+    @property
+    def candidates(self) -> int:
+        return next(len(cue) for of_stage in self.cues.values() for cue in of_stage.values())
+
 
 @dataclass(frozen=True, eq=False)
 class Trials:

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from recognition.vision.kernel import kernel
+
 POSITIONS = 1 << 11
 ANGLES = 1 << 6
 SIZES = 1 << 4
@@ -20,14 +22,14 @@ def pack(frames: np.ndarray) -> np.ndarray:
     return ((x * POSITIONS + y) * SIZES + size) * ANGLES + angle
 
 
+@kernel
 def unpack(codes: np.ndarray) -> np.ndarray:
-    rest, angle = np.divmod(codes, ANGLES)
-    rest, size = np.divmod(rest, SIZES)
-    x, y = np.divmod(rest, POSITIONS)
-    columns = [
-        (x + 0.5) / POSITIONS,
-        (y + 0.5) / POSITIONS,
-        SMALLEST_SIZE * np.exp2(size / SIZES_PER_OCTAVE),
-        angle * (math.tau / ANGLES),
-    ]
-    return np.stack(columns, axis=1, dtype=np.float32)
+    frames = np.empty((len(codes), 4), np.float32)
+    for n, code in enumerate(codes):
+        rest, angle = divmod(code, ANGLES)
+        rest, size = divmod(rest, SIZES)
+        x, y = divmod(rest, POSITIONS)
+        frames[n, 0], frames[n, 1] = (x + 0.5) / POSITIONS, (y + 0.5) / POSITIONS
+        frames[n, 2] = SMALLEST_SIZE * 2 ** (size / SIZES_PER_OCTAVE)
+        frames[n, 3] = angle * (math.tau / ANGLES)
+    return frames

@@ -22,6 +22,9 @@ MAX_STRETCH = 2.0
 # With fewer points a homography bends to their noise, and its corners fly off.
 PERSPECTIVE_INLIERS = 16
 MAX_SQUASH = 5.0
+# USAC's degeneracy tests expect coordinates of about the size of pixels.
+PIXELS = 640.0
+FROM_PIXELS = np.outer([1 / PIXELS, 1 / PIXELS, 1], [PIXELS, PIXELS, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,32 +87,33 @@ def _refined(
 
 
 def _estimate(stored: np.ndarray, query: np.ndarray, bends: bool) -> np.ndarray | None:
-    # USAC's degeneracy tests expect coordinates of about the size of pixels.
-    pixels = 640.0
-    points = stored * pixels, query * pixels
+    points = stored * PIXELS, query * PIXELS
     if bends:
-        found = cv2.findHomography(*points, cv2.USAC_FAST, TOLERANCE * pixels / 2, maxIters=200)[0]
+        found = cv2.findHomography(*points, cv2.USAC_FAST, TOLERANCE * PIXELS / 2, maxIters=200)[0]
     else:
-        found = cv2.estimateAffine2D(*points, ransacReprojThreshold=TOLERANCE * pixels, maxIters=100)[0]
+        found = cv2.estimateAffine2D(*points, ransacReprojThreshold=TOLERANCE * PIXELS, maxIters=100)[0]
     if found is None:
         return None
-    transform = np.eye(3)
-    transform[: len(found)] = found
-    return np.diag([1 / pixels, 1 / pixels, 1]) @ transform @ np.diag([pixels, pixels, 1])
+    return (found if bends else np.concatenate([found, [[0, 0, 1]]])) * FROM_PIXELS
 
 
+@kernel
 def _outline(transform: np.ndarray, extent: np.ndarray) -> np.ndarray | None:
     """None if no camera could see a flat thing so: mirrored, folded over the horizon, or squashed flat."""
-    width, height = extent
-    corners = np.array([[0, 0, 1], [width, 0, 1], [width, height, 1], [0, height, 1]]) @ transform.T
-    depths = corners[:, 2]
-    if depths.min() * MAX_SQUASH <= depths.max() or np.linalg.det(transform) <= 0:
+    (a, b, c), (d, e, f), (g, h, i) = transform[0], transform[1], transform[2]
+    outline, depths = np.empty((4, 2), np.float32), np.empty(4)
+    for n, (right, bottom) in enumerate(((0, 0), (1, 0), (1, 1), (0, 1))):
+        u, v = right * extent[0], bottom * extent[1]
+        depths[n] = g * u + h * v + i
+        outline[n, 0], outline[n, 1] = (a * u + b * v + c) / depths[n], (d * u + e * v + f) / depths[n]
+    determinant = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
+    if depths.min() * MAX_SQUASH <= depths.max() or determinant <= 0:
         return None
-    outline = corners[:, :2] / depths[:, None]
-    across = (outline[1] + outline[2] - outline[0] - outline[3]) / width
-    down = (outline[2] + outline[3] - outline[0] - outline[1]) / height
-    longest, shortest = np.linalg.svd([across, down], compute_uv=False)
-    return outline.astype(np.float32) if longest < MAX_SQUASH * shortest else None
+    xu, yu = (outline[1] + outline[2] - outline[0] - outline[3]) / extent[0]
+    xv, yv = (outline[2] + outline[3] - outline[0] - outline[1]) / extent[1]
+    # Their sum and their difference are twice the longest and the shortest stretch.
+    even, uneven = math.hypot(xu + yv, yu - xv), math.hypot(xu - yv, yu + xv)
+    return outline if even + uneven < MAX_SQUASH * abs(even - uneven) else None
 
 
 @kernel

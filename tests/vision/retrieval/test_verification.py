@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recognition.vision.retrieval.verification import project, verify
+from recognition.vision.retrieval.verification import MAX_SQUASH, _outline, project, verify
 
 EXTENT = np.array([1, 0.75], np.float32)
 CORNERS = np.array([[0, 0], [1, 0], [1, 0.75], [0, 0.75]])
@@ -50,6 +50,16 @@ def test_chance_pairs_do_not_convince(seed):
 def test_many_points_on_one_spot_count_once():
     stored = random_frames(np.random.default_rng(0), 3).repeat(30, axis=0)
     assert verify(stored, stored, EXTENT) is None
+
+
+@given(st.floats(0, 6.28), st.floats(0, 6.28), st.sampled_from([1, 3, 4.9, 5.1, 20, -1]))
+def test_an_outline_is_refused_when_mirrored_or_squashed_along_any_direction(before, after, squash):
+    transform = view(after, 0.5, 0) @ np.diag([1, 1 / squash, 1]) @ view(before, 1, 0)
+    outline = _outline(transform, EXTENT)
+    if 0 < squash < MAX_SQUASH:
+        np.testing.assert_allclose(outline, project(transform, CORNERS), atol=1e-5)
+    else:
+        assert outline is None
 
 
 def test_points_on_a_line_give_no_outline():

@@ -1,11 +1,13 @@
 """Times building and searching on one set, for Treesight and its peers, in one run.
 
-python -m benchmarks.speed SET [--no-colmap] [--learned] [--every N] [--large-photos FOLDER]
+python -m benchmarks.speed SET [--no-colmap] [--learned] [--every N] [--builds N] [--large-photos FOLDER]
 """
 
 import argparse
+import shutil
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from PIL import Image, ImageOps
 
@@ -31,27 +33,44 @@ def large_photos(product: Contender, folder: Path, scratch: Path) -> None:
         print(f"{megapixels:.0f} MP photo: {large:.0f} ms, {large / small:.2f}× its {SIDE} px copy")
 
 
+def time_builds(train: Path, data: Path, times: int) -> float:
+    """One core and two take turns. Returns the median on one, and leaves the last build in `data`."""
+    seconds: dict[int, list[float]] = {1: [], 2: []}
+    for count in [1, 2] * times:
+        shutil.rmtree(data, ignore_errors=True)
+        seconds[count].append(Product(data, first_cores(count)).build(train).seconds)
+    one, two = map(median, seconds.values())
+    each = ", ".join(f"{slow / quick:.2f}" for slow, quick in zip(*seconds.values(), strict=True))
+    print(f"Import and train: {one:.1f} s on one core, {two:.1f} s on two ({one / two:.2f}×; each: {each})")
+    return one
+
+
 def compare(options: argparse.Namespace, scratch: Path) -> None:
-    train = options.set / "train"
+    train, data = options.set / "train", scratch / "default"
     images, queries = sorted(train.glob("*/*")), sorted(options.set.glob("test/*/*"))[:: options.every]
-    one, two = (Product(scratch / str(count), first_cores(count)).build(train).seconds for count in (1, 2))
-    print(f"Import and train: {one:.1f} s on one core, {two:.1f} s on two ({one / two:.2f}×)")
-    print(f"Index: {index_bytes(scratch / '1') / len(images) / 1000:.1f} KB an image, vocabularies aside")
-    contenders = {"Treesight": Contender(treesight, scratch / "1"), "DINOv2-small": Contender(Dinov2, images)}
+    if options.builds:
+        one_core = time_builds(train, data, options.builds)
+    else:
+        Product(data).build(train)
+    print(f"Index: {index_bytes(data) / len(images) / 1000:.1f} KB an image, vocabularies aside")
+    contenders = {"Treesight": Contender(treesight, data), "DINOv2-small": Contender(Dinov2, images)}
     if options.colmap:
         contenders["COLMAP"] = Contender(Colmap, images)
     for name, peer in list(contenders.items())[1:]:
-        print(
-            f"{name} builds in {peer.build_seconds:.1f} s ({peer.build_seconds / one:.2f}× Treesight's time)"
-        )
+        beside = f" ({peer.build_seconds / one_core:.2f}× Treesight's time)" if options.builds else ""
+        print(f"{name} builds in {peer.build_seconds:.1f} s{beside}")
     if options.learned:
         Product(scratch / "learned", learned=True).build(train)
         contenders["Treesight, learned"] = Contender(treesight, scratch / "learned")
     results = race(contenders, queries)
     for name, result in results.items():
-        ratio = result.milliseconds / results["Treesight"].milliseconds
+        ratios = ", ".join(
+            f"{result.milliseconds / results[other].milliseconds:.2f}× {other}'s time"
+            for other in ("Treesight", "DINOv2-small")
+            if other != name
+        )
         accuracy = f", top-1 {result.top1(queries):.3f}" if any(result.answers) else ""
-        print(f"{name} searches in {result.milliseconds:.1f} ms ({ratio:.2f}× Treesight's time){accuracy}")
+        print(f"{name} searches in {result.milliseconds:.1f} ms ({ratios}){accuracy}")
     if options.large_photos:
         large_photos(contenders["Treesight"], options.large_photos, scratch)
 
@@ -62,6 +81,7 @@ def main() -> None:
     parser.add_argument("--colmap", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--learned", action="store_true", help="also time the learned stage")
     parser.add_argument("--every", type=int, default=1, help="search with only every Nth test image")
+    parser.add_argument("--builds", type=int, default=1, help="time this many on one core and on two")
     parser.add_argument("--large-photos", type=Path, help="time these beside their small copies")
     with tempfile.TemporaryDirectory() as scratch:
         compare(parser.parse_args(), Path(scratch))

@@ -24,7 +24,6 @@ from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused,
 from recognition.sources.plan import Entry, Plan
 from recognition.sources.planning import list_path, make_plan
 from recognition.storage import freeing
-from recognition.training import runs
 from recognition.vision.decoding.trial import TrialDecoder
 from searchsite import machine
 
@@ -76,6 +75,9 @@ def _import(work: Work, record: Import) -> None:
             rescan.forget_unchanged()
         _conclude(record, plan)
         if record.created_by and record.files.filter(outcome__in=CHANGES).exists():
+            # Imported late: the vision code is slow to load, and a command's import may need none of it.
+            from recognition.training import runs
+
             runs.after_upload(record.collection, record.created_by)
 
 

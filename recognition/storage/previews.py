@@ -1,9 +1,8 @@
 """What pages show in place of an original: an upright JPEG with no metadata, made on first use."""
 
-import io
 from typing import BinaryIO, cast
 
-import PIL.Image
+import cv2
 from django.core.files.base import ContentFile
 from django.core.files.storage import Storage, default_storage, storages
 
@@ -32,9 +31,9 @@ def save_preview(stored: Stored, picture: Picture, side: int = THUMBNAIL) -> Non
 
 
 def as_jpeg(picture: Picture, side: int) -> bytes:
-    jpeg = io.BytesIO()
-    PIL.Image.fromarray(picture.within(side).rgb).save(jpeg, "JPEG", quality=85)
-    return jpeg.getvalue()
+    # Unlike Pillow, OpenCV lets other threads run while it encodes into memory.
+    pixels = cv2.cvtColor(picture.within(side).rgb, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
 
 def _place(stored: Stored, side: int) -> tuple[Storage, str]:

@@ -82,6 +82,12 @@ def test_a_16_bit_tiff_in_which_white_is_zero():
     assert difference(decode(stream), Image.fromarray(GREY)) == 0
 
 
+def test_a_signed_16_bit_tiff_is_as_bright_as_an_unsigned_one():
+    stream = io.BytesIO()
+    tifffile.imwrite(stream, GREY.astype(np.int16) * 128)
+    assert difference(decode(stream), Image.fromarray(GREY)) < 1
+
+
 def test_a_planar_16_bit_tiff_is_right_or_refused():
     planes = np.asarray(PHOTO).transpose(2, 0, 1).astype(np.uint16) * 257
     plain, packed = io.BytesIO(), io.BytesIO()

@@ -16,7 +16,7 @@ def eight_bit_converter(image: Image.Image) -> Callable[[Image.Image], Image.Ima
     if image.mode.startswith(("I", "F")):
         black, white = _tonal_range(image)
         # Pillow honours a TIFF's "white is zero" only up to eight bits.
-        if getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == 0:
+        if _tag(image, "PhotometricInterpretation") == 0:
             black, white = white, black
         return partial(_scale_grey, black=black, white=white, clear=image.info.get("transparency"))
     if image.has_transparency_data:
@@ -47,11 +47,17 @@ def _tonal_range(image: Image.Image) -> tuple[float, float]:
         values = np.asarray(image.crop((0, top, image.width, min(top + 256, image.height))))
         if (values := values[np.isfinite(values)]).size:
             low, high = min(low, float(values.min())), max(high, float(values.max()))
+    is_signed = _tag(image, "SampleFormat") == (2,) and _tag(image, "BitsPerSample") == (16,)
     # Scientific cameras store 10 or 12 bits in a 16-bit file, which at full scale would be black.
-    scales = (1, 255, 65535) if image.mode == "F" else (255, 1023, 4095, 65535)
+    scales = (1, 255, 65535) if image.mode == "F" else (255, 1023, 4095, 32767 if is_signed else 65535)
     if low >= 0 and high <= scales[-1]:
         return 0, next(scale for scale in scales if high <= scale)
     return low, high if high > low else low + 1
+
+
+def _tag(image: Image.Image, name: str) -> object:
+    """None unless the image is a TIFF."""
+    return getattr(image, "tag_v2", {}).get(ExifTags.Base[name])
 
 
 def _scale_grey(part: Image.Image, black: float, white: float, clear: int | None) -> Image.Image:

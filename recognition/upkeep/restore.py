@@ -20,6 +20,7 @@ from recognition.upkeep.errors import UpkeepError
 from searchsite import data_folder, database, machine
 
 NAMES_SHOWN = 5
+RUNNING = "The site is running. Stop it and its workers first."
 
 
 def verify(path: Path, skip_damaged: bool = False, advance: Advance = archive.unwatched) -> list[str]:
@@ -66,10 +67,12 @@ def key_is_overridden() -> bool:
 
 def _check_target(replace: bool) -> bool:
     """Returns False for a SQLite file that is too damaged to be written to."""
+    if machine.is_serving():
+        raise UpkeepError(RUNNING)
     try:
         present = connection.introspection.table_names()
         if Worker._meta.db_table in present and Worker.objects.filter(seen_at__gte=stale_before()).exists():
-            raise UpkeepError("The site is running. Stop it and its workers first.")
+            raise UpkeepError(RUNNING)
         has_data = any(m._meta.db_table in present and m.objects.exists() for m in (User, Collection))
         is_readable = not database.damage()
     except DatabaseError as error:

@@ -21,6 +21,7 @@ from recognition.storage import guard, originals
 from recognition.teams import collections
 from recognition.upkeep import archive, backup, restore, tables
 from recognition.upkeep.errors import UpkeepError
+from searchsite import machine
 from tests.pictures import textured
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -128,6 +129,8 @@ def test_neither_an_empty_site_nor_a_damaged_one_pushes_out_good_backups(image, 
 def test_a_site_with_data_is_replaced_only_when_told_and_stopped(saved):
     with pytest.raises(UpkeepError, match="holds data already"):
         restore.restore(saved)
+    with machine.serving(), pytest.raises(UpkeepError, match="is running"):
+        restore.restore(saved, replace=True)
     Worker.objects.create(name="worker", queue="imports", seen_at=timezone.now() + timedelta(hours=1))
     with pytest.raises(UpkeepError, match="is running"):
         restore.restore(saved, replace=True)

@@ -51,7 +51,7 @@ class Command(SiteCommand):
             listener = network.listen(host, options["port"])
         except network.NetworkError as error:
             raise CommandError(error) from error
-        with listener:
+        with listener, machine.serving():
             names = [*on_lan, network.url_host(host)]
             urls = [f"{'https' if https else 'http'}://{name}:{listener.getsockname()[1]}" for name in names]
             shared = settings.SITE_URL or (urls[0] if options["lan"] else "")

@@ -1,7 +1,6 @@
 """The import itself: plan, ask if need be, take the files in batches, and give the account."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -24,11 +23,10 @@ from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused,
 from recognition.sources.plan import Entry, Plan
 from recognition.sources.planning import list_path, make_plan
 from recognition.storage import freeing
+from recognition.vision.cores import thread_pool
 from recognition.vision.decoding.trial import TrialDecoder
-from searchsite import machine
 
 BATCH = 100
-MAX_THREADS = 8
 CHANGES = [ImportFile.Outcome.ADDED, ImportFile.Outcome.UPDATED, ImportFile.Outcome.REMOVED]
 
 
@@ -106,7 +104,7 @@ def _take(
     waiting = [entry for entry in entries if (entry.file.path, entry.label) not in done]
     known = set(collection.images.values_list("content_hash", "role"))
     count, seen = len(entries) - len(waiting), set[str]()
-    with _watching_for_crashes(record) as trial, _threads() as pool:
+    with _watching_for_crashes(record) as trial, thread_pool() as pool:
         examiner = Examiner(known, rescan, trial, held.by_file)
         for start in range(0, len(waiting), BATCH):
             results = []
@@ -123,15 +121,6 @@ def _take(
 
 def _index(work: Work, share: float) -> None:
     index_new_images(work.job.collection, lambda _: work.progress(share))
-
-
-@contextmanager
-def _threads() -> Iterator[ThreadPoolExecutor]:
-    pool = ThreadPoolExecutor(min(MAX_THREADS, machine.cores()))
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

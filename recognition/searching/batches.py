@@ -1,6 +1,7 @@
 """Searching with every picture of an upload, as a job that gives a table."""
 
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any, Literal
 
 from django.conf import settings
@@ -17,8 +18,9 @@ from recognition.jobs import control
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Collection, Import
-from recognition.searching.recognizers import NotSearchable
-from recognition.searching.search import search
+from recognition.searching.description import describe
+from recognition.searching.recognizers import Current, NotSearchable, current
+from recognition.searching.search import Recognized, recognize
 from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile, is_junk
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
@@ -26,6 +28,7 @@ from recognition.sources.planning import list_images
 from recognition.sources.spreadsheets import as_csv
 from recognition.storage import guard
 from recognition.storage.folders import listing
+from recognition.vision.cores import thread_pool
 from recognition.vision.decoding import UnreadableImage
 from recognition.vision.settings import SearchOptions
 
@@ -108,7 +111,7 @@ def tidy() -> None:
 
 
 def _search_all(work: Work, batch: Import) -> list[Row]:
-    with OpenZips(settings.DATA_DIR) as zips:
+    with OpenZips(settings.DATA_DIR) as zips, thread_pool() as pool:
         plan = list_images(staging.files(batch), ImportOptions.model_validate(batch.options), zips)
         found = [
             Row(
@@ -119,20 +122,26 @@ def _search_all(work: Work, batch: Import) -> list[Row]:
             for each in plan.remarks
             if not is_junk(each.path)
         ]
-        for done, entry in enumerate(plan.entries):
-            work.progress(done / len(plan.entries), "Searching")
-            found.append(_search_one(batch.collection, entry.file))
+        files = [entry.file for entry in plan.entries]
+        work.progress(0, "Searching")
+        for done, result in enumerate(pool.map(partial(_recognize, current(batch.collection)), files)):
+            found.append(result if isinstance(result, Row) else _row(batch.collection, files[done], result))
+            work.progress((done + 1) / len(files))
     return sorted(found, key=lambda row: row.file)
 
 
-def _search_one(collection: Collection, file: SourceFile) -> Row:
+def _recognize(model: Current, file: SourceFile) -> Recognized | Row:
     try:
         with file.open() as stream:
-            answer = search(collection, stream, SearchOptions(top=GUESSES))
+            return recognize(model, stream, SearchOptions(top=GUESSES))
     except UnreadableImage as error:
         return Row(file=file.path, result="unreadable", reason=str(error))
     except OSError as error:
         return Row(file=file.path, result="unreadable", reason=f"Cannot be opened: {error.strerror}.")
+
+
+def _row(collection: Collection, file: SourceFile, recognized: Recognized) -> Row:
+    answer = describe(collection, recognized.answer, recognized.part)
     row = Row(file=file.path, result="no match", reason=answer["message"])
     row.guesses = [(each["name"], each["score"]) for each in answer["classes"]]
     if answer["matched"] and answer["images"]:

@@ -1,15 +1,23 @@
 """The one search behind the command line, the pages and the API."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from recognition.models import Collection
 from recognition.searching import recognizers, turns
 from recognition.searching.area import Area, Part
 from recognition.searching.description import describe, describe_maps
+from recognition.vision.answer import Answer
 from recognition.vision.errors import ModelError
 from recognition.vision.settings import SearchOptions
+
+
+class Recognized(NamedTuple):
+    answer: Answer
+    part: Part
+    decoding_seconds: float
 
 
 def search(
@@ -22,20 +30,9 @@ def search(
 ) -> dict[str, Any]:
     """The answer as JSON; docs/commands.md lists its keys. Raises `UnreadableImage` or `NotSearchable`."""
     current = recognizers.current(collection)
-    recognizer = current.recognizer
     if without_image is not None:
-        recognizer = recognizers.leaving_out(recognizer, without_image)
-    options = options or SearchOptions()
-    if options.threshold is None:
-        options = options.model_copy(update={"threshold": current.threshold})
-    with turns.turn():
-        started = time.perf_counter()
-        part = Part.read(source, area)
-        decoding = time.perf_counter() - started
-        try:
-            answer = recognizer.search(part.picture, options)
-        except ModelError as error:
-            raise recognizers.NotSearchable(str(error)) from error
+        current = replace(current, recognizer=recognizers.leaving_out(current.recognizer, without_image))
+    answer, part, decoding = recognize(current, source, options or SearchOptions(), area)
     seconds = {"decode": decoding, **answer.seconds}
     return {
         **describe(collection, answer, part),
@@ -44,3 +41,19 @@ def search(
         "area": list(area) if area else None,
         "version": current.version,
     }
+
+
+def recognize(
+    current: recognizers.Current, source: Path | BinaryIO, options: SearchOptions, area: Area | None = None
+) -> Recognized:
+    """The slow part of a search. It asks the database nothing, so any thread may run it."""
+    if options.threshold is None:
+        options = options.model_copy(update={"threshold": current.threshold})
+    with turns.turn():
+        started = time.perf_counter()
+        part = Part.read(source, area)
+        decoding = time.perf_counter() - started
+        try:
+            return Recognized(current.recognizer.search(part.picture, options), part, decoding)
+        except ModelError as error:
+            raise recognizers.NotSearchable(str(error)) from error

@@ -8,7 +8,7 @@ from recognition.vision.kernel import kernel
 # Without VNNI, two products of a byte and a weight are added in 16 bits, which larger weights overflow.
 WEIGHT_LIMIT = 63
 # oneDNN's last arguments: the output's scale, zero and type, and no activation.
-PLAIN_FLOATS = (1.0, 0, torch.float32, "none", [], "")
+PLAIN_FLOATS: tuple[object, ...] = (1.0, 0, torch.float32, "none", [], "")
 
 
 def convert(module: torch.nn.Module) -> None:

@@ -1,7 +1,6 @@
 import json
 import sys
 from argparse import ArgumentParser
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,9 +14,9 @@ from recognition.management.base import SiteCommand
 from recognition.models import Collection
 from recognition.searching.recognizers import NotSearchable, current
 from recognition.searching.search import search
+from recognition.vision.cores import cores, thread_pool
 from recognition.vision.decoding import UnreadableImage
 from recognition.vision.settings import SCHEMES, SCORINGS, SearchOptions
-from searchsite import machine
 
 
 class Command(SiteCommand):
@@ -34,20 +33,19 @@ class Command(SiteCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         collection, paths = self.get_collection(options["collection"]), options["images"]
         ask = partial(_answer, collection, _search_options(options))
-        pool = ThreadPoolExecutor(machine.cores())
         failed = False
         try:
             current(collection)
-            answers = tqdm(pool.map(ask, paths), total=len(paths), unit="photo", leave=False, disable=None)
-            for path, answer in zip(paths, answers, strict=True):
-                failed |= "error" in answer
-                with tqdm.external_write_mode():
-                    self.stdout.write(json.dumps(answer) if options["json"] else as_table(path, answer))
-                    self.stdout.flush()
+            with thread_pool(cores()) as pool:
+                answers = pool.map(ask, paths)
+                bar = tqdm(answers, total=len(paths), unit="photo", leave=False, disable=None)
+                for path, answer in zip(paths, bar, strict=True):
+                    failed |= "error" in answer
+                    with tqdm.external_write_mode():
+                        self.stdout.write(json.dumps(answer) if options["json"] else as_table(path, answer))
+                        self.stdout.flush()
         except NotSearchable as error:
             raise CommandError(error) from error
-        finally:
-            pool.shutdown(cancel_futures=True)
         if failed:
             sys.exit(1)
 

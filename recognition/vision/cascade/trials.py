@@ -6,7 +6,6 @@ which makes it a picture of something unknown.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +15,7 @@ from recognition.vision.cascade.evidence import AnyStage, Cues, Evidence
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.snapshots import snapshot
 from recognition.vision.classify.sampling import even_sample
-from recognition.vision.cores import cores
+from recognition.vision.cores import thread_pool
 from recognition.vision.corpus import Corpus, Example, Progress
 from recognition.vision.ranking import best_first
 from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
@@ -69,15 +68,13 @@ class Trials:
                 )
             return list(self._ask(query, example, left_out, imitated))
 
-        # No other part of a training can run beside this one, so it takes a second core itself.
-        pool, examples = ThreadPoolExecutor(min(cores(), 2)), [*held_out, *lonely]
+        examples = [*held_out, *lonely]
         trials: list[Trial] = []
-        try:
+        # No other part of a training can run beside this one, so it takes a second core itself.
+        with thread_pool(2) as pool:
             for done, found in enumerate(pool.map(attempt, range(len(examples)), examples)):
                 progress(done / len(examples))
                 trials += found
-        finally:
-            pool.shutdown(cancel_futures=True)
         return trials
 
     def _choose(self, rng: np.random.Generator) -> tuple[list[Example], list[Example]]:

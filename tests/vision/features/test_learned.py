@@ -6,11 +6,13 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.stats import norm
 
 from recognition.vision import persistence
 from recognition.vision.classify.classifier import Classifier
 from recognition.vision.classify.discriminant import Discriminant
 from recognition.vision.classify.training import MIN_DISCRIMINANT_CLASSES, train_learned_classifier
+from recognition.vision.classify.vectors import unit
 from recognition.vision.classify.view import View
 from recognition.vision.errors import ModelError
 from recognition.vision.features import dinov2
@@ -53,14 +55,18 @@ def test_a_folder_with_no_model_or_another_one_is_named(transformers, tmp_path, 
         dinov2.network()
 
 
-def test_the_vector_is_that_of_the_published_pipeline(transformers):
+def test_the_vectors_are_those_of_the_published_pipeline(transformers):
     image = textured(0, (224, 224))
     pixels = transformers.BitImageProcessorPil.from_pretrained(dinov2.NAME)(
         image, do_resize=False, return_tensors="pt"
     )
-    expected = transformers.AutoModel.from_pretrained(dinov2.NAME)(**pixels).pooler_output[0].detach().numpy()
-    found = EXTRACTOR.extract(picture_of(image)).descriptors[0].astype(float) - ZERO
-    assert found @ expected / np.linalg.norm(found) / np.linalg.norm(expected) > 0.995
+    model = transformers.AutoModel.from_pretrained(dinov2.NAME).requires_grad_(False)
+    output = model(**pixels, output_hidden_states=True)
+    bell = norm.pdf(np.linspace(1 / 32, 31 / 32, 16), 0.5, EXTRACTOR.focus)
+    middle = np.outer(bell, bell).ravel() @ model.layernorm(output.hidden_states[11])[0, 1:].numpy()
+    expected = [output.pooler_output[0].numpy(), output.last_hidden_state[0, 1:].numpy().mean(axis=0), middle]
+    found = EXTRACTOR.extract(picture_of(image)).descriptors.astype(float) - ZERO
+    assert (unit(found) * unit(np.array(expected))).sum(axis=1).min() > 0.99
     assert EXTRACTOR.extract(picture_of(Image.new("RGB", (600, 2)))).descriptors.shape == (3, 384)
 
 

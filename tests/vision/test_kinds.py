@@ -1,11 +1,16 @@
 """A collection of categories, through training and the recognizer, with nothing set by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from recognition.vision.picture import Picture
+from recognition.vision.recognizer import Recognizer
 from recognition.vision.settings import SearchOptions, TrainingSettings
-from tests.vision.models import trained
+from tests.pictures import another_view, textured
+from tests.vision import models
+from tests.vision.models import picture_of, trained
 from tests.vision.shapes import CROSS, FLAG, RING, STRIPES, clutter, corpus_of, draw, photo
 
 
@@ -24,6 +29,21 @@ def test_new_examples_are_named_and_an_unknown_kind_is_refused(recognizer):
     assert [answer.match_class for answer in answers] == [RING, FLAG, CROSS, None]
     assert list(answers[0].seconds)[:2] == ["sift", "surf"]
     assert "classifier" in answers[0].seconds
+
+
+def test_a_class_with_one_photo_is_named_even_where_training_found_the_trees_useless(recognizer):
+    cascade = recognizer.model.cascade
+    name, last = list(cascade.weighings.items())[-1]
+    weights = {
+        cue: 0 if cue.endswith(("votes", "image", "inliers")) else w for cue, w in last.weights.items()
+    }
+    weighings = cascade.weighings | {name: replace(last, weights=weights)}
+    model = replace(recognizer.model, cascade=replace(cascade, weighings=weighings))
+    added = model.index(models.corpus_of({1000: (77, textured(1))}))
+    classes = models.classes_of(corpus_of({RING: 12, FLAG: 12, CROSS: 12})) | {1000: 77}
+    mixed = Recognizer(model, classes, [added])
+    assert mixed.search(picture_of(another_view(textured(1)))).match_class == 77
+    assert mixed.search(picture_of(textured(2))).match_class != 77
 
 
 def test_a_scene_gets_a_box_for_each_thing_a_heat_map_and_the_pyramid_vote(recognizer):

@@ -8,7 +8,7 @@ import numpy as np
 
 from recognition.vision.cascade.calibration import NEVER, Calibration
 from recognition.vision.cascade.classifying import ClassifierStage
-from recognition.vision.cascade.evidence import AnyStage, Evidence
+from recognition.vision.cascade.evidence import UNMODELLED, AnyStage, Evidence
 from recognition.vision.cascade.fusion import THRESHOLD, Cascade
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.trials import FEW_QUERIES, Trial, Trials
@@ -21,6 +21,8 @@ from recognition.vision.settings import TrainingSettings, is_always_kept
 MAX_CONFIRMED_KINDS = 0.5
 # Imitations cannot show what a new viewpoint needs. On second photos, this stage helps the most.
 KEPT_IN_DOUBT = "covariance"
+# Trials of kinds teach that geometry says little, but it is all that a class with one photo has.
+UNMODELLED_WEIGHT = 5.0
 
 
 def design(
@@ -47,6 +49,8 @@ def design(
         # A few classes make poor stand-ins for all unknown things, and classifiers refuse those best.
         for name in kept[:-1]:
             weighings[name] = replace(weighings[name], sure=NEVER)
+        last = weighings[kept[-1]]
+        weighings[kept[-1]] = replace(last, weights=last.weights | {UNMODELLED: UNMODELLED_WEIGHT})
     summary = {
         "threshold": THRESHOLD,
         "trials": sum(trial.known for trial in trials),

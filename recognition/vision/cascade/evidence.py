@@ -10,7 +10,7 @@ from recognition.vision.cascade.sightings import Sighting, by_place, look_for
 from recognition.vision.retrieval import voting
 from recognition.vision.retrieval.catalog import Catalog
 from recognition.vision.retrieval.stage import Stage
-from recognition.vision.retrieval.verification import MIN_INLIERS
+from recognition.vision.retrieval.verification import CONVINCING_INLIERS, MIN_INLIERS
 from recognition.vision.settings import Scoring
 
 FIELD = 16
@@ -19,6 +19,8 @@ USUAL_COSINE = 0.6
 COSINE_STEP = 0.1
 SAME_SHAPE = 0.2
 MAX_COLOUR_DIFFERENCE = 6.0
+UNMODELLED = "geometry.unmodelled"
+"""The cue of a convincing fit to a subject that the classifier has not learned. Trials do not weigh it."""
 
 Cues = dict[str, np.ndarray]
 AnyStage = Stage | ClassifierStage
@@ -48,6 +50,10 @@ def field_level(scores: np.ndarray, catalog: Catalog) -> float:
     return float(np.partition(present, -count)[-count:].mean())
 
 
+def _inlier_cue(inliers: int) -> float:
+    return float(np.log1p((inliers - MIN_INLIERS + 1) / 4))
+
+
 @dataclass(eq=False)
 class Evidence:
     """Grows as stages are added. `image_scores` has, for each row, how like the query that image is.
@@ -70,6 +76,7 @@ class Evidence:
         """Runs `stage`, and returns the cues that it adds or renews."""
         if isinstance(stage, ClassifierStage):
             cues = self._of_classifier(stage)
+            self.cues[UNMODELLED] = self._of_unmodelled(stage)
         elif stage.vocabulary is None:
             cues = self._of_vectors(stage)
         else:
@@ -104,12 +111,16 @@ class Evidence:
         # The gap to the best class lets a classifier rank more sharply than it refuses.
         return {f"{stage.name}.score": cue, f"{stage.name}.gap": cue - cue[self.catalog.present].max()}
 
+    def _of_unmodelled(self, stage: ClassifierStage) -> np.ndarray:
+        beyond_chance = self.cues.get("geometry.inliers", 0) - _inlier_cue(CONVINCING_INLIERS - 1)
+        return np.maximum(beyond_chance, 0) * ~np.isin(self.catalog.class_ids, stage.classifier.class_ids)
+
     def _of_geometry(self, stage: Stage) -> Cues:
         self.keypoint_stages.append(stage)
         self.sightings = look_for(self.query, self.keypoint_stages, self.catalog, self.image_scores)
         inliers, colour = np.zeros((2, self.catalog.subjects))
         for sighting in reversed(self.sightings):
-            inliers[sighting.subject] = np.log1p((sighting.fit.inliers - MIN_INLIERS + 1) / 4)
+            inliers[sighting.subject] = _inlier_cue(sighting.fit.inliers)
         for place in by_place(self.sightings):
             for subject, excess in self._colour_excess(place).items():
                 colour[subject] = -min(excess / MAX_COLOUR_DIFFERENCE, 1)

@@ -7,7 +7,7 @@ import argparse
 import shutil
 import tempfile
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from PIL import Image, ImageOps
 
@@ -27,9 +27,8 @@ def large_photos(product: Contender, folder: Path, scratch: Path) -> None:
         megapixels = image.width * image.height / 1e6
         image.thumbnail((SIDE, SIDE))
         image.save(scratch / path.name, quality=90)
-        large, small = (
-            race({"": product}, [query] * 20)[""].milliseconds for query in (path, scratch / path.name)
-        )
+        turns = [[product.ask(query)[0] for query in (path, scratch / path.name)] for _ in range(30)]
+        large, small = (1000 * mean(seconds) for seconds in zip(*turns, strict=True))
         print(f"{megapixels:.0f} MP photo: {large:.0f} ms, {large / small:.2f}× its {SIDE} px copy")
 
 

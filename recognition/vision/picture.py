@@ -36,6 +36,11 @@ class Picture:
         """A third of the work of shrinking the colours too."""
         return self.grey if max(self.size) <= side else _resized(self.grey, side / max(self.size))
 
+    def grey_at(self, side: int) -> np.ndarray:
+        """As `grey_within`, but a picture that was read at less than its full size is enlarged."""
+        side = min(side, max(self.full_size))
+        return self.grey if max(self.size) == side else _resized(self.grey, side / max(self.size))
+
     def mirrored(self) -> "Picture":
         return Picture(cv2.flip(self.rgb, 1), self.full_size)
 

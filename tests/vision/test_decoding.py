@@ -120,13 +120,12 @@ def test_a_large_image_shrinks_in_bands_to_the_same_picture(kind, monkeypatch):
     assert difference(decode(stream, 96, (0.5, 0.5, 1, 1)), PHOTO.crop((96, 64, 192, 128))) < 3
 
 
-@pytest.mark.parametrize("side, is_rougher", [(192, False), (256, True), (320, False)])
-def test_a_rough_jpeg_is_read_at_an_eighth_only_where_that_is_nearly_enough(side, is_rougher):
+@pytest.mark.parametrize("side, found", [(128, 128), (192, 192), (256, 192), (320, 320)])
+def test_a_rough_jpeg_is_read_at_an_eighth_only_where_that_is_nearly_enough(side, found):
     stream = saved(PHOTO.resize((1536, 1024), Image.Resampling.BICUBIC), "JPEG")
     fine, rough = decode(stream, side), decode(stream, side, rough=True)
-    assert (rough.size, rough.full_size) == (fine.size, fine.full_size)
-    assert np.array_equal(rough.rgb, fine.rgb) != is_rougher
-    assert difference(rough, Image.fromarray(fine.rgb)) < 5
+    assert (fine.size[0], rough.size[0], rough.full_size) == (side, found, (1536, 1024))
+    assert np.abs(rough.grey_at(side).astype(int) - fine.grey).mean() < 5
 
 
 def test_a_jpeg_that_lacks_only_its_end_mark_is_whole():

@@ -109,21 +109,16 @@ def _read(image: Image.Image, file_size: int, side: int, area: Area, rough: bool
         _load(image)
         turn = _turn(image)  # after loading, as TIFF turns itself and PNG may keep its EXIF last
         x1, y1, x2, y2 = _stored_box(area, turn, (width, height))
-        size = _fitted(x2 - x1, y2 - y1, side)
         box = (int(x1 / shrink), int(y1 / shrink), math.ceil(x2 / shrink), math.ceil(y2 / shrink))
+        size = _fitted(x2 - x1, y2 - y1, min(side, max(box[2] - box[0], box[3] - box[1])))
         small, profile = _reduced(image, box, size), image.info.get("icc_profile")
         if small is not image:
             image.im = Image.new("L", (0, 0)).im  # gives the memory back before the budget does
     rgb = to_srgb(small, profile)
     if small.size != size:
-        rgb = cv2.resize(rgb, size, interpolation=_interpolation(max(small.size) / max(size)))
+        is_slight = max(small.size) <= SLIGHT_SHRINK * max(size)
+        rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR if is_slight else cv2.INTER_AREA)
     return Picture(_upright(rgb, turn), (y2 - y1, x2 - x1) if turn[0] else (x2 - x1, y2 - y1))
-
-
-def _interpolation(shrink: float) -> int:
-    if shrink < 1:
-        return cv2.INTER_CUBIC
-    return cv2.INTER_LINEAR if shrink <= SLIGHT_SHRINK else cv2.INTER_AREA
 
 
 def _check_planes(image: TiffImagePlugin.TiffImageFile) -> None:

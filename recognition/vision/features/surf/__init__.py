@@ -32,13 +32,13 @@ class Surf:
     layout: ClassVar[Layout] = "keypoints"
 
     def extract(self, picture: Picture) -> Features:
-        picture = picture.within(self.side)
-        integral = cv2.integral(picture.grey)
+        grey = picture.grey_at(self.side)
+        integral, size = cv2.integral(grey), (grey.shape[1], grey.shape[0])
         blobs = detect(integral, self.threshold)
-        points = np.ascontiguousarray(blobs[_by_turns(blobs, picture.size, self.tiles)[: self.budget], :3])
+        points = np.ascontiguousarray(blobs[_by_turns(blobs, size, self.tiles)[: self.budget], :3])
         angles = np.zeros(len(points), np.float32) if self.upright else orient(integral, points)
         frames = np.column_stack([points[:, :2], 2 * points[:, 2], angles])
-        return Features.from_pixels(frames, _as_bytes(describe(integral, points, angles)), picture.size)
+        return Features.from_pixels(frames, _as_bytes(describe(integral, points, angles)), size)
 
 
 def _by_turns(blobs: np.ndarray, size: tuple[int, int], tiles: int) -> np.ndarray:

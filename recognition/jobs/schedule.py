@@ -14,7 +14,7 @@ from django.db.models import F, QuerySet, Subquery
 from django.utils import timezone
 
 from recognition.locks import exclusively
-from recognition.models import Job, Step
+from recognition.models import Job, Step, Worker
 
 State = Job.State
 logger = logging.getLogger(__name__)
@@ -75,7 +75,8 @@ def _end_if_over(job: Job) -> bool:
 
 def _send_ready_steps(job: Job) -> None:
     unsent = list(ready_steps(job).filter(heartbeat_at=None).values_list("pk", flat=True))
-    if unsent and not job.is_stopping:
+    # A worker that starts looks for waiting steps itself.
+    if unsent and not job.is_stopping and Worker.objects.filter(queue=job.queue).exists():
         Step.objects.filter(pk__in=unsent).update(heartbeat_at=timezone.now())
         transaction.on_commit(partial(_send, unsent, job.queue))
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+import sys
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -14,6 +15,8 @@ def prepare() -> None:
     """Work is spread over pictures by the caller's threads, so each library keeps to one."""
     cv2.setNumThreads(1)
     threadpool_limits(1)
+    # A thread that only wants to start its next kernel would otherwise wait 5 ms for one that runs Python.
+    sys.setswitchinterval(0.0003)
     if platform.libc_ver()[0] == "glibc":
         # Otherwise SIFT's pyramid goes back to the system after each picture and is faulted in again.
         mallopt = ctypes.CDLL(None).mallopt

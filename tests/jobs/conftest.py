@@ -1,7 +1,9 @@
 import pytest
+from django.utils import timezone
 
 from recognition.jobs import kinds, schedule
 from recognition.jobs.kinds import JobKind, Queue
+from recognition.models import Worker
 
 
 @pytest.fixture
@@ -16,9 +18,10 @@ def define(monkeypatch):
 
 
 @pytest.fixture
-def sent(monkeypatch):
+def sent(monkeypatch, db):
     """The ids of the steps that have been handed to the broker."""
     step_ids = []
+    Worker.objects.create(name="listener", queue=Queue.IMPORTS, seen_at=timezone.now())
     monkeypatch.setattr(schedule, "_send", lambda ids, queue: step_ids.extend(ids))
     monkeypatch.setattr(schedule.transaction, "on_commit", lambda callback: callback())
     return step_ids

@@ -56,6 +56,15 @@ def test_a_lost_message_is_sent_again_but_only_to_idle_workers(collection, sent)
     assert len(sent) == 3
 
 
+def test_a_step_is_not_sent_until_its_queue_has_a_worker(collection, sent, monkeypatch):
+    monkeypatch.setattr(workers, "repeat", lambda *args, **options: None)
+    workers.leave("listener")
+    job = control.enqueue("chore", collection)
+    assert sent == []
+    workers.report_for_duty("latecomer", ["imports"])
+    assert sent == [job.steps.get().pk]
+
+
 def test_a_killed_command_does_not_hold_up_the_line(collection, sent):
     killed = control.enqueue("chore", collection, for_workers=False)
     schedule.claim(killed.steps.get().pk)

@@ -32,12 +32,8 @@ class Picture:
     def resized(self, scale: float) -> "Picture":
         return Picture(_resized(self.rgb, scale), self.full_size)
 
-    def grey_within(self, side: int) -> np.ndarray:
-        """A third of the work of shrinking the colours too."""
-        return self.grey if max(self.size) <= side else _resized(self.grey, side / max(self.size))
-
     def grey_at(self, side: int) -> np.ndarray:
-        """As `grey_within`, but a picture that was read at less than its full size is enlarged."""
+        """With this longer side, or at full size if that is less. A roughly read picture is enlarged."""
         side = min(side, max(self.full_size))
         return self.grey if max(self.size) == side else _resized(self.grey, side / max(self.size))
 

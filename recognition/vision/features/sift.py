@@ -32,7 +32,7 @@ class Sift:
     layout: ClassVar[Layout] = "keypoints"
 
     def extract(self, picture: Picture) -> Features:
-        grey = picture.grey_within(self.side)
+        grey = picture.grey_at(self.side)
         sift = cv2.SIFT.create(nfeatures=self.budget, contrastThreshold=self.contrast, sigma=self.sigma)
         points, descriptors = sift.detectAndCompute(grey, None)
         rows = np.array([(*point.pt, point.size, point.angle, point.response) for point in points]).reshape(

@@ -1,12 +1,16 @@
 """Loads each newly active model into a serving process, so that its first search is as quick as any."""
 
+import io
 import logging
 from contextlib import suppress
 
 from recognition.models import Collection
 from recognition.searching.recognizers import NotSearchable, current
 from recognition.storage.loaded import MODELS_KEPT
+from recognition.storage.previews import as_jpeg
+from recognition.vision.decoding import decode
 from recognition.vision.errors import ModelError
+from recognition.vision.picture import WORKING_SIDE
 from recognition.vision.warmup import made_up_picture
 
 logger = logging.getLogger(__name__)
@@ -21,8 +25,9 @@ def preload(done: set[int]) -> set[int]:
     for version in collections.keys() - done:
         try:
             with suppress(NotSearchable, ModelError):
+                photo = io.BytesIO(as_jpeg(made_up_picture(), WORKING_SIDE))
                 # Nothing matches it, so every stage runs.
-                current(collections[version]).recognizer.search(made_up_picture())
+                current(collections[version]).recognizer.search(decode(photo))
         except Exception:
             # Such as a bucket that is away. The process must still become ready.
             logger.exception("The model of “%s” will be loaded by its first search", collections[version])

@@ -100,7 +100,8 @@ def _tell_children(hosts: list[str], shared_url: str, https: bool) -> None:
     if https:
         os.environ["TREESIGHT_HTTPS"] = "1"
     # Otherwise glibc gives each of the many threads a heap, and each keeps a search's worth of memory.
-    os.environ.setdefault("MALLOC_ARENA_MAX", str(machine.cores()))
+    # With one heap, the first search also finds the pages that warming up has touched.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     if data_folder.IS_CHECKOUT:
         paths = [str(data_folder.CHECKOUT), os.environ.get("PYTHONPATH", "")]
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))

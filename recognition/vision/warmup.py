@@ -15,13 +15,13 @@ from recognition.vision.retrieval.stage import Stage
 from recognition.vision.settings import TrainingSettings
 
 
-def made_up_picture() -> Picture:
+def made_up_picture(size: tuple[int, int] = (640, 480)) -> Picture:
     noise = np.random.default_rng(0).integers(256, size=(48, 64, 3), dtype=np.uint8)
-    return Picture.of(cv2.resize(noise, (640, 480), interpolation=cv2.INTER_CUBIC))
+    return Picture.of(cv2.resize(noise, size, interpolation=cv2.INTER_CUBIC))
 
 
 def warm_up() -> None:
-    picture = made_up_picture().within(240)
+    picture = made_up_picture((240, 180))
     corpus = Corpus([Example(0, 0, 0)], HeldPictures({0: picture}))
     stages = [
         Stage.learn(corpus, descriptors()[name], TrainingSettings(), lambda share: None) for name in HEAD

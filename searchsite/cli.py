@@ -15,6 +15,7 @@ Treesight: what is this, which of my images show it, and where is it?
   export          Write a whole collection to a zip.
   train           Train a collection and activate the new model.
   search          Search a collection with one or more photos.
+  fetch_networks  Download the pretrained networks now.
   backup          Write the whole site to one file.
   restore         Make a backup this site's data.
   check_data      Check the database, files and models, and repair them.

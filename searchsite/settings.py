@@ -20,7 +20,8 @@ DEBUG = env.bool("TREESIGHT_DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TREESIGHT_HOSTS", default=[])]
 
 USE_SURF = env.bool("TREESIGHT_SURF", True)
-USE_LEARNED = env.bool("TREESIGHT_LEARNED", False)
+# None uses the networks where their weights are at hand.
+USE_LEARNED = env.bool("TREESIGHT_LEARNED") if env.str("TREESIGHT_LEARNED", "") else None
 QUERY_DAYS = env.int("TREESIGHT_QUERY_DAYS", 30)
 TRASH_DAYS = env.int("TREESIGHT_TRASH_DAYS", 90)
 PUBLIC_SEARCHES = max(env.int("TREESIGHT_PUBLIC_SEARCHES", 12), 1)

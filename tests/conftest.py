@@ -1,22 +1,50 @@
 import io
 
 import pytest
+from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from recognition import access
 from recognition.jobs.inline import run_here, run_to_end
 from recognition.models import Image, Job, Membership, Role
 from recognition.storage import originals
+from recognition.vision import runtime
 from tests import servers
 from tests.pictures import another_view, encoded, textured
+from tests.remembered import Memory
+
+pytest_plugins = ["tests.selection"]
 
 hypothesis_settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("repeatable")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def one_thread_a_library():
+    """As in the product. Idle threads of OpenCV and BLAS would spin on the other workers' cores."""
+    runtime.prepare()
+
+
 @pytest.fixture
-def data_dir(settings, tmp_path_factory):
-    """Gives the test a data folder of its own."""
+def db(db):
+    """Ids start at 1, even after a test that committed its rows."""
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM sqlite_sequence")
+
+
+@pytest.fixture(scope="session")
+def memory(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "remembered"
+    folder.mkdir(exist_ok=True)
+    return Memory(folder)
+
+
+@pytest.fixture
+def data_dir(settings, tmp_path_factory, memory, monkeypatch, request):
+    """Gives the test a data folder of its own. What an earlier test trained is copied, not trained again."""
+    if not any(map(request.node.get_closest_marker, ("trains", "networks"))):
+        memory.stand_in(monkeypatch)
     folder = tmp_path_factory.mktemp("data")
     storages = dict(settings.STORAGES)
     for alias, name in {"default": "files", "derived": "cache", "models": "models"}.items():

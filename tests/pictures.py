@@ -1,6 +1,7 @@
 """Small generated pictures that have plenty for a feature detector to find."""
 
 import io
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
@@ -8,6 +9,11 @@ from PIL import Image, ImageDraw, ImageFilter
 
 def textured(seed, size=(320, 240)):
     """Random coloured shapes: the same for the same seed, and unlike those of any other."""
+    return _drawn(seed, tuple(size)).copy()
+
+
+@lru_cache(maxsize=128)
+def _drawn(seed, size):
     random = np.random.default_rng(seed)
     picture = Image.new("RGB", size, "grey")
     draw = ImageDraw.Draw(picture)

@@ -1,6 +1,7 @@
 """Real processes for tests: the site as `serve` starts it, Redis and PostgreSQL."""
 
 import os
+import random
 import re
 import shutil
 import signal
@@ -10,7 +11,7 @@ import sys
 import tempfile
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -18,10 +19,19 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
+# Below the ports that the system hands out by itself.
+PORTS = range(20_000, 32_000)
+
+allowed = True
+_reservations = []
 
 
-def wait_for(condition, seconds=180):
-    """The limit is generous, since the first start compiles every kernel."""
+def check_marker():
+    assert allowed, "This test starts real processes, so it needs @pytest.mark.servers."
+
+
+def wait_for(condition, seconds=600):
+    """The limit is generous, since the first start compiles every kernel, and other tests share the cores."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
@@ -33,6 +43,7 @@ class Site:
     """A data folder, and the commands and server that use it."""
 
     def __init__(self, folder, **environment):
+        check_marker()
         self.data = folder / "data"
         self.log = folder / "serve.log"
         self.environment = os.environ | {"TREESIGHT_DATA": str(self.data), **environment}
@@ -68,7 +79,7 @@ class Site:
     def stop(self):
         if self.process:
             self.process.send_signal(signal.SIGINT)
-            self.process.wait(60)
+            self.process.wait(120)
 
     def __enter__(self):
         return self
@@ -80,8 +91,17 @@ class Site:
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """No other test takes it before its server binds it: this process keeps the UDP port of that number."""
+    check_marker()
+    for port in random.SystemRandom().sample(PORTS, 100):
+        reservation = socket.socket(type=socket.SOCK_DGRAM)
+        with suppress(OSError):
+            reservation.bind(("127.0.0.1", port))
+            socket.create_server(("127.0.0.1", port)).close()
+            _reservations.append(reservation)
+            return port
+        reservation.close()
+    raise OSError("No port is free.")
 
 
 def is_listening(port):

@@ -6,11 +6,11 @@ from playwright.sync_api import expect, sync_playwright
 from tests import servers
 from tests.browser.steps import PASSWORD
 
-# Generous, since a worker's first job may have to compile its kernels.
-PATIENCE_MS = 180_000
+# Generous, since a worker's first job may have to compile its kernels while other tests share the cores.
+PATIENCE_MS = 360_000
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.conftest import PATIENCE_MS
 from tests.browser.steps import PASSWORD
 from tests.pictures import another_view, textured, write_folder
 
@@ -23,7 +24,7 @@ def test_an_owner_invites_a_colleague_and_opens_the_search(page, chromium, site,
         guest.goto(public_url)
         another_view(textured(1)).save(tmp_path / "photo.jpg")
         guest.locator("#photo").set_input_files(tmp_path / "photo.jpg")
-        expect(guest.locator("#verdict h2")).to_have_text("book", timeout=180_000)
+        expect(guest.locator("#verdict h2")).to_have_text("book", timeout=PATIENCE_MS)
         guest.goto(link)
         guest.get_by_label("Username").fill("grace")
         guest.get_by_label("Password", exact=True).fill(PASSWORD)

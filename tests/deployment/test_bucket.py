@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import socket
 import subprocess
 import tempfile
 from contextlib import ExitStack, suppress
@@ -19,7 +18,7 @@ from recognition.storage import copies, folders
 from recognition.storage.bucket import BucketStorage
 from tests.deployment.visits import OPEN_SHOP, Visitor, running
 from tests.pictures import write_folder
-from tests.servers import MANAGE, Site, wait_for
+from tests.servers import MANAGE, Site, free_port, wait_for
 
 BUCKET, KEY, SECRET = "treesight", "test-key", "test-secret"
 # With these, boto3 looks nowhere else for credentials or settings, and asks no metadata service.
@@ -33,14 +32,6 @@ AWS = {
     "no_proxy": "127.0.0.1",
 }
 IDENTITY = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
-
-
-def free_ports(names):
-    with ExitStack() as held:
-        return {
-            name: held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
-            for name in names
-        }
 
 
 def takes_a_file(client):
@@ -57,7 +48,7 @@ def bucket_url(tool, monkeypatch):
     for name, value in AWS.items():
         monkeypatch.setenv(name, value)
     servers = ("master", "volume", "filer", "s3")
-    ports = free_ports(f"{server}.{port}" for server in servers for port in ("port", "port.grpc"))
+    ports = {f"{server}.{port}": free_port() for server in servers for port in ("port", "port.grpc")}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "s3.json").write_text(json.dumps({"identities": [IDENTITY]}))
         options = {

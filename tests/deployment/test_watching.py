@@ -30,6 +30,7 @@ def value(text, name, **labels):
     return sum(each.value for each in samples if each.name == name and labels.items() <= each.labels.items())
 
 
+@pytest.mark.servers
 def test_behind_a_tls_proxy_the_deployment_check_is_clean_and_only_probes_use_http(tmp_path):
     site = Site(tmp_path, **BEHIND_A_PROXY)
     assert "no issues" in site.command("check", "--deploy", "--fail-level=WARNING").stdout
@@ -71,6 +72,7 @@ def test_metrics_count_jobs_and_living_workers(client, settings, collection):
     assert found == {"workers": [0, 1], "jobs_queued": [0, 1], "jobs_running": [0, 0], "jobs_failed": [1, 0]}
 
 
+@pytest.mark.servers
 def test_one_web_process_reports_the_requests_of_another(tmp_path):
     with Site(tmp_path, TREESIGHT_METRICS_TOKEN="secret") as site:
         visitor = Visitor(site.start("--no-workers").url, "secret")

@@ -8,6 +8,8 @@ import sysconfig
 import venv
 import zipfile
 
+import pytest
+
 from tests.deployment.visits import Visitor, running
 from tests.servers import ROOT, free_port, wait_for
 
@@ -27,6 +29,7 @@ def sources():
     return {path.relative_to(ROOT).as_posix() for path in kept if not path.name.startswith(".")}
 
 
+@pytest.mark.servers
 def test_the_wheel_is_whole_and_serves_pages_and_has_every_command(tmp_path, monkeypatch):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-twheel", "-d", tmp_path], cwd=ROOT, check=True
@@ -52,7 +55,7 @@ def test_the_wheel_is_whole_and_serves_pages_and_has_every_command(tmp_path, mon
     subprocess.run([sys.executable, "-m", "uv", *install], check=True)
     [packages] = programs.parent.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    bare = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
+    bare = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "TREESIGHT_LEARNED": "0"}
 
     def treesight(*words):
         return subprocess.check_output([programs / "treesight", *words], env=bare, text=True)

@@ -38,7 +38,7 @@ class Visitor:
             return self.send("GET", "/readyz").ok
 
     def wait_until_ready(self):
-        wait_for(self.is_ready, 600)
+        wait_for(self.is_ready)
         return self
 
     def ended(self, kind):
@@ -48,7 +48,7 @@ class Visitor:
             job = next((job for job in self.get("/jobs")["items"] if job["kind"] == kind), None)
             return job if job and job["finished_at"] else None
 
-        return wait_for(latest, 600)
+        return wait_for(latest)
 
     def upload_and_train(self):
         files = [

@@ -3,6 +3,8 @@ import pytest
 from tests.files import photo, write, zipped
 from tests.servers import Site
 
+pytestmark = pytest.mark.servers
+
 
 @pytest.fixture
 def command(tmp_path, monkeypatch):

@@ -1,7 +1,10 @@
+import pytest
+
 from tests.files import photo, write
 from tests.servers import Site, new_database, postgres_server
 
 
+@pytest.mark.servers
 def test_import_rescan_and_export_on_postgresql(tmp_path):
     table = "file,class,Note\nmug/a.jpg,mug,a\0b\n"
     folder = write(

@@ -7,6 +7,8 @@ from PIL import Image
 from tests.pictures import another_view, textured, write_folder
 from tests.servers import Site
 
+pytestmark = pytest.mark.servers
+
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):

@@ -5,6 +5,8 @@ import pytest
 from tests import servers
 from tests.pictures import another_view, textured, write_folder
 
+pytestmark = pytest.mark.servers
+
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):

@@ -62,6 +62,7 @@ def test_a_machine_with_no_network_is_told_so(monkeypatch):
         network.lan_addresses()
 
 
+@pytest.mark.servers
 def test_lan_shows_a_code_and_answers_to_the_machines_address(tmp_path):
     try:
         address = network.lan_addresses()[0]
@@ -76,6 +77,7 @@ def test_lan_shows_a_code_and_answers_to_the_machines_address(tmp_path):
             assert page.status_code == status
 
 
+@pytest.mark.servers
 def test_with_a_certificate_one_signs_in_over_https(tmp_path, certificate):
     with Site(tmp_path) as site, requests.Session() as browser:
         site.start(
@@ -96,6 +98,7 @@ def test_with_a_certificate_one_signs_in_over_https(tmp_path, certificate):
         assert [cookie.secure for cookie in browser.cookies] == [True, True]
 
 
+@pytest.mark.servers
 def test_a_certificate_without_its_key_is_explained(tmp_path, certificate):
     done = Site(tmp_path).command("serve", "--certificate", certificate[0], check=False)
     assert (done.returncode, "belong together" in done.stderr) == (1, True)

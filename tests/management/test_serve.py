@@ -5,8 +5,12 @@ import socket
 import subprocess
 from urllib.request import ProxyHandler, build_opener
 
+import pytest
+
 from tests.pictures import another_view, textured, write_folder
 from tests.servers import Site, is_listening, wait_for
+
+pytestmark = pytest.mark.servers
 
 fetch = build_opener(ProxyHandler({})).open
 
@@ -85,7 +89,7 @@ def test_a_training_stopped_by_ctrl_c_goes_on_at_the_next_start(tmp_path):
         site.command("import_images", "Shop", write_folder(tmp_path / "photos"))
         site.start()
         site.python(TRAIN_AND_SIGNAL.format(pid=site.process.pid, number=signal.SIGINT))
-        assert site.process.wait(60) == 0
+        assert site.process.wait(120) == 0
         states = site.python("print(*Step.objects.values_list('state', flat=True))")
         assert set(states.split()) == {"done", "queued"}
         assert site.start().python(AWAIT_JOBS).startswith("done")

@@ -32,6 +32,7 @@ def test_there_is_a_release_to_open():
     assert RELEASES
 
 
+@pytest.mark.servers
 def test_its_data_folder_opens(release):
     tour(Site(release), release)
 

@@ -60,6 +60,7 @@ def set_up(data):
     os.environ.update(
         TREESIGHT_DATA=str(data), REDIS_URL="memory://localhost", DJANGO_SETTINGS_MODULE="searchsite.settings"
     )
+    os.environ["TREESIGHT_LEARNED"] = "0"
     data.mkdir()
     (data / "secret-key").write_text(PASSWORD)
     django.setup()

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import numpy as np
+import pytest
 from django.utils import timezone
 
 from recognition.jobs import control
@@ -16,6 +17,8 @@ from recognition.vision.fingerprint import fingerprint
 from recognition.vision.picture import Picture
 from recognition.vision.training import pilot
 from tests.pictures import textured
+
+pytestmark = pytest.mark.trains
 
 
 def active(collection):

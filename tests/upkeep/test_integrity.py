@@ -86,6 +86,7 @@ def test_a_damaged_segment_is_indexed_again_and_a_damaged_model_retrained(traine
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.servers
 def test_a_ruined_database_is_reported_and_restored_over(add_image, tmp_path):
     add_image(textured(0, (64, 64)))
     path, site = backup.write(tmp_path).path, Site(tmp_path)

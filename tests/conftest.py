@@ -1,3 +1,4 @@
+import gc
 import io
 
 import pytest
@@ -20,9 +21,12 @@ hypothesis_settings.load_profile("repeatable")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def one_thread_a_library():
-    """As in the product. Idle threads of OpenCV and BLAS would spin on the other workers' cores."""
+def prepared_like_the_product():
+    # Idle threads of OpenCV and BLAS would spin on the other workers' cores.
     runtime.prepare()
+    # Modules and collected tests stay to the end, so there is no use in searching them for garbage.
+    gc.freeze()
+    gc.set_threshold(5000)
 
 
 @pytest.fixture

@@ -14,7 +14,8 @@ RUN pip install --no-deps .
 RUN useradd --uid 10001 --create-home treesight && install -d -o treesight -g treesight -m 700 /data
 USER treesight
 WORKDIR /home/treesight
-ENV TREESIGHT_DATA=/data
+# The networks are downloaded into the volume, once for all containers and rebuilds.
+ENV TREESIGHT_DATA=/data XDG_CACHE_HOME=/data/.cache
 VOLUME /data
 EXPOSE 8000
 

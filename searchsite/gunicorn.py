@@ -33,6 +33,7 @@ def post_worker_init(worker: object) -> None:
     from django.urls import get_resolver
 
     from recognition.jobs.heartbeat import repeat
+    from recognition.networks import fetching
     from recognition.searching import turns
     from recognition.storage import copies
 
@@ -43,4 +44,5 @@ def post_worker_init(worker: object) -> None:
     # Loads every view before another thread starts to import the same libraries.
     get_resolver().check()
     repeat(copies.drop_deleted, copies.INTERVAL_SECONDS, until=threading.Event())
+    fetching.start()
     warmup.start(searches=True)

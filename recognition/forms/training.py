@@ -4,7 +4,7 @@ from django import forms
 from pydantic import ValidationError
 
 from recognition.training import catalogue
-from recognition.training.settings import Choices, choices_in, offered_descriptors, settings_from
+from recognition.training.settings import Choices, choices_in, defaults, offered_descriptors
 from recognition.vision.settings import TrainingSettings
 
 
@@ -15,15 +15,17 @@ class TrainingForm(forms.Form):
 
     def __init__(self, data: Any, choices: Choices) -> None:
         super().__init__(data)
-        defaults = settings_from({}).model_dump(mode="json")
+        self.earlier, usual = choices, defaults()
         for setting in catalogue.every_setting():
             field = self.fields[setting.name] = _field(setting.schema)
             field.label = setting.title
             field.help_text = setting.schema["description"]
             if setting.schema["type"] != "array":
-                field.help_text += f" Default: {setting.text_in(defaults)}."
+                field.help_text += f" Default: {setting.text_in(usual)}."
             own = setting.value_in(choices)
-            field.initial = setting.value_in(defaults) if own is None else own
+            field.initial = setting.value_in(usual) if own is None else own
+        listed, offered = self.fields["descriptors"], offered_descriptors()
+        listed.initial = [name for name in listed.initial if name in offered]
 
     def sections(self) -> dict[str, list[forms.BoundField]]:
         """The fields by where they lie in the settings, with descriptors apart."""
@@ -39,7 +41,7 @@ class TrainingForm(forms.Form):
         for setting in catalogue.every_setting():
             setting.put(self.cleaned_data[setting.name], values)
         try:
-            self.chosen = choices_in(TrainingSettings.model_validate(values))
+            self.chosen = choices_in(TrainingSettings.model_validate(values), self.earlier)
         except ValidationError as error:
             raise forms.ValidationError([each["msg"] for each in error.errors()]) from error
 

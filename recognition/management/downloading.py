@@ -1,34 +1,45 @@
 """Waiting in a terminal for the networks' weights."""
 
-import threading
-from concurrent.futures import Future, wait
+from collections.abc import Collection
 
+from django.core.management import CommandError
+from django.core.management.base import OutputWrapper
 from tqdm import tqdm
 
-from recognition.vision.networks.weights import Weights
+from recognition import networks
+from recognition.networks import fetching
+from recognition.vision.networks.weights import DownloadError
+
+# A firewall that drops packets takes a timeout for each of the server's addresses.
+PATIENCE_SECONDS = 10
 
 
-def download(weights: Weights) -> None:
-    """Progress is read from the file, so it also shows while another process is the one that downloads."""
-    outcome: Future[object] = Future()
+def download(names: Collection[str], stderr: OutputWrapper, patience: float = float("inf")) -> None:
+    total = fetching.size(names)
+    bar = None
+    try:
+        for received in fetching.follow(names, patience):
+            if not fetching.has_begun(names):
+                continue
+            if bar is None:
+                stderr.write(f"Downloading {networks.titles(names)}: {total / 1e6:,.0f} MB, once.", str)
+                bar = tqdm(
+                    total=total, initial=received, unit="B", unit_scale=True, leave=False, disable=None
+                )
+            bar.update(received - bar.n)
+    finally:
+        if bar is not None:
+            bar.close()
 
-    def run() -> None:
-        try:
-            outcome.set_result(weights.download())
-        except Exception as error:
-            outcome.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
-    start = weights.received()
-    with tqdm(
-        desc=weights.title,
-        total=weights.size,
-        initial=start,
-        unit="B",
-        unit_scale=True,
-        leave=False,
-        disable=None,
-    ) as bar:
-        while not wait([outcome], 0.2).done:
-            bar.update(max(weights.received() - bar.n, 0))
-    outcome.result()
+def before_training(descriptors: Collection[str], stderr: OutputWrapper) -> None:
+    """Waits for the networks among `descriptors`. If they cannot be had, it says so."""
+    if not (names := networks.missing().intersection(descriptors)):
+        return
+    try:
+        download(names, stderr, float("inf") if networks.required() else PATIENCE_SECONDS)
+    except DownloadError as error:
+        titles = networks.titles(names & networks.missing())
+        if networks.required():
+            raise CommandError(f"TREESIGHT_LEARNED=1 requires {titles}. {error}") from error
+        stderr.write(f"Going on without {titles}. {error} The command fetch_networks tries again.", str)

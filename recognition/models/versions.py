@@ -64,6 +64,9 @@ class TrainingState(models.Model):
     revision = models.PositiveBigIntegerField(default=0)
     changed_at = models.DateTimeField(null=True, blank=True)
     waiting_since = models.DateTimeField(null=True, blank=True, help_text="The first change not yet weighed.")
+    gains_tried = models.JSONField(
+        default=list, blank=True, help_text="The networks and formats that a retrain was started for."
+    )
 
     def __str__(self) -> str:
         return f"Training of {self.collection}"

@@ -1,12 +1,14 @@
 """Which of the pretrained networks this site uses, by descriptor name."""
 
+from collections.abc import Collection
+
 from django.conf import settings
 
 from recognition.vision.networks.weights import WEIGHTS
 
 
-def wanted() -> bool:
-    return settings.USE_LEARNED is not False
+def wanted() -> frozenset[str]:
+    return frozenset() if settings.USE_LEARNED is False else frozenset(WEIGHTS)
 
 
 def required() -> bool:
@@ -15,4 +17,12 @@ def required() -> bool:
 
 def usable() -> frozenset[str]:
     """Those that are turned on, and whose weights are on this machine."""
-    return frozenset(name for name, weights in WEIGHTS.items() if wanted() and weights.find())
+    return frozenset(name for name in wanted() if WEIGHTS[name].find())
+
+
+def missing() -> frozenset[str]:
+    return wanted() - usable()
+
+
+def titles(names: Collection[str]) -> str:
+    return " and ".join(weights.title for name, weights in WEIGHTS.items() if name in names)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from recognition.models import Collection, Job
 from recognition.models.versions import TrainingState
-from recognition.training import drift, runs
+from recognition.training import drift, runs, upgrades
 
 PAUSE = timedelta(minutes=1)
 LONGEST_WAIT = timedelta(minutes=30)
@@ -29,6 +29,7 @@ def watch() -> None:
     busy = Job.objects.active().filter(kind__in=BUSY_KINDS).values("collection")
     for state in ripe.exclude(collection__in=busy).select_related("collection"):
         _weigh(state)
+    upgrades.start_next(BUSY_KINDS)
 
 
 def is_waiting(collection: Collection) -> bool:

@@ -14,13 +14,20 @@ KIND = "train"
 
 
 def start(
-    collection: Collection, user: User | None = None, automatic: bool = False, choices: Choices | None = None
+    collection: Collection,
+    user: User | None = None,
+    automatic: bool = False,
+    choices: Choices | None = None,
+    gains: list[str] | None = None,
 ) -> Job:
     """A run reads the collection when it begins, so one that is still waiting will do for this call too.
 
-    `choices` become the collection's own only when the new version becomes active.
+    `choices` become the collection's own only when the new version becomes active. `gains` are what an
+    upgrade is for.
     """
     arguments: dict[str, Any] = {"automatic": automatic}
+    if gains:
+        arguments["gains"] = gains
     if choices is not None:
         settings_from(choices)
         arguments["choices"] = choices

@@ -1,14 +1,15 @@
 """The settings that a collection is trained with: the defaults, the site's switches, then its own choices."""
 
-from importlib.util import find_spec
 from typing import Any
 
 from django.conf import settings as site
 from pydantic import ValidationError
 
+from recognition import networks
 from recognition.models import Collection
 from recognition.training.errors import VersionError
 from recognition.vision.features.registry import descriptors
+from recognition.vision.networks.weights import WEIGHTS
 from recognition.vision.settings import TrainingSettings
 
 Choices = dict[str, Any]
@@ -16,9 +17,14 @@ Choices = dict[str, Any]
 
 
 def offered_descriptors() -> dict[str, str]:
-    """The titles, by name, of those that this site can use."""
-    usable = {"surf": site.USE_SURF, "learned": all(map(find_spec, ("torch", "transformers")))}
-    return {name: each.title for name, each in descriptors().items() if usable.get(name, True)}
+    """The titles, by name, of those that are turned on. A network may be chosen before it has arrived."""
+    off = WEIGHTS.keys() - networks.wanted() | (set() if site.USE_SURF else {"surf"})
+    return {name: each.title for name, each in descriptors().items() if name not in off}
+
+
+def networks_chosen(choices: Choices) -> frozenset[str]:
+    """Those that a collection is to have, whether or not this site has them."""
+    return frozenset(WEIGHTS.keys() & descriptors().keys() & set(choices.get("descriptors", WEIGHTS)))
 
 
 def settings_for(collection: Collection) -> TrainingSettings:
@@ -26,27 +32,45 @@ def settings_for(collection: Collection) -> TrainingSettings:
 
 
 def settings_from(choices: Choices) -> TrainingSettings:
-    defaults = TrainingSettings().model_dump()
-    if site.USE_LEARNED:
-        defaults["descriptors"] = (*defaults["descriptors"], "learned")
+    """What a run would use now. Absent networks are left out, unless the site requires them."""
+    absent = set() if networks.required() else WEIGHTS.keys() - networks.usable()
+    chosen = _validated(defaults() | choices)
+    if not site.USE_SURF:
+        chosen = _with([name for name in chosen.descriptors if name != "surf"], chosen)
+    # If nothing but absent networks was chosen, the usual descriptors stand in.
+    usual = [name for name in TrainingSettings().descriptors if name in offered_descriptors()]
+    return _with([name for name in chosen.descriptors if name not in absent] or usual, chosen)
+
+
+def defaults() -> Choices:
+    """With every network, so that what people choose does not depend on which have arrived."""
+    plain = TrainingSettings()
+    return _with([*plain.descriptors, *networks_chosen({})], plain).model_dump(mode="json")
+
+
+def choices_in(settings: TrainingSettings, earlier: Choices) -> Choices:
+    """`settings` are chosen from those offered. Networks that are not offered stay as they were `earlier`."""
+    kept = networks_chosen(earlier) - networks.wanted()
+    usual = defaults()
+    usual["descriptors"] = [name for name in usual["descriptors"] if name != "surf" or site.USE_SURF]
+    return _differences(_with([*settings.descriptors, *kept], settings).model_dump(mode="json"), usual)
+
+
+def _with(names: list[str], settings: TrainingSettings) -> TrainingSettings:
+    return _validated({**dict(settings), "descriptors": names})
+
+
+def _validated(values: Choices) -> TrainingSettings:
     try:
-        chosen = TrainingSettings.model_validate(defaults | choices)
-        chosen = chosen if site.USE_SURF else chosen.without("surf")
+        return TrainingSettings.model_validate(values)
     except ValidationError as error:
         problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
         raise VersionError(f"The training settings are not valid. {problems}") from error
-    if absent := set(chosen.descriptors).difference(offered_descriptors()):
-        raise VersionError(f"The descriptor “{min(absent)}” is not installed on this site.")
-    return chosen
 
 
-def choices_in(settings: TrainingSettings) -> Choices:
-    return _differences(settings.model_dump(mode="json"), settings_from({}).model_dump(mode="json"))
-
-
-def _differences(values: Choices, defaults: Choices) -> Choices:
+def _differences(values: Choices, usual: Choices) -> Choices:
     return {
-        name: _differences(value, defaults[name]) if isinstance(value, dict) else value
+        name: _differences(value, usual[name]) if isinstance(value, dict) else value
         for name, value in values.items()
-        if value != defaults[name]
+        if value != usual[name]
     }

@@ -1,14 +1,17 @@
 """A training run's steps: extract in chunks, freeze the corpus, build the parts round by round, activate."""
 
+from collections.abc import Iterable
 from contextlib import closing
 
 from django.conf import settings as site
 
+from recognition import networks
 from recognition.jobs.kinds import JobError, Plan, Planned
 from recognition.jobs.work import Work
+from recognition.networks import fetching
 from recognition.storage import features, folders
 from recognition.storage.features import StoredImages
-from recognition.training import snapshot
+from recognition.training import snapshot, upgrades
 from recognition.training.activation import activate
 from recognition.training.corpus import corpus_of
 from recognition.training.errors import VersionError
@@ -16,6 +19,7 @@ from recognition.training.settings import settings_from
 from recognition.vision import training
 from recognition.vision.decoding.trial import TrialDecoder
 from recognition.vision.errors import ModelError, TrainingError
+from recognition.vision.networks.weights import WEIGHTS, DownloadError
 from recognition.vision.settings import TrainingSettings
 
 SMALLEST_CHUNK, LARGEST_CHUNK, CHUNKS = 4, 200, 48
@@ -30,10 +34,15 @@ def plan(work: Work) -> Plan:
     if not image_ids:
         raise JobError("There is nothing to train on yet. Add some images first.")
     choices = work.job.arguments.get("choices", collection.training_settings)
+    gains = work.job.arguments.get("gains", ())
+    _await_networks(work, gains)
     try:
         settings = settings_from(choices)
     except VersionError as error:
         raise JobError(str(error)) from error
+    _await_networks(work, settings.descriptors)
+    if not gains:
+        upgrades.note_planned(collection, settings.descriptors)
     work.save_result(
         folder=folders.new_name(),
         images=len(image_ids),
@@ -58,6 +67,21 @@ def plan(work: Work) -> Plan:
             )
         ],
     ]
+
+
+def _await_networks(work: Work, descriptors: Iterable[str]) -> None:
+    """The site may require them, or another machine, which has them already, may have planned the run."""
+    if not (names := (WEIGHTS.keys() & descriptors) - networks.usable()):
+        return
+    titles, title = networks.titles(names), work.step.title
+    if not networks.wanted():
+        raise JobError(f"This training needs {titles}, but a worker has TREESIGHT_LEARNED=0.")
+    try:
+        for _ in fetching.follow(names):
+            work.progress(0, f"Downloading {titles}")
+    except DownloadError as error:
+        raise JobError(f"This training needs {titles}. {error}") from error
+    work.progress(0, title)
 
 
 def _extraction_round(image_ids: list[int], known: int, action: str, share: float) -> list[Planned]:
@@ -85,6 +109,7 @@ def _part_rounds(settings: TrainingSettings) -> Plan:
 
 
 def run(work: Work) -> None:
+    _await_networks(work, work.job.result["settings"]["descriptors"])
     try:
         getattr(Run(work), work.arguments["do"])()
     except (TrainingError, ModelError, *features.UNREADABLE) as error:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from recognition.views import jobs, versions
+from recognition.views import jobs, networks, versions
 
 urlpatterns = [
     path("collections/<int:pk>/training/", versions.overview, name="versions"),
@@ -12,6 +12,8 @@ urlpatterns = [
     path("versions/<int:pk>/", versions.detail, name="version"),
     path("versions/<int:pk>/activate/", versions.activate, name="activate_version"),
     path("versions/<int:pk>/delete/", versions.delete, name="delete_version"),
+    path("networks/", networks.notice, name="networks"),
+    path("networks/retry/", networks.retry, name="retry_networks"),
     path("collections/<int:pk>/jobs/", jobs.of_collection, name="collection_jobs"),
     path("jobs/", jobs.of_site, name="jobs"),
     path("jobs/<int:pk>/", jobs.detail, name="job"),

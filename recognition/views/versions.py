@@ -3,14 +3,15 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from recognition import access
+from recognition import access, networks
 from recognition.forms.training import TrainingForm
 from recognition.jobs.workers import missing_queues
 from recognition.models import Collection, Job, ModelVersion, Role
+from recognition.networks import fetching
 from recognition.reports import headlines
 from recognition.reports import runs as reports
 from recognition.sources.plan import counted
-from recognition.training import automatic, catalogue, comparing, drift, pruning, runs, switching
+from recognition.training import automatic, catalogue, comparing, drift, pruning, runs, switching, upgrades
 from recognition.training.errors import VersionError
 from recognition.views.http import Request
 
@@ -23,6 +24,7 @@ def overview(request: Request, pk: int) -> HttpResponse:
     accuracy = headlines.of_versions(versions)
     jobs = collection.jobs.filter(kind__in=(runs.KIND, switching.KIND)).defer("log", "result")
     training, last = list(jobs.active().order_by("pk")), jobs.first()
+    gains = set() if training or fetching.is_under_way() else upgrades.gains(collection)
     context = {
         "rows": [(version, accuracy.get(version.pk)) for version in versions],
         "active": active,
@@ -32,6 +34,9 @@ def overview(request: Request, pk: int) -> HttpResponse:
         "failed": last if last and _is_fresh_failure(last, active) else None,
         "being_measured": _being_measured(collection),
         "retrain_is_due": automatic.is_waiting(collection),
+        "lacks_networks": bool(networks.missing()),
+        "gains": upgrades.described(gains),
+        "upgrade_is_due": upgrades.is_due(collection, gains),
         "missing_queues": missing_queues(),
         # It reads every label, which is too much for each poll.
         "drift": None if training else drift.measure(collection),

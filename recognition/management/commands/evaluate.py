@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from recognition.management import report_text
+from recognition.management import downloading, report_text
 from recognition.management.base import SiteCommand, printable
 from recognition.models import Collection, ModelVersion
 from recognition.models.reports import Study
@@ -29,8 +29,11 @@ class Command(SiteCommand):
         collection, folder = self.get_collection(options["collection"]), options["queries"]
         if folder and options["study"] == Study.Kind.CURVES:
             raise CommandError("The curves split the collection itself, so they take no --queries.")
+        version = _version(collection, options["model"])
+        # Measuring trains further models with this one's settings.
+        downloading.before_training(version.settings["descriptors"], self.stderr)
         arguments = {
-            "version": _version(collection, options["model"]).pk,
+            "version": version.pk,
             "thorough": True,
             "held_out": options["held_out"],
             "folder": str(folder.resolve()) if folder else "",

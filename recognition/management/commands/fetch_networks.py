@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from recognition import networks
 from recognition.management.base import SiteCommand
 from recognition.management.downloading import download
 from recognition.vision.networks.weights import WEIGHTS, DownloadError
@@ -13,10 +14,12 @@ class Command(SiteCommand):
     migrates = False
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if not networks.wanted():
+            raise CommandError("TREESIGHT_LEARNED=0 forbids the download.")
+        try:
+            if names := networks.missing():
+                download(names, self.stderr)
+        except DownloadError as error:
+            raise CommandError(f"No weights for {networks.titles(networks.missing())}. {error}") from error
         for weights in WEIGHTS.values():
-            try:
-                if not weights.find():
-                    download(weights)
-            except DownloadError as error:
-                raise CommandError(f"{weights.title} was not downloaded. {error}") from error
             self.stdout.write(f"{weights.title}: {weights.find()}")

@@ -3,8 +3,10 @@ from typing import Any
 
 from django.template.defaultfilters import filesizeformat
 
+from recognition.management import downloading
 from recognition.management.base import SiteCommand, printable
 from recognition.training import runs
+from recognition.training.settings import networks_chosen
 
 
 class Command(SiteCommand):
@@ -15,6 +17,8 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         collection = self.get_collection(options["collection"])
+        if collection.images.searchable().exists():
+            downloading.before_training(networks_chosen(collection.training_settings), self.stderr)
         job = self.run_job(runs.KIND, collection)
         version = collection.versions.get(number=job.result["version"])
         for line in job.log.splitlines():

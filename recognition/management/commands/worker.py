@@ -14,6 +14,7 @@ from recognition.jobs.kinds import Queue
 from recognition.jobs.running import give_back_all, run_step
 from recognition.jobs.work import shutting_down
 from recognition.management.base import SiteCommand
+from recognition.networks import fetching
 from recognition.storage import copies
 from recognition.training import automatic
 from searchsite import machine, warmup
@@ -54,6 +55,7 @@ class Command(SiteCommand):
         # Any receiver tells Celery to leave Django's logging as it is.
         signals.setup_logging.connect(lambda **_: None, weak=False)
         kinds.every()
+        fetching.start()
         warmup.start()
         # Threads, since OpenCV hangs after a fork and the kernels release the GIL.
         worker = app.Worker(

@@ -38,6 +38,15 @@ class Weights:
         """Where a download puts the file."""
         return folder() / self.repository.partition("/")[2] / FILE
 
+    @property
+    def part(self) -> Path:
+        """An unfinished download. It is made once the server has answered."""
+        return self.path.with_suffix(".part")
+
+    @property
+    def page(self) -> str:
+        return f"https://huggingface.co/{self.repository}/blob/{self.revision}/{FILE}"
+
     def find(self) -> Path | None:
         """The local file that matches the hash. The network is not used."""
         return next(filter(self._matches, self.places()), None)
@@ -55,9 +64,8 @@ class Weights:
             yield from snapshots.glob(f"*/{FILE}")
 
     def received(self) -> int:
-        """The bytes that an unfinished download has so far."""
         try:
-            return self._part.stat().st_size
+            return self.part.stat().st_size
         except OSError:
             return 0
 
@@ -71,18 +79,14 @@ class Weights:
                 if found := self.find():
                     return found
                 self._receive()
-                if _sha256(self._part) != self.sha256:
-                    self._part.unlink()
+                if _sha256(self.part) != self.sha256:
+                    self.part.unlink()
                     raise DownloadError(f"The download of {self.title} did not match its known hash.")
-                self._part.replace(self.path)
+                self.part.replace(self.path)
                 _write(_record(self.path), self.sha256)
         except OSError as error:
             raise DownloadError(f"{folder()} cannot be written to: {error.strerror or error}.") from error
         return self.path
-
-    @property
-    def _part(self) -> Path:
-        return self.path.with_suffix(".part")
 
     def _matches(self, path: Path) -> bool:
         try:
@@ -98,7 +102,7 @@ class Weights:
         from tqdm import tqdm
 
         if self.received() > self.size:
-            self._part.unlink()
+            self.part.unlink()
         if (needed := self.size - self.received()) > shutil.disk_usage(self.path.parent).free:
             raise DownloadError(f"{self.title} needs {needed / 1e6:,.0f} MB of free space in {folder()}.")
         url = hf_hub_url(self.repository, FILE, revision=self.revision)
@@ -106,19 +110,21 @@ class Weights:
         try:
             # The download tries six times before it gives up, which is slow where there is no network.
             get_session().head(url, timeout=ANSWER_SECONDS).raise_for_status()
-            with self._part.open("ab") as file:
+            with self.part.open("ab") as file:
                 quiet = partial(tqdm, disable=True)
                 http_get(url, file, resume_size=file.tell(), expected_size=self.size, tqdm_class=quiet)  # type: ignore[arg-type]
         except errors.OfflineModeIsEnabled as error:
             raise DownloadError("HF_HUB_OFFLINE forbids the download.") from error
         except (httpx2.HTTPStatusError, errors.HfHubHTTPError) as error:
             raise DownloadError(f"{host} answered with error {error.response.status_code}.") from error
-        except httpx2.HTTPError as error:
+        # The last three come from a proxy setting that cannot be used.
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, ImportError) as error:
             raise DownloadError(f"{host} cannot be reached ({str(error) or 'no answer'}).") from error
         except OSError as error:
-            # Without an errno it is the library's complaint about the length, which the hash then reports.
             if error.errno:
                 raise
+            self.part.unlink()
+            raise DownloadError(f"{host} sent a file of the wrong length.") from error
 
 
 WEIGHTS = {

@@ -9,7 +9,7 @@ from tests import servers
 
 NOT_QUICK = ("servers", "browser", "networks")
 MARKERS_BY_FIXTURE = {
-    **dict.fromkeys(["site", "serve", "backend", "postgres", "bucket_url"], "servers"),
+    **dict.fromkeys(["site", "serve", "machine", "backend", "postgres", "bucket_url"], "servers"),
     "chromium": "browser",
 }
 

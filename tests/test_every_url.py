@@ -17,7 +17,7 @@ LEAST_VISITOR = {
         api:search_publicly alive ready""",
     "outsider": """
         home new_collection create_sample sample_picture password_change memberships tokens phones jobs
-        api:who_am_i api:list_collections api:create_collection api:list_jobs""",
+        networks api:who_am_i api:list_collections api:create_collection api:list_jobs""",
     "viewer": """
         search ask ask_sample headline images image thumbnail preview class_names similar history
         clear_history new_batch batch_start
@@ -37,7 +37,7 @@ LEAST_VISITOR = {
         api:get_batch api:list_batch_rows api:download_batch api:answer_batch api:delete_batch""",
     "admin": """
         people invite_to_site start_reset revoke_reset set_admin set_active server_folders api:index_folder
-        /admin/login/ metrics""",
+        retry_networks /admin/login/ metrics""",
 }
 LEAST = {name: visitor for visitor, names in LEAST_VISITOR.items() for name in names.split()}
 

@@ -70,6 +70,9 @@ class Answer(Verdict):
     match_image: MatchImage | None
     message: str
     classes: list[FoundClass] = Field(description="Best first, even with no match.")
+    candidates: list[str] = Field(
+        [], description="If the reason is `ambiguous`, the classes that it is one of."
+    )
     images: list[FoundImage]
     regions: list[Region]
     stages: list[str] = Field(description="Those that ran, in order.")

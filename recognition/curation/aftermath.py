@@ -1,4 +1,4 @@
-"""What follows a change: images that have joined the search are indexed, and the model may be retrained."""
+"""What follows a change: images that have joined the search, or got other boxes, are indexed."""
 
 from recognition.curation.record import Record
 from recognition.indexing import index_new_images
@@ -14,6 +14,8 @@ INDEXED_AT_ONCE = 10
 def follow(collection: Collection, record: Record) -> None:
     joined = [edit for edit in record.edits if edit.field in ("trashed_at", "role")]
     count = sum(len(edit.ids) for edit in joined if edit.after in (None, "train"))
+    # An image teaches only what lies in its boxes.
+    count += len(record.added.get("Box", ())) or len(record.removed.get("Box", ()))
     if count:
         _index(collection, count)
 

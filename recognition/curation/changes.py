@@ -38,7 +38,7 @@ def undo(change: Change) -> int:
     change.undone_at = now
     backwards = [edit.model_copy(update={"after": edit.before}) for edit in record.edits]
     for collection in touched:
-        aftermath.follow(collection, Record(edits=backwards))
+        aftermath.follow(collection, Record(edits=backwards, added=record.added, removed=record.removed))
     return left
 
 

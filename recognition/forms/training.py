@@ -29,7 +29,9 @@ class TrainingForm(forms.Form):
 
     def sections(self) -> dict[str, list[forms.BoundField]]:
         """The fields by where they lie in the settings, with descriptors apart."""
-        sections: dict[str, list[forms.BoundField]] = {"descriptors": [], "trees": [], "classifier": []}
+        sections: dict[str, list[forms.BoundField]] = {
+            name: [] for name in ("descriptors", "trees", "classifier", "capabilities")
+        }
         for setting in catalogue.every_setting():
             sections.get(setting.path[0], sections["trees"]).append(self[setting.name])
         return sections

@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Sequence
 
+from recognition import networks
 from recognition.locks import exclusively
 from recognition.models import Collection, IndexSegment, ModelVersion
 from recognition.storage import features, folders, loaded
 from recognition.storage.features import StoredImages
-from recognition.training.corpus import corpus_of
-from recognition.vision.corpus import Progress
+from recognition.training.corpus import boxes_of, corpus_of
+from recognition.vision.corpus import Example, Progress
 from recognition.vision.model import Model, ModelError
 
 FEW_SEGMENTS = 4
+WHOLE = Example(0, None, 0).part_checksum
 logger = logging.getLogger(__name__)
 
 
@@ -37,11 +39,16 @@ def _add_segment(version: ModelVersion, progress: Progress | None) -> bool:
     """False if another process changed the segments meanwhile, so that this must be tried again."""
     collection = version.collection
     model = loaded.model(version.folder)
-    segments = list(version.segments.all())
+    segments = list(version.segments.order_by("pk"))
+    # Those that were built while a network was away are built again once it is back.
+    away = model.segment.indexes.keys() - {
+        stage.name for stage in model.usable_stages(networks.unavailable())
+    }
+    absorbed = [each for each in segments if model.indexes_lacking_in(loaded.segment(each.folder)) - away]
     new = unindexed(collection, model, segments)
-    if not new:
+    if not new and not absorbed:
         return True
-    absorbed = to_absorb(segments, len(new))
+    absorbed += to_absorb([each for each in segments if each not in absorbed], len(new))
     segment = build_segment(collection, model, new.union(*(each.image_ids for each in absorbed)), progress)
     if segment is None:
         return True
@@ -58,8 +65,21 @@ def _add_segment(version: ModelVersion, progress: Progress | None) -> bool:
 
 
 def unindexed(collection: Collection, model: Model, segments: Sequence[IndexSegment]) -> set[int]:
-    searchable = set(collection.images.searchable().values_list("pk", flat=True))
-    return searchable.difference(model.image_ids.tolist(), *(segment.image_ids for segment in segments))
+    """The images that no segment has, or has with other boxes than today's."""
+    parts: dict[int, int | None] = {}
+    for images in (model.segment.images, *(loaded.segment(each.folder).images for each in segments)):
+        checksums = (
+            [None] * len(images.ids) if images.part_checksums is None else images.part_checksums.tolist()
+        )
+        parts.update(zip(images.ids.tolist(), checksums, strict=True))
+    boxes = boxes_of(collection)
+
+    def is_indexed(pk: int, class_id: int | None) -> bool:
+        today = Example(pk, class_id, 0, tuple(boxes[pk])).part_checksum if pk in boxes else WHOLE
+        return pk in parts and parts[pk] in (None, today)
+
+    labels = collection.images.searchable().values_list("pk", "image_class")
+    return {pk for pk, class_id in labels if not is_indexed(pk, class_id)}
 
 
 def to_absorb(segments: Sequence[IndexSegment], size: int) -> list[IndexSegment]:
@@ -83,13 +103,14 @@ def build_segment(
     collection: Collection, model: Model, image_ids: set[int], progress: Progress | None = None
 ) -> IndexSegment | None:
     """Writes the files and returns an unsaved row, or None if none of the images can be read."""
+    unavailable = networks.unavailable()
     shares = (done / len(image_ids) for done in range(len(image_ids)))
 
     def readable(store: StoredImages, image_id: int) -> bool:
         if progress:
             progress(next(shares))
         try:
-            store.fill_cache(image_id, model.extractors)
+            store.fill_cache(image_id, model.extractors(unavailable))
         except features.UNREADABLE as error:
             logger.warning("Image %s is not indexed: %s", image_id, error)
             return False
@@ -99,6 +120,6 @@ def build_segment(
     if not corpus.examples:
         return None
     name = folders.new_name()
-    model.index(corpus).save(folders.local(name))
+    model.index(corpus, unavailable).save(folders.local(name))
     folders.publish(name)
     return IndexSegment(folder=name, image_ids=[example.image_id for example in corpus.examples])

@@ -20,6 +20,11 @@ def usable() -> frozenset[str]:
     return frozenset(name for name in wanted() if WEIGHTS[name].find())
 
 
+def unavailable() -> frozenset[str]:
+    """The stages that a search goes without. Where they are required, it fails instead."""
+    return frozenset() if required() else frozenset(WEIGHTS) - usable()
+
+
 def missing() -> frozenset[str]:
     return wanted() - usable()
 

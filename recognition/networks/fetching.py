@@ -45,23 +45,27 @@ def follow(names: Collection[str], patience: float = float("inf")) -> Iterator[i
     outcome.result()
 
 
+def files(names: Collection[str]) -> list[Weights]:
+    return [each for name, weights in WEIGHTS.items() if name in names for each in weights.files]
+
+
 def has_begun(names: Collection[str]) -> bool:
-    return any(_written_at(WEIGHTS[name].part) for name in names)
+    return any(_written_at(each.part) for each in files(names))
 
 
 def size(names: Collection[str]) -> int:
-    return sum(WEIGHTS[name].size for name in names)
+    return sum(each.size for each in files(names))
 
 
 def received(names: Collection[str]) -> int:
-    return sum(WEIGHTS[name].size if WEIGHTS[name].find() else WEIGHTS[name].received() for name in names)
+    return sum(each.size if each.find_file() else each.received() for each in files(names))
 
 
 def failure() -> str:
     """Why the last attempt failed, unless bytes have arrived since."""
     failed_at = _written_at(_note("failure"))
     with suppress(OSError):
-        if all(_written_at(weights.part) <= failed_at for weights in WEIGHTS.values()):
+        if all(_written_at(weights.part) <= failed_at for weights in files(WEIGHTS)):
             return _note("failure").read_text(encoding="utf-8")
     return ""
 
@@ -124,7 +128,8 @@ def _fetch(names: Collection[str]) -> None:
 
 
 def _wrong_copy(weights: Weights) -> str:
-    path = next((path for path in weights.places() if _written_at(path)), None)
+    lacking = (each for each in weights.files if not each.find_file())
+    path = next((path for each in lacking for path in each.places() if _written_at(path)), None)
     return f"{path} is unreadable, or not the published file. " if path else ""
 
 

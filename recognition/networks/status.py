@@ -11,7 +11,7 @@ from recognition.vision.networks.weights import WEIGHTS, Weights, folder
 
 @dataclass(frozen=True)
 class Status:
-    """`lacking` are the networks that are not in use. Progress counts all, so that it never falls back."""
+    """`lacking` are the files of the networks not in use. Progress counts all, so it never falls back."""
 
     state: Literal["ready", "downloading", "failed", "off"]
     lacking: list[Weights]
@@ -29,7 +29,7 @@ def current() -> Status:
     reason = fetching.failure() if wanted and lacking else ""
     return Status(
         state="off" if not wanted else "ready" if not lacking else "failed" if reason else "downloading",
-        lacking=[weights for name, weights in WEIGHTS.items() if name in lacking],
+        lacking=fetching.files(lacking),
         titles=networks.titles(lacking),
         reason=reason,
         required=networks.required(),

@@ -26,10 +26,10 @@ def advise(recognizer: Recognizer, corpus: Corpus, limit: int | None, progress: 
     labelled = [example for example in corpus.examples if example.class_id is not None]
     chosen = sorted(labelled, key=lambda example: lot(example.image_id))[:limit]
     opinions, checked = [], 0
-    for done, example in enumerate(chosen):
+    for done, (example, catalog) in enumerate(auditor.held_out(chosen)):
         progress(done / len(chosen))
         try:
-            opinion = auditor.opinion(example)
+            opinion = auditor.opinion(example, catalog)
         except UNREADABLE:
             continue
         checked += 1

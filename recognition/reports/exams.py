@@ -10,6 +10,7 @@ from pathlib import Path
 
 from django.conf import settings as site
 
+from recognition import networks
 from recognition.jobs.kinds import JobError
 from recognition.models import ModelVersion
 from recognition.models.reports import Source
@@ -19,7 +20,7 @@ from recognition.sources.archives import OpenZips
 from recognition.sources.plan import counted
 from recognition.storage import features, folders, loaded
 from recognition.storage.features import StoredImages
-from recognition.training.corpus import corpus_of
+from recognition.training.corpus import class_names, corpus_of
 from recognition.vision import training
 from recognition.vision.corpus import Corpus, Example, Progress, part_of
 from recognition.vision.metrics.splitting import hold_out, lot
@@ -72,9 +73,13 @@ class Hall(ExitStack):
         self.model = loaded.model(version.folder)
         self.learned = set(self.model.image_ids.tolist())
         classes = dict(self.collection.images.searchable().values_list("pk", "image_class"))
-        segments = [loaded.segment(segment.folder) for segment in version.segments.order_by("pk")]
-        self.recognizer = Recognizer(self.model, classes, segments, self.collection.background_class_id)
-        self.corpus = corpus_of(self.collection, only=set(self.recognizer.catalog.image_ids.tolist()))
+        segments = version.segments.order_by("pk").values_list("folder", flat=True)
+        self.recognizer = loaded.recognizer(
+            version.folder, segments, classes, self.collection.background_class_id
+        )
+        corpus = corpus_of(self.collection, only=set(self.recognizer.catalog.image_ids.tolist()))
+        self.corpus = replace(corpus, class_names=class_names(self.collection))
+        self.settings = self.model.settings.without(*networks.unavailable())
 
     def exam(self, limits: Limits, progress: Progress, folder: str = "", held_out: bool = False) -> Exam:
         """A folder if there is one, else the test set, else images set aside."""
@@ -86,9 +91,9 @@ class Hall(ExitStack):
     def train(self, examples: Sequence[Example], progress: Progress) -> Recognizer:
         """A whole model, from the vocabulary to the threshold, with the version's settings."""
         folder = self.enter_context(_scratch_folder())
-        training.train(replace(self.corpus, examples=examples), self.model.settings, folder, progress)
+        training.train(replace(self.corpus, examples=examples), self.settings, folder, progress)
         classes = {example.image_id: example.class_id for example in examples}
-        return Recognizer(Model.load(folder), classes, background_class=self.corpus.background_class)
+        return Recognizer.of(Model.load(folder), classes, background_class=self.corpus.background_class)
 
     def _held_out(self, limit: int, progress: Progress) -> Exam:
         examples = self._readable(self.learned, part_of(progress, 0, 0.05))
@@ -106,7 +111,7 @@ class Hall(ExitStack):
         return Exam(Source.HELD_OUT, method, recognizer, replace(self.corpus, examples=rest), asked)
 
     def _readable(self, image_ids: Ids[int], progress: Progress) -> list[Example]:
-        store, extractors = self.corpus.store, training.extractors(self.model.settings, len(image_ids))
+        store, extractors = self.corpus.store, training.extractors(self.settings, len(image_ids))
         assert isinstance(store, StoredImages)
         examples, readable = self.corpus.subset(image_ids).examples, []
         for done, example in enumerate(examples):

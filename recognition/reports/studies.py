@@ -22,7 +22,6 @@ from recognition.vision.metrics import estimates, paper_trees
 from recognition.vision.metrics.estimates import Estimate
 from recognition.vision.metrics.paper_trees import PUBLISHED, USING_ANSWERS, Forest
 from recognition.vision.metrics.ranking import DEPTH, SHORTLIST, chance_within
-from recognition.vision.model import trees_of
 from recognition.vision.picture import Picture
 from recognition.vision.recognizer import Recognizer
 from recognition.vision.settings import SearchOptions
@@ -167,7 +166,7 @@ def _ranks(picture: Picture, truth: int, published: Forest, ours: Recognizer) ->
         return extractor.extract(picture)
 
     as_published, query = (Query(each.catalog, lambda: picture, extract) for each in (published, ours))
-    signed = Forest([tree for tree in trees_of(ours.model.stages) if tree.name in HEAD], ours.catalog)
+    signed = Forest([tree for tree in ours.model.trees if tree.name in HEAD], ours.catalog)
     ranks: dict[tuple[str, str], int] = {
         (scheme, scoring): rank
         for scoring in PUBLISHED

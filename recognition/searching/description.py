@@ -15,7 +15,7 @@ MESSAGES = {
     "blank": "The picture is blank, or has too little detail to recognize.",
     "tiny": "The picture is too small to recognize. Try a larger one.",
     "unconvincing": "Nothing in this collection is a convincing match.",
-    "ambiguous": "The picture fits two or more classes equally well. They are the first guesses below.",
+    "ambiguous": "The picture fits two or more classes about as well. They are the first guesses below.",
     "background": "The picture looks like background, with nothing of interest in it.",
 }
 
@@ -23,7 +23,7 @@ MESSAGES = {
 def describe(collection: Collection, answer: Answer, part: Part) -> Json:
     """Anything deleted since the search began is left out."""
     images = _images(collection, answer)
-    class_ids = {answer.match_class, *(each.id for each in answer.classes)}
+    class_ids = {answer.match_class, *answer.candidates, *(each.id for each in answer.classes)}
     classes = _classes(collection, class_ids | {region.class_id for region in answer.regions})
     match, image = classes.get(answer.match_class), images.get(answer.match_image)
     reason = None if match or image else answer.reason or "unconvincing"
@@ -39,6 +39,7 @@ def describe(collection: Collection, answer: Answer, part: Part) -> Json:
         "classes": [
             {**classes[pk], "score": _rounded(score)} for pk, score in answer.classes if pk in classes
         ],
+        "candidates": [classes[pk]["name"] for pk in answer.candidates if pk in classes],
         "images": [
             {**images[pk], "score": _rounded(score), "inliers": int(answer.inliers.get(pk, 0))}
             for pk, score in answer.images

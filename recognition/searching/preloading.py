@@ -10,8 +10,7 @@ from recognition.storage.loaded import MODELS_KEPT
 from recognition.storage.previews import as_jpeg
 from recognition.vision.decoding import decode
 from recognition.vision.errors import ModelError
-from recognition.vision.picture import WORKING_SIDE
-from recognition.vision.warmup import made_up_picture
+from recognition.vision.picture import WORKING_SIDE, made_up_picture
 
 logger = logging.getLogger(__name__)
 

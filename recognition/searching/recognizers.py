@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass
 
+from recognition import networks
 from recognition.models import Collection, Image, IndexSegment
 from recognition.storage import folders, loaded
 from recognition.training import damage
@@ -31,7 +32,7 @@ def current(collection: Collection) -> Current:
     if row is None or row[0] is None:
         raise NotSearchable(f"“{collection}” has not been trained yet.")
     folder, revision, background_class, number, threshold = row
-    key = (folder, revision, background_class)
+    key = (folder, revision, background_class, networks.unavailable())
     kept_key, stamps, recognizer = _kept.get(collection.pk, (None, {}, None))
     # Mapped files change under a running process, if someone writes to them.
     if recognizer is None or kept_key != key or any(folders.stamp(name) != stamps[name] for name in stamps):
@@ -44,16 +45,6 @@ def current(collection: Collection) -> Current:
     return Current(recognizer, number, threshold)
 
 
-def leaving_out(recognizer: Recognizer, image_id: int) -> Recognizer:
-    """For one search, as if the collection did not have this image."""
-    catalog = recognizer.catalog
-    rows = catalog.live_rows[catalog.image_ids[catalog.live_rows] != image_id]
-    classes = zip(
-        catalog.image_ids[rows].tolist(), catalog.class_ids[catalog.owners[rows]].tolist(), strict=True
-    )
-    return Recognizer(recognizer.model, dict(classes), catalog.segments[1:], recognizer.background_class)
-
-
 def _build(
     collection: Collection, folder: str, background_class: int | None
 ) -> tuple[dict[str, int], Recognizer]:
@@ -63,8 +54,7 @@ def _build(
     )
     stamps = {name: folders.stamp(name) for name in (folder, *added)}
     try:
-        segments = [loaded.segment(name) for name in added]
-        return stamps, Recognizer(loaded.model(folder), classes, segments, background_class)
+        return stamps, loaded.recognizer(folder, added, classes, background_class)
     except ModelError as error:
         damage.report(folder, error)
         raise NotSearchable(f"The model of “{collection}” is being rebuilt. {error}") from error

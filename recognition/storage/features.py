@@ -10,6 +10,7 @@ from django.core.files.storage import storages
 
 from recognition.models import Image
 from recognition.storage import originals
+from recognition.vision.corpus import Rendering
 from recognition.vision.decoding import UnreadableImage, decode
 from recognition.vision.decoding.trial import TrialDecoder
 from recognition.vision.features.base import Extractor, Features
@@ -18,6 +19,8 @@ from recognition.vision.training import extract_stored
 
 FORMAT = 2
 ROOT = "features"
+RENDERED = "+"
+"""Joins an extractor's folder to the name of a rendering."""
 FIELDS = ("name", "content_hash", "file_size", "source_path", "source_mtime_ns")
 UNREADABLE = (UnreadableImage, originals.MissingOriginal)
 
@@ -32,12 +35,13 @@ class StoredImages:
     def picture(self, image_id: int, side: int = WORKING_SIDE) -> Picture:
         return self._decoder(image_id)(side)
 
-    def features(self, image_id: int, extractor: Extractor) -> Features:
-        name = self._name(image_id, extractor)
-        # A cached file that is absent or cut short is made again.
+    def features(self, image_id: int, extractor: Extractor, rendering: Rendering | None = None) -> Features:
+        name = self._name(image_id, extractor, rendering)
+        # A cached file that is absent, cut short or of another crop is made again.
         with suppress(FileNotFoundError, ValueError), self._storage.open(name) as file:
-            return Features.from_bytes(file.read())
-        return self._extract(image_id, extractor, self._decoder(image_id))
+            if file.read(len(stamp := _stamp(rendering))) == stamp:
+                return Features.from_bytes(file.read())
+        return self._extract(image_id, extractor, self._decoder(image_id), rendering)
 
     def lacking(self, image_id: int, extractors: Sequence[Extractor]) -> list[Extractor]:
         return [each for each in extractors if not self._storage.exists(self._name(image_id, each))]
@@ -64,9 +68,16 @@ class StoredImages:
     def _quarantine(self, image_id: int) -> str:
         return f"quarantine/{self.images[image_id].content_hash}"
 
-    def _extract(self, image_id: int, extractor: Extractor, picture_at: Callable[[int], Picture]) -> Features:
-        features = extract_stored(extractor, picture_at)
-        self._storage.save(self._name(image_id, extractor), ContentFile(features.to_bytes()))
+    def _extract(
+        self,
+        image_id: int,
+        extractor: Extractor,
+        picture_at: Callable[[int], Picture],
+        rendering: Rendering | None = None,
+    ) -> Features:
+        features = extract_stored(extractor, picture_at, rendering)
+        content = ContentFile(_stamp(rendering) + features.to_bytes())
+        self._storage.save(self._name(image_id, extractor, rendering), content)
         return features
 
     def _decoder(self, image_id: int) -> Callable[[int], Picture]:
@@ -80,9 +91,14 @@ class StoredImages:
         # Smaller pictures come from the working one, just as a query's do.
         return lambda side: decoded(max(side, WORKING_SIDE)).within(side)
 
-    def _name(self, image_id: int, extractor: Extractor) -> str:
+    def _name(self, image_id: int, extractor: Extractor, rendering: Rendering | None = None) -> str:
         digest = self.images[image_id].content_hash
-        return f"{folder_of(extractor)}/{digest[:2]}/{digest}"
+        folder = folder_of(extractor) + (f"{RENDERED}{rendering.name}" if rendering else "")
+        return f"{folder}/{digest[:2]}/{digest}"
+
+
+def _stamp(rendering: Rendering | None) -> bytes:
+    return hashlib.sha256(repr(rendering).encode()).digest() if rendering else b""
 
 
 def folder_of(extractor: Extractor) -> str:

@@ -1,11 +1,21 @@
 """Models and segments mapped into this process. Loading checks every file, so it is done only on a change."""
 
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from recognition import networks
 from recognition.storage import folders
 from recognition.vision.model import Model, Segment
+from recognition.vision.recognizer import Recognizer
 
 MODELS_KEPT = 16
+
+
+def recognizer(
+    folder: str, segments: Iterable[str], classes: Mapping[int, int | None], background_class: int | None
+) -> Recognizer:
+    added = [segment(name) for name in segments]
+    return Recognizer.of(model(folder), classes, added, background_class, networks.unavailable())
 
 
 def model(folder: str) -> Model:

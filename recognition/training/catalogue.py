@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from recognition.vision.classify.settings import ENCODINGS, METHODS, MULTICLASS
 from recognition.vision.features.registry import descriptors
-from recognition.vision.settings import SCORINGS, TrainingSettings
+from recognition.vision.settings import SCORINGS, SWITCHES, TrainingSettings
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def label(value: object) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
     titles: dict[Any, str] = {name: each.title for name, each in descriptors().items()}
-    for options in (SCORINGS, METHODS, MULTICLASS, ENCODINGS):
+    for options in (SCORINGS, METHODS, MULTICLASS, ENCODINGS, SWITCHES):
         titles.update(options)
     return "–" if value is None else titles.get(value, str(value))
 

@@ -35,6 +35,10 @@ def corpus_of(
     return Corpus(examples, store, collection.background_class_id)
 
 
+def class_names(collection: models.Collection) -> dict[int, str]:
+    return dict(collection.classes.order_by().values_list("pk", "name"))
+
+
 def with_ids(images: QuerySet[models.Image], ids: Sequence[int]) -> Iterator[models.Image]:
     """Asks in batches, since a database takes only so many parameters."""
     for start in range(0, len(ids), IDS_A_QUERY):

@@ -56,13 +56,14 @@ def measure(collection: Collection) -> Drift | None:
     known = {None, *(class_id for class_id, _ in then.values())}
     sizes = Counter(class_id for class_id in labels.values() if class_id not in known)
     background = Collection.objects.filter(pk=collection.pk).values_list("background_class", flat=True)
+    has_categories = version.summary.get("categories", version.summary.get("kinds"))
     return Drift(
         version=version.number,
         trained_on=len(then),
         added=len(now.keys() - then.keys()),
         removed=len(then.keys() - now.keys()),
         relabelled=sum(now[pk] != then[pk] for pk in now.keys() & then.keys()),
-        new_kinds=sum(n >= IMAGES_OF_A_NEW_KIND for n in sizes.values()) if version.summary["kinds"] else 0,
+        new_kinds=sum(n >= IMAGES_OF_A_NEW_KIND for n in sizes.values()) if has_categories else 0,
         background_changed=background.first() != version.training_set.background_class,
     )
 

@@ -18,7 +18,7 @@ from recognition.training import drift
 from recognition.vision.cascade.snapshots import snapshot
 from recognition.vision.corpus import Corpus, Progress
 from recognition.vision.fingerprint import group_copies
-from recognition.vision.model import Model, Segment
+from recognition.vision.model import Model
 from recognition.vision.picture import Picture
 from recognition.vision.recognizer import Recognizer
 from recognition.vision.settings import SearchOptions
@@ -60,13 +60,16 @@ def examine(active: ModelVersion, model: Model, corpus: Corpus, progress: Progre
     """None if the two have nothing in common to be asked about."""
     collection, background = active.collection, corpus.background_class
     learned = drift.labels_learned(active)
-    old_model, segments = loaded.model(active.folder), _segments(active)
-    indexed = set(learned).union(*(segment.images.ids.tolist() for segment in segments))
+    segments = list(active.segments.order_by("pk").values_list("folder", flat=True))
+    indexed = set(learned).union(*(loaded.segment(name).images.ids.tolist() for name in segments))
     known = set(learned.values())
     common = {
         e.image_id: e.class_id for e in corpus.examples if e.image_id in indexed and e.class_id in known
     }
-    rivals = Recognizer(old_model, common, segments, background), Recognizer(model, common, (), background)
+    rivals = (
+        loaded.recognizer(active.folder, segments, common, background),
+        Recognizer.of(model, common, (), background),
+    )
 
     # Only labels that both were taught can be the truth: a relabelling may be the very mistake.
     agreed = {pk: label for pk, label in common.items() if pk in learned and learned[pk] == label}
@@ -94,10 +97,6 @@ def _outcome(
         return None
     right = sum(old.values()), sum(new[number] for number in old)
     return Outcome(active.number, len(old) - imitations, imitations, *right, comparison.verdict == "worse")
-
-
-def _segments(version: ModelVersion) -> list[Segment]:
-    return [loaded.segment(name) for name in version.segments.order_by("pk").values_list("folder", flat=True)]
 
 
 def _from_test_set(

@@ -24,7 +24,7 @@ def offered_descriptors() -> dict[str, str]:
 
 def networks_chosen(choices: Choices) -> frozenset[str]:
     """Those that a collection is to have, whether or not this site has them."""
-    return frozenset(WEIGHTS.keys() & descriptors().keys() & set(choices.get("descriptors", WEIGHTS)))
+    return frozenset(WEIGHTS.keys() & set(choices.get("descriptors", WEIGHTS)))
 
 
 def settings_for(collection: Collection) -> TrainingSettings:
@@ -33,7 +33,7 @@ def settings_for(collection: Collection) -> TrainingSettings:
 
 def settings_from(choices: Choices) -> TrainingSettings:
     """What a run would use now. Absent networks are left out, unless the site requires them."""
-    absent = set() if networks.required() else WEIGHTS.keys() - networks.usable()
+    absent = networks.unavailable()
     chosen = _validated(defaults() | choices)
     if not site.USE_SURF:
         chosen = _with([name for name in chosen.descriptors if name != "surf"], chosen)

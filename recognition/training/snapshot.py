@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from recognition.models import Collection
 from recognition.storage import features
+from recognition.training.corpus import class_names
 from recognition.vision.corpus import Corpus, Example
 
 FOLDER = "snapshots"
@@ -32,7 +33,7 @@ def load(name: str, collection: Collection) -> Corpus:
         snapshot = AS_JSON.validate_json(file.read())
     # The trash is included: an image deleted since is trained on, and masked at search.
     store = features.StoredImages(collection.images.only(*features.FIELDS, "collection"))
-    return Corpus(snapshot.examples, store, snapshot.background_class)
+    return Corpus(snapshot.examples, store, snapshot.background_class, class_names(collection))
 
 
 def delete(name: str) -> None:

@@ -70,7 +70,8 @@ def _delete_if_old(storage: Storage, name: str) -> None:
 def _prune_feature_variants() -> None:
     """Drops the features of extractor settings that neither the defaults nor any kept model use."""
     derived = storages["derived"]
-    spare = {f"{features.ROOT}/{name}" for name in listing(derived, features.ROOT)[0]}
+    variants = {f"{features.ROOT}/{name}" for name in listing(derived, features.ROOT)[0]}
+    spare = {folder.partition(features.RENDERED)[0] for folder in variants}
     spare.difference_update(map(features.folder_of, [*IMAGE_EXTRACTORS, *descriptors().values()]))
     if not spare or Job.objects.active().exists():
         return
@@ -78,12 +79,13 @@ def _prune_feature_variants() -> None:
         spare.difference_update(map(features.folder_of, _extractors_of(name)))
         if not spare:
             return
-    for folder in spare:
-        folders.delete_tree(derived, folder)
+    for folder in variants:
+        if folder.partition(features.RENDERED)[0] in spare:
+            folders.delete_tree(derived, folder)
 
 
 def _extractors_of(folder: str) -> list[Extractor]:
     try:
-        return Model.load(folders.fetch(folder)).extractors
+        return Model.load(folders.fetch(folder)).extractors()
     except ModelError:
         return []

@@ -6,7 +6,7 @@ from recognition.forms.search import USUAL_LEVELS, SearchForm
 from recognition.models import Query
 from recognition.views.overlay import overlay_of
 
-# A class with at least this much of the leader's confidence is named as a candidate.
+# Answers kept by an earlier release name no candidates. Those with this much of the leader's score were.
 RIVAL_SHARE = 0.4
 
 
@@ -54,7 +54,7 @@ def result_context(query: Query, layer: str = "") -> dict[str, Any]:
         "best_class": next((c for c in answer["classes"] if c["id"] == answer["match_class_id"]), None),
         "best_image": next((i for i in images if i["class_id"] == answer["match_class_id"]), None),
         "others": [name for name in outlined if name and name != answer["match"]],
-        "candidates": _candidates(answer["classes"]),
+        "candidates": answer.get("candidates") or _candidates(answer["classes"]),
         "overlay": overlay_of(answer),
         "layers": layers,
         "form": SearchForm(initial=initial),

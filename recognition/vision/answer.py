@@ -54,6 +54,8 @@ class Answer:
     calibrated: bool = True
     """Under the published schemes and scorings, scores are shares of the vote and not confidences."""
     classes: list[Ranked] = field(default_factory=list)
+    candidates: list[int] = field(default_factory=list)
+    """For "ambiguous": the classes of which it is one."""
     images: list[Ranked] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)
     inliers: dict[int, int] = field(default_factory=dict)

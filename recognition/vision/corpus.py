@@ -1,11 +1,14 @@
 """The images that a model is trained on, as training sees them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Protocol
+
+import numpy as np
 
 from recognition.vision.features.base import Extractor, Features
-from recognition.vision.picture import WORKING_SIDE, Picture
+from recognition.vision.picture import WORKING_SIDE, Corners, Picture
 
 Progress = Callable[[float], None]
 """Hears the share done so far, from 0 to 1. It may raise to cancel the work."""
@@ -31,11 +34,41 @@ class Example:
     group: int
     boxes: tuple[Box, ...] = ()
 
+    @property
+    def own_boxes(self) -> list[Corners]:
+        """Where the image shows its class, the largest first. With none, that is anywhere."""
+        own = [(box.x1, box.y1, box.x2, box.y2) for box in self.boxes if box.class_id == self.class_id]
+        return sorted(own, key=lambda box: ((box[0] - box[2]) * (box[3] - box[1]), box))
+
+    @property
+    def part_checksum(self) -> int:
+        """Changes when the part that the image teaches does."""
+        return zlib.crc32(np.array(self.own_boxes, np.float32).tobytes())
+
+
+class Rendering(Protocol):
+    """A frozen dataclass that makes another picture of a stored one. Its `repr` keys a cache."""
+
+    @property
+    def name(self) -> str: ...
+
+    def render(self, picture: Picture) -> Picture: ...
+
+
+@dataclass(frozen=True)
+class Crop:
+    corners: Corners
+
+    name: ClassVar[str] = "crop"
+
+    def render(self, picture: Picture) -> Picture:
+        return picture.cropped(self.corners)
+
 
 class ImageStore(Protocol):
     def picture(self, image_id: int, side: int = WORKING_SIDE) -> Picture: ...
 
-    def features(self, image_id: int, extractor: Extractor) -> Features:
+    def features(self, image_id: int, extractor: Extractor, rendering: Rendering | None = None) -> Features:
         """What `extractor` gives for the stored image, from a cache where there is one."""
 
 
@@ -46,10 +79,15 @@ class Corpus:
     examples: Sequence[Example]
     store: ImageStore
     background_class: int | None = None
+    class_names: Mapping[int, str] = field(default_factory=dict)
 
     def subset(self, image_ids: Iterable[int]) -> "Corpus":
         kept = set(image_ids)
         return replace(self, examples=[example for example in self.examples if example.image_id in kept])
+
+    def taught_features(self, example: Example, extractor: Extractor) -> Features:
+        """Of the largest box of the image's class, if it has any."""
+        return self.store.features(example.image_id, extractor, *map(Crop, example.own_boxes[:1]))
 
     def each_features(self, extractor: Extractor, progress: Progress) -> Iterator[Features]:
         for done, example in enumerate(self.examples):

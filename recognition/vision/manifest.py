@@ -9,7 +9,7 @@ from typing import Any
 from recognition.vision.errors import ModelError
 
 NAME = "manifest.json"
-FORMAT = 1
+FORMAT = 2
 
 
 def seal(folder: Path, parts: Iterable[str], **content: Any) -> None:
@@ -26,7 +26,7 @@ def read(folder: Path) -> dict[str, Any]:
     """The manifest of a folder whose files are all as they were sealed."""
     try:
         content: dict[str, Any] = json.loads((folder / NAME).read_text(encoding="utf-8"))
-        if content["format"] != FORMAT:
+        if content["format"] not in range(1, FORMAT + 1):
             raise ModelError(f"The model has format {content['format']}, which needs a newer Treesight.")
         for name, checksum in content["files"].items():
             if _checksum(folder / name) != checksum:

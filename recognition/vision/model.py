@@ -1,39 +1,36 @@
 """A trained model: an immutable folder of arrays, mapped into memory so that processes share it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from recognition.vision import manifest, persistence
-from recognition.vision.cascade.classifying import ClassifierStage
-from recognition.vision.cascade.evidence import AnyStage
+from recognition.vision import manifest, persistence, released
 from recognition.vision.cascade.fusion import Cascade
-from recognition.vision.classify.classifier import Classifier
-from recognition.vision.classify.view import View
 from recognition.vision.corpus import Corpus
 from recognition.vision.errors import ModelError
 from recognition.vision.features.base import Extractor
-from recognition.vision.features.registry import descriptors
-from recognition.vision.localize import second_opinion
-from recognition.vision.localize.detector import Detections, Detector
+from recognition.vision.localize.detector import Detector
 from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, Segment
-from recognition.vision.retrieval.stage import Stage
-from recognition.vision.retrieval.vocabulary import Vocabulary
 from recognition.vision.settings import TrainingSettings
+from recognition.vision.stages.base import Stage, only
+from recognition.vision.stages.classifier import CLASSIFIER, ClassifierStage
+from recognition.vision.stages.registry import stage_type
+from recognition.vision.stages.tree import TreeStage
 
 __all__ = ["Model", "ModelError", "Segment"]
 
-EXTRACTOR, VOCABULARY, CASCADE, DETECTOR = "extractor", "vocabulary", "cascade", "detector"
-CLASSIFIER, JUDGE = "classifier", f"{DETECTOR}/judge"
+CASCADE, DETECTOR = "cascade", "detector"
+JUDGE = f"{DETECTOR}/judge"
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     settings: TrainingSettings
-    stages: list[AnyStage]
+    stages: list[Stage]
     cascade: Cascade
     segment: Segment
     detector: Detector | None
@@ -42,41 +39,49 @@ class Model:
     @classmethod
     def load(cls, folder: Path) -> "Model":
         content = manifest.read(folder)
-        cascade = load_cascade(folder)
-        stages = [load_stage(folder, name) for name in cascade.weighings]
+        if content["format"] == 1:
+            stages, cascade = released.load(folder, folder / CASCADE)
+        else:
+            cascade = load_cascade(folder)
+            stages = [load_stage(folder, name) for name in cascade.steps]
         detector = persistence.load(folder / DETECTOR, Detector) if (folder / DETECTOR).exists() else None
-        judge = persistence.load(folder / JUDGE, ClassifierStage) if (folder / JUDGE).exists() else None
+        judge = ClassifierStage.load(folder / JUDGE) if (folder / JUDGE).exists() else None
         settings = TrainingSettings(**content["settings"])
-        return cls(settings, stages, cascade, load_segment(folder, stages), detector, judge)
+        return cls(settings, stages, cascade, Segment.map(folder, cascade.steps), detector, judge)
 
     @property
     def image_ids(self) -> np.ndarray:
         return self.segment.images.ids
 
     @property
-    def extractors(self) -> list[Extractor]:
-        """What `index` reads of each image."""
-        return [*IMAGE_EXTRACTORS, *(stage.extractor for stage in trees_of(self.stages))]
+    def trees(self) -> list[TreeStage]:
+        return only(TreeStage, self.stages)
 
     @property
-    def classifier(self) -> Classifier | None:
+    def classifier(self) -> ClassifierStage | None:
         """The one on our own features, which can also classify parts of a picture."""
-        found = (stage for stage in self.stages if isinstance(stage, ClassifierStage))
-        return next((stage.classifier for stage in found if stage.name == CLASSIFIER), None)
+        return next((each for each in only(ClassifierStage, self.stages) if each.name == CLASSIFIER), None)
 
     @property
     def summary(self) -> dict[str, Any]:
         return {**self.cascade.summary, "detector": self.detector is not None}
 
-    def detect(self, view: View) -> Detections:
-        assert self.detector and self.classifier
-        if self.judge:
-            return second_opinion.detect(self.detector, view.picture, self.judge)
-        return self.detector.detect(view, self.classifier)
+    def usable_stages(self, unavailable: Collection[str] = ()) -> list[Stage]:
+        """Up to the first that is `unavailable`. Each step of the cascade is calibrated to be its last."""
+        return list(takewhile(lambda stage: stage.name not in unavailable, self.stages))
 
-    def index(self, corpus: Corpus) -> Segment:
+    def extractors(self, unavailable: Collection[str] = ()) -> list[Extractor]:
+        """What `index` reads of each image."""
+        stages = self.usable_stages(unavailable)
+        return [*IMAGE_EXTRACTORS, *(extractor for stage in stages for extractor in stage.extractors)]
+
+    def index(self, corpus: Corpus, unavailable: Collection[str] = ()) -> Segment:
         """For images added since training."""
-        return Segment.of(corpus, trees_of(self.stages))
+        return Segment.of(corpus, self.usable_stages(unavailable))
+
+    def indexes_lacking_in(self, segment: Segment) -> set[str]:
+        """Those of networks that were unavailable when it was built."""
+        return self.segment.indexes.keys() - segment.indexes.keys()
 
 
 def load_cascade(folder: Path) -> Cascade:
@@ -84,25 +89,5 @@ def load_cascade(folder: Path) -> Cascade:
     return cascade
 
 
-def load_stage(folder: Path, name: str) -> AnyStage:
-    if name not in descriptors():
-        stage: ClassifierStage = persistence.load(folder / name, ClassifierStage)
-        return stage
-    # The extractor's settings are stored, so the model outlives a change of the defaults.
-    extractor = persistence.load(folder / name / EXTRACTOR, type(descriptors()[name]))
-    whole = extractor.layout == "whole"
-    return Stage(extractor, None if whole else persistence.load(folder / name / VOCABULARY, Vocabulary))
-
-
-def save_stage(folder: Path, stage: Stage) -> None:
-    persistence.save(folder / stage.name / EXTRACTOR, stage.extractor)
-    if stage.vocabulary:
-        persistence.save(folder / stage.name / VOCABULARY, stage.vocabulary)
-
-
-def load_segment(folder: Path, stages: Iterable[AnyStage]) -> Segment:
-    return Segment.map(folder, [stage.name for stage in trees_of(stages)])
-
-
-def trees_of(stages: Iterable[AnyStage]) -> list[Stage]:
-    return [stage for stage in stages if isinstance(stage, Stage)]
+def load_stage(folder: Path, name: str) -> Stage:
+    return stage_type(name).load(folder / name)

@@ -1,5 +1,6 @@
 """Upright pixels, and the way back to the coordinates of the file that they came from."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -7,6 +8,9 @@ import cv2
 import numpy as np
 
 WORKING_SIDE = 640
+
+Corners = tuple[float, float, float, float]
+"""x1, y1, x2, y2 as shares of the upright picture's width and height."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,16 @@ class Picture:
     def grey(self) -> np.ndarray:
         return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
 
+    @cached_property
+    def opaque(self) -> np.ndarray:
+        """With an alpha channel, by which a warp shows what lay outside the picture."""
+        return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2RGBA)
+
+    def cropped(self, corners: Corners) -> "Picture":
+        """At least one pixel, however small the part."""
+        x1, y1, x2, y2 = np.multiply(corners, self.size * 2)
+        return Picture.of(np.ascontiguousarray(self.rgb[int(y1) : math.ceil(y2), int(x1) : math.ceil(x2)]))
+
     def resized(self, scale: float) -> "Picture":
         return Picture(_resized(self.rgb, scale), self.full_size)
 
@@ -47,6 +61,11 @@ class Picture:
         if side not in self._smaller:
             self._smaller[side] = self.resized(side / max(self.size))
         return self._smaller[side]
+
+
+def made_up_picture(size: tuple[int, int] = (640, 480)) -> Picture:
+    noise = np.random.default_rng(0).integers(256, size=(48, 64, 3), dtype=np.uint8)
+    return Picture.of(cv2.resize(noise, size, interpolation=cv2.INTER_CUBIC))
 
 
 def _resized(pixels: np.ndarray, scale: float) -> np.ndarray:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.features.registry import HEAD, descriptors
+from recognition.vision.networks.weights import WEIGHTS
 
 Scoring = Literal["signatures", "class_tfidf", "weighted_tfidf", "vocabulary_tree"]
 
@@ -16,21 +17,43 @@ SCORINGS: dict[Scoring, str] = {
     "vocabulary_tree": "Vocabulary tree, as published",
 }
 SCHEMES = {"cascade": "SIFT → SURF", "sift": "SIFT alone", "surf": "SURF alone", "fused": "SIFT ⊕ SURF"}
-OPTIONAL_DESCRIPTORS = ("learned",)
+NETWORKS = tuple(WEIGHTS)
+Switch = Literal["auto", "on", "off"]
+SWITCHES: dict[Switch, str] = {"auto": "Where it helps", "on": "Always", "off": "Never"}
 
 
 def is_always_kept(descriptor: str) -> bool:
-    """The head of the cascade, and what an admin has installed on purpose, need not prove that they pay."""
-    return descriptor in HEAD + OPTIONAL_DESCRIPTORS
+    """A collection's own images are too much alike to show what these are worth on other people's photos."""
+    return descriptor in HEAD + NETWORKS
+
+
+class Capabilities(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    detector: Switch = Field(
+        default="auto",
+        title="Learn to draw boxes",
+        description="It helps for kinds of things, such as animals. The same object is outlined anyway.",
+    )
+    early_exit: Switch = Field(
+        default="auto",
+        title="Stop once sure",
+        description="Skipping the later stages is quicker, but look-alikes may need them.",
+    )
+    mirror: Switch = Field(
+        default="auto",
+        title="Try the mirror image",
+        description="Finds an object that a front camera has flipped.",
+    )
 
 
 class TrainingSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     descriptors: tuple[str, ...] = Field(
-        default_factory=lambda: tuple(name for name in descriptors() if name not in OPTIONAL_DESCRIPTORS),
+        default_factory=lambda: tuple(name for name in descriptors() if name not in NETWORKS),
         title="Descriptors",
-        description="The kinds of detail to try. Besides SIFT and SURF, only those that help are kept.",
+        description="The kinds of detail to try. Besides SIFT, SURF and the networks, only helpful ones stay.",
     )
     branching: int = Field(
         default=16, ge=2, le=64, title="Branches", description="How many ways each node of a tree splits."
@@ -55,6 +78,9 @@ class TrainingSettings(BaseModel):
         title="Classifier",
         description="Recognizes new examples of a kind of thing.",
     )
+    capabilities: Capabilities = Field(
+        default=Capabilities(), title="Capabilities", description="What a search does besides naming."
+    )
     seed: int = Field(
         default=0,
         ge=0,
@@ -74,8 +100,8 @@ class TrainingSettings(BaseModel):
             raise ValueError("Choose at least one descriptor.")
         return tuple(name for name in descriptors() if name in names)
 
-    def without(self, descriptor: str) -> "TrainingSettings":
-        kept = tuple(name for name in self.descriptors if name != descriptor)
+    def without(self, *descriptors: str) -> "TrainingSettings":
+        kept = tuple(name for name in self.descriptors if name not in descriptors)
         return self.model_validate({**dict(self), "descriptors": kept})
 
 

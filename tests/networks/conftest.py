@@ -1,7 +1,6 @@
 import pytest
 from huggingface_hub import constants
 
-from recognition.vision.features.registry import descriptors
 from recognition.vision.networks.weights import WEIGHTS
 from tests import servers
 from tests.networks.hub import CONTENT, SMALL, Hub
@@ -25,9 +24,6 @@ def hub(monkeypatch, settings, tmp_path):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     for name, weights in SMALL.items():
         monkeypatch.setitem(WEIGHTS, name, weights)
-        if name not in descriptors():
-            monkeypatch.setitem(descriptors(), name, descriptors()["learned"])
-            monkeypatch.setattr("recognition.vision.settings.OPTIONAL_DESCRIPTORS", tuple(SMALL))
     settings.USE_LEARNED = None
     yield server
     server.stop()

@@ -10,7 +10,9 @@ from recognition.vision.networks.weights import FILE, WEIGHTS
 
 CONTENT = {"learned": random.Random(0).randbytes(100_000), "siglip": random.Random(1).randbytes(300_000)}
 SMALL = {
-    name: replace(WEIGHTS[name], size=len(content), sha256=hashlib.sha256(content).hexdigest())
+    name: replace(
+        WEIGHTS[name], size=len(content), sha256=hashlib.sha256(content).hexdigest(), companion=None
+    )
     for name, content in CONTENT.items()
 }
 PATHS = {name: f"/{each.repository}/resolve/{each.revision}/{FILE}" for name, each in SMALL.items()}

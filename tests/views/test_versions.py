@@ -9,7 +9,6 @@ from recognition.jobs.kinds import Queue
 from recognition.models import Import, Job, Worker
 from recognition.reports import headlines
 from recognition.training import runs
-from recognition.training import settings as training_settings
 from tests.views.test_access import ALLOWED, FORBIDDEN, HIDDEN, SIGN_IN, check
 
 
@@ -49,14 +48,6 @@ def test_a_bad_setting_is_marked_and_starts_nothing(as_owner, filled, bad):
     response = as_owner.post(reverse("training_settings", args=[filled.pk]), filled_in(**bad))
     assert response.context["form"].errors.keys() == bad.keys()
     assert not Job.objects.exists()
-
-
-@pytest.mark.parametrize("installed", [False, True])
-def test_the_learned_descriptor_is_offered_only_when_installed(monkeypatch, installed):
-    known = training_settings.descriptors()
-    monkeypatch.setattr(training_settings, "descriptors", lambda: {**known, "learned": known["sift"]})
-    monkeypatch.setattr(training_settings, "find_spec", lambda name: installed)
-    assert ("learned" in dict(TrainingForm(None, {}).fields["descriptors"].choices)) == installed
 
 
 @pytest.mark.parametrize(

@@ -28,4 +28,4 @@ def classes_of(corpus):
 
 def trained(corpus, folder, **settings):
     training.train(corpus, TrainingSettings(**settings), folder, lambda share: None)
-    return Recognizer(Model.load(folder), classes_of(corpus), background_class=corpus.background_class)
+    return Recognizer.of(Model.load(folder), classes_of(corpus), background_class=corpus.background_class)

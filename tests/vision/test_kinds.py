@@ -41,7 +41,7 @@ def test_a_class_with_one_photo_is_named_even_where_training_found_the_trees_use
     model = replace(recognizer.model, cascade=replace(cascade, weighings=weighings))
     added = model.index(models.corpus_of({1000: (77, textured(1))}))
     classes = models.classes_of(corpus_of({RING: 12, FLAG: 12, CROSS: 12})) | {1000: 77}
-    mixed = Recognizer(model, classes, [added])
+    mixed = Recognizer.of(model, classes, [added])
     assert mixed.search(picture_of(another_view(textured(1)))).match_class == 77
     assert mixed.search(picture_of(textured(2))).match_class != 77
 

@@ -114,23 +114,23 @@ def test_a_tree_that_the_model_lacks_is_named(recognizer):
 def test_labels_and_deletions_need_no_training(recognizer, corpus):
     classes = classes_of(corpus) | {10: 77, 11: 77}
     del classes[20], classes[21]
-    changed = Recognizer(recognizer.model, classes)
+    changed = Recognizer.of(recognizer.model, classes)
     assert changed.search(photo(1)).match_class == 77
     gone = changed.search(photo(2), SearchOptions(top=200))
     assert gone.match_class is None
     assert {image.id for image in gone.images} == classes.keys()
-    assert Recognizer(recognizer.model, {}).search(photo(1)).images == []
+    assert Recognizer.of(recognizer.model, {}).search(photo(1)).images == []
 
 
 def test_an_added_segment_is_searched_with_the_rest(recognizer, corpus):
     segment = recognizer.model.index(corpus_of({500: (50, textured(50))}))
-    grown = Recognizer(recognizer.model, classes_of(corpus) | {500: 50}, [segment])
+    grown = Recognizer.of(recognizer.model, classes_of(corpus) | {500: 50}, [segment])
     assert [grown.search(photo(n)).match_image for n in (50, UNKNOWN)] == [500, None]
     assert grown.search(photo(5)).match_class == 5
 
 
 def test_unlabelled_views_of_one_thing_do_not_compete(recognizer, corpus):
-    answer = Recognizer(recognizer.model, dict.fromkeys(classes_of(corpus))).search(photo(3))
+    answer = Recognizer.of(recognizer.model, dict.fromkeys(classes_of(corpus))).search(photo(3))
     assert (answer.match_class, answer.classes) == (None, [])
     assert answer.match_image in (30, 31)
     assert answer.confidence > 0.95
@@ -140,12 +140,12 @@ def test_one_picture_under_two_labels_is_ambiguous(recognizer, corpus):
     segment = recognizer.model.index(corpus_of({500: (50, textured(2))}))
     classes = classes_of(corpus) | {500: 50}
     del classes[21]
-    answer = Recognizer(recognizer.model, classes, [segment]).search(photo(2))
+    answer = Recognizer.of(recognizer.model, classes, [segment]).search(photo(2))
     assert (answer.reason, {each.id for each in answer.classes[:2]}) == ("ambiguous", {2, 50})
 
 
 def test_the_background_class_is_never_the_answer(recognizer, corpus):
-    answer = Recognizer(recognizer.model, classes_of(corpus), background_class=3).search(photo(3))
+    answer = Recognizer.of(recognizer.model, classes_of(corpus), background_class=3).search(photo(3))
     assert (answer.match_class, answer.reason, answer.regions) == (None, "background", [])
     assert 3 not in [each.id for each in answer.classes]
 

@@ -5,6 +5,7 @@ from django.core.management import CommandError
 from recognition import networks
 from recognition.management.base import SiteCommand
 from recognition.management.downloading import download
+from recognition.networks import fetching
 from recognition.vision.networks.weights import WEIGHTS, DownloadError
 
 
@@ -21,5 +22,5 @@ class Command(SiteCommand):
                 download(names, self.stderr)
         except DownloadError as error:
             raise CommandError(f"No weights for {networks.titles(networks.missing())}. {error}") from error
-        for weights in WEIGHTS.values():
-            self.stdout.write(f"{weights.title}: {weights.find()}")
+        for weights in fetching.files(WEIGHTS):
+            self.stdout.write(f"{weights.title}: {weights.find_file()}")

@@ -1,23 +1,28 @@
 """Learns from trials how much each cue counts, which stages pay, and when the cascade may stop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from recognition.vision.cascade.evidence import Cues
-from recognition.vision.cascade.fusion import CONTENDERS, THRESHOLD, Weighing, prior
-from recognition.vision.cascade.trials import Trial
+from recognition.vision.cascade.fusion import CONTENDERS, NEVER, THRESHOLD, Weighing
+from recognition.vision.cascade.priors import Priors, Situation, priors_of
+from recognition.vision.cascade.trials import FEW_QUERIES, Trial
+from recognition.vision.stages.base import Cues, Stage
 
 UNKNOWN_SHARE = 0.25
+# A few classes, such as "healthy" and "rusty", are usually all there are. Unknown things count less there.
+OPEN_SET_CLASSES = 8
+FLOOR_QUANTILE, FLOOR_SLACK = 0.02, 0.3
+MIN_FOR_FLOOR = 10
 # An imitation shares its very pixels with the stored image, so it says less than a second photo.
 IMITATION_WEIGHT = 0.5
 MIN_GAIN, MIN_TOTAL_GAIN = 0.015, 3.0
 GATES = (0.95, 0.98, 0.995, 0.9995)
-NEVER = 2.0
+MAX_FALSE_MATCHES = 0.1
 MAX_GATE_LOSS = 0.004
 NONE = CONTENDERS
 
@@ -31,39 +36,43 @@ class Table:
     truths: np.ndarray
     known: np.ndarray
     counts: np.ndarray
+    is_open_set: bool
 
     @classmethod
-    def of(cls, trials: Sequence[Trial], cue_names: dict[str, list[str]]) -> "Table":
+    def of(cls, trials: Sequence[Trial], stages: Sequence[Stage]) -> "Table":
         sizes = np.array([trial.candidates for trial in trials], int)
         filled = np.arange(sizes.max(initial=CONTENDERS)) < sizes[:, None]
-        cues = {stage: {name: np.zeros(filled.shape) for name in names} for stage, names in cue_names.items()}
+        cues = {stage.name: {name: np.zeros(filled.shape) for name in stage.priors} for stage in stages}
         for n, trial in enumerate(trials):
             for stage, of_stage in cues.items():
                 for name, cue in of_stage.items():
                     cue[n, : sizes[n]] = trial.cues[stage][name]
         known = np.array([trial.known for trial in trials], bool)
         counts = np.array([IMITATION_WEIGHT if trial.imitated else 1 for trial in trials], float)
-        counts[~known] *= UNKNOWN_SHARE / (1 - UNKNOWN_SHARE)
-        return cls(cues, filled, np.array([trial.truth for trial in trials], int), known, counts)
+        openness = min(1, len({trial.class_id for trial in trials}) / OPEN_SET_CLASSES) ** 2
+        counts[~known] *= openness * UNKNOWN_SHARE / (1 - UNKNOWN_SHARE)
+        return cls(
+            cues, filled, np.array([trial.truth for trial in trials], int), known, counts, openness == 1
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """A conditional logit over the trials, with the cues of `stages`. Column `NONE` is "none of them"."""
+    """A conditional logit over the trials, with the cues of `priors`. Column `NONE` is "none of them"."""
 
-    stages: tuple[str, ...]
-    names: list[str]
+    priors: Priors
     cues: np.ndarray
     filled: np.ndarray
     truths: np.ndarray
     known: np.ndarray
     counts: np.ndarray
+    is_open_set: bool
 
     @classmethod
-    def of(cls, table: Table, stages: Sequence[str]) -> "Regression":
-        merged = {name: cue for stage in stages for name, cue in table.cues[stage].items()}
-        names, values = list(merged), np.stack(list(merged.values()), axis=2)
-        usual = np.where(table.filled, values @ prior(names)[0][:-1], -np.inf)
+    def of(cls, table: Table, stages: Sequence[Stage], priors: Priors) -> "Regression":
+        merged = {name: cue for stage in stages for name, cue in table.cues[stage.name].items()}
+        values = np.stack([merged[name] for name in priors.names], axis=2)
+        usual = np.where(table.filled, values @ priors.means[:-1], -np.inf)
         leaders = np.argsort(-usual, kind="stable")[:, :CONTENDERS]
         # A right answer that these cues lose must count against them, not as a right refusal.
         answerable = table.truths >= 0
@@ -72,7 +81,7 @@ class Regression:
         truths = np.where(answerable, (leaders == table.truths[:, None]).argmax(axis=1), NONE)
         chosen = np.arange(len(leaders))[:, None], leaders
         return cls(
-            tuple(stages), names, values[chosen], table.filled[chosen], truths, table.known, table.counts
+            priors, values[chosen], table.filled[chosen], truths, table.known, table.counts, table.is_open_set
         )
 
     def log_probabilities(self, weights: np.ndarray) -> np.ndarray:
@@ -91,7 +100,7 @@ class Regression:
     @cached_property
     def weights(self) -> np.ndarray:
         """The likeliest given the prior. None is negative: evidence for a subject never counts against it."""
-        means, deviations = prior(self.names)
+        names, means, deviations = self.priors
 
         def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
             surprise, gradient = self.surprise(weights)
@@ -100,8 +109,35 @@ class Regression:
 
         # With no picture of an unknown thing to go by, trials could only ever lower the bar.
         lowest_bar = means[-1] if self.known.all() else None
-        bounds = [(0, None)] * len(self.names) + [(lowest_bar, None)]
+        bounds = [(0, None)] * len(names) + [(lowest_bar, None)]
         return np.asarray(minimize(objective, means, jac=True, method="L-BFGS-B", bounds=bounds).x)
+
+    @cached_property
+    def guarded_weights(self) -> np.ndarray:
+        return self.guarded(self.weights)
+
+    def guarded(self, weights: np.ndarray) -> np.ndarray:
+        """With the bar raised, if need be, until few of the unknown things would be named."""
+        logs = self.log_probabilities(weights)[~self.known]
+        if len(logs) < FEW_QUERIES or not self.is_open_set:
+            return weights
+        # How many times likelier "none" could be with the leader still at the threshold.
+        classes = np.exp(logs[:, :NONE])
+        room = (classes.max(axis=1) / THRESHOLD - classes.sum(axis=1)) / np.exp(logs[:, NONE].clip(-200))
+        raised = weights.copy()
+        raised[-1] += np.log(max(np.quantile(room, 1 - MAX_FALSE_MATCHES), 1))
+        return raised
+
+    @cached_property
+    def weighing(self) -> Weighing:
+        """A few classes are poor stand-ins for unknown things. There, likeness must be of the usual order."""
+        right = np.flatnonzero(self.truths != NONE)
+        floors = {
+            name: float(np.quantile(self.cues[right, self.truths[right], n], FLOOR_QUANTILE)) - FLOOR_SLACK
+            for n, name in enumerate(self.priors.names)
+            if name.endswith(".cosine") and not self.is_open_set and len(right) >= MIN_FOR_FLOOR
+        }
+        return replace(Weighing.of(self.priors, self.guarded_weights), floors=floors)
 
     @cached_property
     def loss(self) -> float:
@@ -110,7 +146,7 @@ class Regression:
     @cached_property
     def verdicts(self) -> tuple[np.ndarray, np.ndarray]:
         """For each trial, the confidence in the leading subject and whether that is the right one."""
-        probabilities = np.exp(self.log_probabilities(self.weights))[:, :NONE]
+        probabilities = np.exp(self.log_probabilities(self.guarded_weights))[:, :NONE]
         return probabilities.max(axis=1), probabilities.argmax(axis=1) == self.truths
 
     @property
@@ -119,46 +155,36 @@ class Regression:
 
 
 class Calibration:
-    """`cue_names` has each stage's cues, in the cascade's order."""
+    """`stages` are in the cascade's order."""
 
-    def __init__(self, trials: Sequence[Trial], cue_names: dict[str, list[str]]) -> None:
-        self._table = Table.of(trials, cue_names)
-        self._regressions: dict[frozenset[str], Regression] = {}
+    def __init__(self, trials: Sequence[Trial], stages: Sequence[Stage], situation: Situation) -> None:
+        self._table, self._stages, self._situation = Table.of(trials, stages), stages, situation
+        self._regressions: dict[tuple[Stage, ...], Regression] = {}
 
-    def regression(self, stages: Sequence[str]) -> Regression:
-        if (key := frozenset(stages)) not in self._regressions:
-            ordered = [stage for stage in self._table.cues if stage in key]
-            self._regressions[key] = Regression.of(self._table, ordered)
+    def regression(self, stages: Sequence[Stage]) -> Regression:
+        if (key := self._in_order(stages)) not in self._regressions:
+            self._regressions[key] = Regression.of(self._table, key, priors_of(key, self._situation))
         return self._regressions[key]
 
-    def paying(self, required: Sequence[str]) -> tuple[str, ...]:
+    def paying(self, required: Sequence[Stage]) -> tuple[Stage, ...]:
         """Adds to `required` whichever stage best explains the trials, for as long as one clearly helps."""
-        kept = self.regression(required)
-        needed = max(MIN_TOTAL_GAIN, MIN_GAIN * kept.counts.sum())
-        while others := [stage for stage in self._table.cues if stage not in kept.stages]:
-            best = min(
-                (self.regression([*kept.stages, stage]) for stage in others), key=lambda each: each.loss
-            )
-            if kept.loss - best.loss < needed:
+        kept = list(required)
+        needed = max(MIN_TOTAL_GAIN, MIN_GAIN * self._table.counts.sum())
+        while others := [stage for stage in self._stages if stage not in kept]:
+            best = min(others, key=lambda stage: self.regression([*kept, stage]).loss)
+            if self.regression(kept).loss - self.regression([*kept, best]).loss < needed:
                 break
-            kept = best
-        return kept.stages
+            kept.append(best)
+        return self._in_order(kept)
 
-    def weighings(self, stages: Sequence[str]) -> list[Weighing]:
-        steps = [self.regression(stages[: depth + 1]) for depth in range(len(stages))]
-        return [
-            Weighing(
-                dict(zip(step.names, step.weights[:-1].tolist(), strict=True)),
-                float(step.weights[-1]),
-                _gate(step, steps[-1]),
-            )
-            for step in steps
-        ]
+    def gate(self, first: Sequence[Stage], every: Sequence[Stage]) -> float:
+        """The lowest confidence at which stopping after the `first` stages loses next to nothing."""
+        (confidence, right), (last_confidence, last_right) = (
+            self.regression(s).verdicts for s in (first, every)
+        )
+        spoiled, counts = ~right & (last_right | (last_confidence < THRESHOLD)), self._table.counts
+        allowed = MAX_GATE_LOSS * counts.sum()
+        return next((gate for gate in GATES if counts @ (spoiled & (confidence >= gate)) <= allowed), NEVER)
 
-
-def _gate(step: Regression, last: Regression) -> float:
-    """The lowest confidence at which stopping after `step` loses next to nothing against going on."""
-    (confidence, right), (last_confidence, last_right) = step.verdicts, last.verdicts
-    spoiled = ~right & (last_right | (last_confidence < THRESHOLD))
-    allowed = MAX_GATE_LOSS * step.counts.sum()
-    return next((gate for gate in GATES if step.counts @ (spoiled & (confidence >= gate)) <= allowed), NEVER)
+    def _in_order(self, stages: Sequence[Stage]) -> tuple[Stage, ...]:
+        return tuple(stage for stage in self._stages if stage in stages)

@@ -1,93 +1,115 @@
 """Chooses a collection's cascade, and records what each stage adds and costs."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from recognition.vision.cascade.calibration import NEVER, Calibration
-from recognition.vision.cascade.classifying import ClassifierStage
-from recognition.vision.cascade.evidence import UNMODELLED, AnyStage, Evidence
-from recognition.vision.cascade.fusion import THRESHOLD, Cascade
-from recognition.vision.cascade.query import Query
+from recognition.vision import manifest
+from recognition.vision.cascade.calibration import Calibration
+from recognition.vision.cascade.fusion import NEVER, SMALL_CLASS, THRESHOLD, Cascade, Step, Weighing
+from recognition.vision.cascade.priors import Situation, priors_of
 from recognition.vision.cascade.trials import FEW_QUERIES, Trial, Trials
+from recognition.vision.classify.sampling import group_counts
 from recognition.vision.corpus import Corpus, Progress
 from recognition.vision.features.registry import HEAD
 from recognition.vision.retrieval.catalog import Catalog
 from recognition.vision.retrieval.segment import Segment
-from recognition.vision.settings import TrainingSettings, is_always_kept
+from recognition.vision.settings import NETWORKS, TrainingSettings, is_always_kept
+from recognition.vision.stages.base import Stage
+from recognition.vision.stages.classifier import CLASSIFIER
 
-MAX_CONFIRMED_KINDS = 0.5
-# Imitations cannot show what a new viewpoint needs. On second photos, this stage helps the most.
+MIN_CATEGORY_GROUPS = 5
+STUDIO_SHARE = 0.5
+SMALL_SHARE = 0.2
+# Imitations cannot show what a new viewpoint needs. On second photos, this tree helps the most.
 KEPT_IN_DOUBT = "covariance"
-# Trials of kinds teach that geometry says little, but it is all that a class with one photo has.
-UNMODELLED_WEIGHT = 5.0
+USUAL_GATE = 0.95
+
+
+def in_cascade_order(stages: Sequence[Stage]) -> list[Stage]:
+    return sorted(stages, key=lambda s: (HEAD.index(s.name) if s.name in HEAD else len(HEAD), s.cost))
+
+
+def situation_of(catalog: Catalog) -> Situation:
+    return "studio" if catalog.studio.mean() >= STUDIO_SHARE else "labelled"
 
 
 def design(
-    corpus: Corpus,
-    stages: Sequence[AnyStage],
-    segment: Segment,
-    settings: TrainingSettings,
-    progress: Progress,
+    corpus: Corpus, stages: Sequence[Stage], segment: Segment, settings: TrainingSettings, progress: Progress
 ) -> Cascade:
-    stages = sorted(stages, key=lambda s: (HEAD.index(s.name) if s.name in HEAD else len(HEAD), s.cost))
+    stages = in_cascade_order(stages)
     catalog = Catalog.of([segment], {example.image_id: example.class_id for example in corpus.examples})
-    trials = Trials(corpus, catalog, stages, settings.scoring).run(settings.seed, progress)
-    probe = Evidence(
-        Query.stored(catalog, corpus.store, corpus.examples[0].image_id), catalog, settings.scoring
-    )
-    calibration = Calibration(trials, {stage.name: list(probe.add(stage)) for stage in stages})
-    kinds = _holds_kinds(trials, stages, calibration)
-    required = [stage.name for stage in stages if stage is stages[0] or _is_required(stage, settings, kinds)]
-    if sum(trial.known and not trial.imitated for trial in trials) < FEW_QUERIES:
-        required += [stage.name for stage in stages if stage.name == KEPT_IN_DOUBT]
-    kept = calibration.paying(required)
-    weighings = dict(zip(kept, calibration.weighings(kept), strict=True))
-    if kinds:
-        # A few classes make poor stand-ins for all unknown things, and classifiers refuse those best.
-        for name in kept[:-1]:
-            weighings[name] = replace(weighings[name], sure=NEVER)
-        last = weighings[kept[-1]]
-        weighings[kept[-1]] = replace(last, weights=last.weights | {UNMODELLED: UNMODELLED_WEIGHT})
+    # A network sees through an imitation far too easily for it to teach anything.
+    imitate = not set(NETWORKS) & set(settings.descriptors)
+    trials = Trials(corpus, catalog, stages, settings.scoring).run(settings.seed, progress, imitate)
+    real = [trial for trial in trials if trial.known and not trial.imitated]
+    calibration = Calibration(trials, stages, situation_of(catalog))
+    categories = _categories(corpus, real)
+    needed = {stages[0].name, *filter(is_always_kept, settings.descriptors)}
+    if (
+        categories
+        or settings.capabilities.detector == "on"
+        or settings.classifier != TrainingSettings().classifier
+    ):
+        needed.add(CLASSIFIER)
+    if imitate and len(real) < FEW_QUERIES:
+        needed.add(KEPT_IN_DOUBT)
+    kept = calibration.paying([stage for stage in stages if stage.name in needed])
     summary = {
+        "format": manifest.FORMAT,
         "threshold": THRESHOLD,
         "trials": sum(trial.known for trial in trials),
         "imitated": sum(trial.known and trial.imitated for trial in trials),
-        "kinds": kinds,
+        "categories": len(categories),
         "stages": [_account(stage, kept, calibration) for stage in stages],
     }
-    return Cascade(weighings, kinds, summary)
+    images = np.array([each.image_id for each in corpus.examples if each.class_id in categories], np.int64)
+    return Cascade(_steps(kept, calibration, trials, settings), images, summary)
 
 
-def _holds_kinds(trials: Sequence[Trial], stages: Sequence[AnyStage], calibration: Calibration) -> bool:
-    """Whether most images have no twin that geometry confirms, and a classifier keeps up with the trees."""
-    confirmed = [trial.confirmed for trial in trials if trial.known and not trial.imitated]
-    if not confirmed or np.mean(confirmed) >= MAX_CONFIRMED_KINDS:
-        return False
-    alone = {stage: calibration.regression([stage.name]).top1 or 0 for stage in stages}
-    return any(
-        isinstance(stage, ClassifierStage) and alone[stage] >= 0.9 * alone[stages[0]] for stage in stages
+def _steps(
+    kept: Sequence[Stage], calibration: Calibration, trials: Sequence[Trial], settings: TrainingSettings
+) -> dict[str, Step]:
+    sizes = [trial.stored for trial in trials if trial.known]
+    small_were_tried = sum(size <= SMALL_CLASS for size in sizes) >= SMALL_SHARE * len(sizes)
+    gate = {"on": USUAL_GATE, "off": NEVER}.get(settings.capabilities.early_exit)
+    steps = {}
+    for depth, stage in enumerate(kept, 1):
+        regression = calibration.regression(kept[:depth])
+        fitted = regression.weighing
+        steps[stage.name] = Step(
+            fitted,
+            small=fitted if small_were_tried else Weighing.of(regression.priors),
+            unlabelled=Weighing.of(priors_of(kept[:depth], "unlabelled")),
+            sure=gate or calibration.gate(kept[:depth], kept),
+        )
+    return steps
+
+
+def _categories(corpus: Corpus, trials: Sequence[Trial]) -> set[int]:
+    """The classes in which fewer than half of the images have a twin that geometry confirms."""
+    confirmed = defaultdict(list)
+    for trial in trials:
+        confirmed[trial.class_id].append(trial.confirmed)
+    # A class that no trial asked about is taken to be like the others.
+    overall = [trial.confirmed for trial in trials] or [True]
+    large = (
+        class_id for class_id, count in group_counts(corpus.examples).items() if count >= MIN_CATEGORY_GROUPS
     )
+    return {class_id for class_id in large if np.mean(confirmed.get(class_id, overall)) < 0.5}
 
 
-def _is_required(stage: AnyStage, settings: TrainingSettings, kinds: bool) -> bool:
-    if isinstance(stage, ClassifierStage):
-        return kinds or settings.classifier != TrainingSettings().classifier
-    return is_always_kept(stage.name)
-
-
-def _account(stage: AnyStage, kept: Sequence[str], calibration: Calibration) -> dict[str, Any]:
+def _account(stage: Stage, kept: Sequence[Stage], calibration: Calibration) -> dict[str, Any]:
     """Accuracies here are on the trials that chose the weights: a guide to the stages, not a test."""
-    others = [name for name in kept if name != stage.name]
-    vocabulary = None if isinstance(stage, ClassifierStage) else stage.vocabulary
+    others = [each for each in kept if each is not stage]
     return {
         "name": stage.name,
         "title": stage.title,
-        "kept": stage.name in kept,
-        "leaves": vocabulary.tree.leaves if vocabulary else None,
-        "top1_alone": calibration.regression([stage.name]).top1,
-        "top1_with": calibration.regression([*others, stage.name]).top1,
+        "kept": stage in kept,
+        **stage.facts,
+        "top1_alone": calibration.regression([stage]).top1,
+        "top1_with": calibration.regression([*others, stage]).top1,
         "top1_without": calibration.regression(others).top1 if others else None,
     }

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from recognition.vision.cascade.evidence import Evidence, field_level
+from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.verdict import Verdict
 from recognition.vision.retrieval import voting
 from recognition.vision.retrieval.catalog import MASKED, NO_CLASS
@@ -33,7 +33,7 @@ def expanded(evidence: Evidence, verdict: Verdict) -> Verdict:
                 voting.image_scores(hits, owners, catalog.feature_counts(stage.name)[0])
             )
             likes[seed.subject] = likes.max()
-            boost += np.log1p(likes / (field_level(likes, catalog) + 1e-12)) / len(evidence.keypoint_stages)
+            boost += np.log1p(likes / (catalog.field_level(likes) + 1e-12)) / len(evidence.keypoint_stages)
     order = verdict.order + WEIGHT * boost * unlabelled
     order[verdict.leader] = order.max() + 1e-6
     return replace(verdict, order=order)

@@ -1,60 +1,81 @@
 """Weighs cues into confidences: a softmax over the leading subjects and "none of them"."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from recognition.vision.cascade.evidence import Cues
+from recognition.vision.cascade.priors import Priors
 from recognition.vision.ranking import best_first
+from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
+from recognition.vision.stages.base import Cues
 
 CONTENDERS = 20
 THRESHOLD = 0.7
-NONE_PRIOR = (4.8, 1.0)
-# The mean and deviation of each kind of weight, over the training images of collections of places,
-# household objects and covers. A collection's own held-out images move it from there.
-PRIORS = {
-    "votes": (1.6, 0.7),
-    "image": (1.6, 0.7),
-    "inliers": (3.2, 0.7),
-    "colour": (7.0, 3.0),
-    "cosine": (0.7, 0.7),
-    "lead": (0.7, 0.7),
-    "score": (1.0, 2.0),
-    "gap": (0.5, 2.0),
-}
-
-
-def prior(names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The means and deviations of the weights of these cues, and last those of the logit of "none"."""
-    kinds = [name.rpartition(".")[2] for name in names]
-    means, deviations = np.array([*(PRIORS[kind] for kind in kinds), NONE_PRIOR]).T
-    # Stages of one kind repeat much of what the others say.
-    return means / [*(math.sqrt(kinds.count(kind)) for kind in kinds), 1], deviations
+NEVER = 2.0
+SMALL_CLASS = 2
+BELOW_FLOOR = 4.0
 
 
 @dataclass(frozen=True)
 class Weighing:
-    """How to read the cues after one stage. The cascade ends there on a confidence of `sure` or more."""
+    """A cue that falls below its floor counts heavily against the subject."""
 
     weights: dict[str, float]
     none: float
-    sure: float
+    floors: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, priors: Priors, weights: np.ndarray | None = None) -> "Weighing":
+        *of_cues, none = (priors.means if weights is None else weights).tolist()
+        return cls(dict(zip(priors.names, of_cues, strict=True)), none)
 
     def logits(self, cues: Cues) -> np.ndarray:
         """Each subject's log odds against "none"."""
-        return np.sum([weight * cues[name] for name, weight in self.weights.items()], axis=0) - self.none
+        terms = [weight * cues[name] for name, weight in self.weights.items()]
+        terms += [BELOW_FLOOR * np.minimum(cues[name] - floor, 0) for name, floor in self.floors.items()]
+        return np.sum(terms, axis=0) - self.none
 
 
 @dataclass(frozen=True)
-class Cascade:
-    """The stages kept, in order, each with its weighing. `kinds` is whether the classes are categories."""
+class Step:
+    """How to read the cues after one stage. The cascade may end there on a confidence of `sure` or more.
 
-    weighings: dict[str, Weighing]
-    kinds: bool
+    `fitted` comes from the collection's trials. They say nothing of an unlabelled image, nor, if they were
+    all of large classes, of a class with a picture or two. Those have weighings of their own.
+    """
+
+    fitted: Weighing
+    small: Weighing
+    unlabelled: Weighing
+    sure: float
+
+    def logits(self, cues: Cues, catalog: Catalog) -> np.ndarray:
+        logits = self.fitted.logits(cues)
+        others = (self.small, catalog.sizes <= SMALL_CLASS), (self.unlabelled, catalog.class_ids == NO_CLASS)
+        for weighing, subjects in others:
+            if subjects.any():
+                logits = np.where(subjects, weighing.logits(cues), logits)
+        return np.where(catalog.present, logits, -np.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Cascade:
+    """The stages kept, in order.
+
+    `category_images` are those of classes that are kinds of things, as against one object seen again. They
+    are named by image, so that a class stays what it is when it is renamed or merged.
+    """
+
+    steps: dict[str, Step]
+    category_images: np.ndarray
     summary: dict[str, Any]
+
+    def categories(self, catalog: Catalog) -> np.ndarray:
+        """For each subject, whether it is a kind of thing."""
+        return catalog.derived(
+            self, lambda: catalog.share_of_images(np.isin(catalog.image_ids, self.category_images)) > 0.25
+        )
 
 
 def confidences(logits: np.ndarray, rivals: np.ndarray) -> np.ndarray:

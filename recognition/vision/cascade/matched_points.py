@@ -6,12 +6,14 @@ import numpy as np
 
 from recognition.vision.answer import MatchedPoints
 from recognition.vision.cascade.query import Query
-from recognition.vision.retrieval.stage import Stage
+from recognition.vision.stages.tree import KeypointStage
 
 UNVERIFIED_PAIRS = 20
 
 
-def matched_points(query: Query, row: int, extent: np.ndarray, stages: Sequence[Stage]) -> MatchedPoints:
+def matched_points(
+    query: Query, row: int, extent: np.ndarray, stages: Sequence[KeypointStage]
+) -> MatchedPoints:
     """The points that agree on one view of the image or, failing that, the few that look most alike."""
     query_extent = query.features(stages[0]).extent
     fit = query.fit(row, stages)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,14 +10,16 @@ from recognition.vision.classify.view import View
 from recognition.vision.corpus import ImageStore
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.sift import Sift
-from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.picture import Picture
 from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.overlay import Overlay
 from recognition.vision.retrieval.pairing import pairs_in
 from recognition.vision.retrieval.postings import Hits
-from recognition.vision.retrieval.stage import Stage
 from recognition.vision.retrieval.verification import Fit, verify
 from recognition.vision.retrieval.vocabulary import Words
+
+if TYPE_CHECKING:
+    from recognition.vision.stages.tree import TreeStage
 
 PROBES = 4
 
@@ -25,15 +28,18 @@ class Query:
     """Nothing here depends on labels or masks, so training can ask again with other images left out."""
 
     is_mirrored = False
+    image_id: int | None = None
+    """Set if the query is a stored image."""
 
     def __init__(
         self, catalog: Catalog, picture: Callable[[], Picture], extract: Callable[[Extractor], Features]
     ) -> None:
-        self._extract = cache(extract)
-        self.view = View(picture, self._extract)
+        self.extract = cache(extract)
+        self.view = View(picture, self.extract)
         self._catalog = catalog
-        self._hits: dict[Stage, Hits] = {}
+        self._hits: dict[TreeStage, Hits] = {}
         self._fits: dict[tuple[int, int], Fit | None] = {}
+        self._overlays: dict[Fit, Overlay] = {}
 
     @classmethod
     def of(cls, catalog: Catalog, picture: Picture) -> "Query":
@@ -41,9 +47,11 @@ class Query:
 
     @classmethod
     def stored(cls, catalog: Catalog, store: ImageStore, image_id: int) -> "Query":
-        return cls(catalog, partial(store.picture, image_id), partial(store.features, image_id))
+        query = cls(catalog, partial(store.picture, image_id), partial(store.features, image_id))
+        query.image_id = image_id
+        return query
 
-    def mirrored(self, stage: Stage) -> "Query | None":
+    def mirrored(self, stage: "TreeStage") -> "Query | None":
         """The query as seen in a mirror, for this one stage; None if that would take a new extraction."""
         if not isinstance(stage.extractor, Sift):
             return None
@@ -52,36 +60,30 @@ class Query:
         query.is_mirrored = True
         return query
 
-    def features(self, stage: Stage) -> Features:
-        return self._extract(stage.extractor)
+    def features(self, stage: "TreeStage") -> Features:
+        return self.extract(stage.extractor)
 
-    def words(self, stage: Stage, probes: int) -> Words:
-        assert stage.vocabulary is not None
+    def words(self, stage: "TreeStage", probes: int) -> Words:
         return stage.vocabulary.words(self.features(stage).descriptors, probes)
 
-    def hits(self, stage: Stage) -> Hits:
+    def hits(self, stage: "TreeStage") -> Hits:
         if stage not in self._hits:
             self._hits[stage] = self._catalog.hits(stage.name, self.words(stage, PROBES))
         return self._hits[stage]
 
-    def cosines(self, stage: Stage) -> np.ndarray:
-        descriptor = self.features(stage).descriptors[0]
-        return np.concatenate([vectors.cosines(descriptor) for vectors in self._catalog.indexes(stage.name)])
-
-    def pairs(self, row: int, stages: Sequence[Stage]) -> tuple[np.ndarray, np.ndarray]:
+    def pairs(self, row: int, stages: Sequence["TreeStage"]) -> tuple[np.ndarray, np.ndarray]:
         """The stored and the query frames of the hits in one image, closest signatures first."""
         frames = [self.features(stage).frames for stage in stages]
         return pairs_in(row, [self.hits(stage) for stage in stages], frames)
 
-    def fit(self, row: int, stages: Sequence[Stage]) -> Fit | None:
+    def fit(self, row: int, stages: Sequence["TreeStage"]) -> Fit | None:
         """`stages` are the keypoint stages that have run so far."""
         if (key := (row, len(stages))) not in self._fits:
             images, place = self._catalog.locate(row)
             self._fits[key] = verify(*self.pairs(row, stages), images.extents[place])
         return self._fits[key]
 
-    def colour_difference(self, row: int, fit: Fit) -> float:
-        images, place = self._catalog.locate(row)
-        return SWATCHES.difference(
-            images.swatches[place], images.extents[place], self.view.picture, fit.transform
-        )
+    def overlay(self, row: int, fit: Fit) -> Overlay:
+        if fit not in self._overlays:
+            self._overlays[fit] = Overlay.of(*self._catalog.locate(row), self.view.picture, fit)
+        return self._overlays[fit]

@@ -4,21 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recognition.vision.cascade.evidence import Evidence, tree_scores
-from recognition.vision.cascade.sightings import by_place, look_for
+from recognition.vision.cascade.evidence import Evidence
+from recognition.vision.cascade.sightings import by_place
 from recognition.vision.cascade.verdict import Verdict
 from recognition.vision.errors import ModelError
 from recognition.vision.features.registry import HEAD
 from recognition.vision.ranking import best_first
-from recognition.vision.retrieval.stage import Stage
 from recognition.vision.settings import SearchOptions
+from recognition.vision.stages.base import only
+from recognition.vision.stages.tree import KeypointStage, TreeStage
 from recognition.vision.stopwatch import Stopwatch
 
 SURE_MARGIN = 1.5
 
 
-def trees_for(options: SearchOptions, stages: Sequence[Stage]) -> list[Stage]:
-    trees = {stage.name: stage for stage in stages if stage.vocabulary}
+def trees_for(options: SearchOptions, stages: Sequence[TreeStage]) -> list[TreeStage]:
+    trees = {stage.name: stage for stage in stages}
     if options.scheme in ("cascade", "fused"):
         names = options.trees or [name for name in HEAD if name in trees] or list(trees) or HEAD
     else:
@@ -28,27 +29,23 @@ def trees_for(options: SearchOptions, stages: Sequence[Stage]) -> list[Stage]:
     return [trees[name] for name in names]
 
 
-def run_scheme(evidence: Evidence, trees: Sequence[Stage], cascade: bool, watch: Stopwatch) -> Verdict:
+def run_scheme(evidence: Evidence, trees: Sequence[TreeStage], cascade: bool, watch: Stopwatch) -> Verdict:
     """A score is a subject's share of the votes. Only geometry can make the leader a match."""
     shares = np.zeros(evidence.catalog.subjects)
-    ran: list[Stage] = []
+    ran: list[TreeStage] = []
     for tree in trees:
         with watch.timing(tree.name):
-            votes, image_scores = tree_scores(evidence.query, tree, evidence.catalog, evidence.scoring)
+            votes, image_scores = tree.scores(evidence.query, evidence.catalog, evidence.scoring)
         shares += votes / (votes.sum() or 1)
         evidence.image_scores += image_scores / (image_scores.sum() or 1)
         ran.append(tree)
         best, second = np.append(shares[best_first(shares, 2)], 0)[:2]
         if cascade and best > 0 and best >= SURE_MARGIN * second:
             break
-    evidence.keypoint_stages = [tree for tree in ran if tree.extractor.layout == "keypoints"]
-    if evidence.keypoint_stages:
-        evidence.sightings = look_for(
-            evidence.query, evidence.keypoint_stages, evidence.catalog, evidence.image_scores
-        )
+    evidence.verify_with(*only(KeypointStage, ran))
     order = np.where(evidence.catalog.present, np.log(shares + 1e-12), -np.inf)
     seen = [
         max(place, key=lambda sighting: shares[sighting.subject]) for place in by_place(evidence.sightings)
     ]
     seen = [sighting for sighting in seen if sighting.subject == order.argmax()]
-    return Verdict(order, shares / len(ran), float(bool(seen)), float(bool(seen)), seen)
+    return Verdict(order, shares / len(ran), float(bool(seen)), seen)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -11,8 +12,10 @@ import numpy as np
 from recognition.vision.cascade.query import Query
 from recognition.vision.ranking import best_first
 from recognition.vision.retrieval.catalog import Catalog
-from recognition.vision.retrieval.stage import Stage
 from recognition.vision.retrieval.verification import Fit
+
+if TYPE_CHECKING:
+    from recognition.vision.stages.tree import TreeStage
 
 SHORTLIST = 60
 MISSES_IN_A_ROW = 6
@@ -49,7 +52,7 @@ def overlap(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 def look_for(
-    query: Query, stages: Sequence[Stage], catalog: Catalog, image_scores: np.ndarray
+    query: Query, stages: Sequence["TreeStage"], catalog: Catalog, image_scores: np.ndarray
 ) -> list[Sighting]:
     """Verifies the best images for as long as they keep being confirmed. Most inliers first."""
     found: list[Sighting] = []

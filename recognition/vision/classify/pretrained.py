@@ -7,8 +7,9 @@ import numpy as np
 
 from recognition.vision.classify.vectors import unit
 from recognition.vision.classify.view import View
+from recognition.vision.features.base import ZERO
 from recognition.vision.features.dense import Patches
-from recognition.vision.features.learned import EXTRACTOR, MIDDLE, SUMMARY, ZERO
+from recognition.vision.features.learned import EXTRACTOR, MIDDLE, SUMMARY
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from recognition.vision.classify.classifier import Classifier, Encoder, HeldOut, Rule
-from recognition.vision.classify.discriminant import DiscriminantLearner
 from recognition.vision.classify.fisher import FisherEncoder
 from recognition.vision.classify.pretrained import LearnedEncoder
 from recognition.vision.classify.published import PublishedLearner
@@ -22,8 +21,6 @@ from recognition.vision.picture import Picture
 
 MIN_GROUPS = 3
 MAX_CLASSES = 1500
-# With fewer, the discriminant has too few centres for an unknown thing to be far from all of them.
-MIN_DISCRIMINANT_CLASSES = 8
 MAX_IMAGES = 24_000
 MAX_PER_CLASS = 1000
 MAX_PUBLISHED_IMAGES = 3000
@@ -112,23 +109,6 @@ def train_classifier(
         if len(class_ids) == 1:
             classifier = replace(classifier, refusal=_refusal(held_out.unknown_scores))
     return classifier, held_out
-
-
-def train_learned_classifier(
-    corpus: Corpus, progress: Progress, seed: int = 0
-) -> tuple[Classifier, HeldOut] | None:
-    class_ids, encoder = modelled_classes(corpus), LearnedEncoder()
-    if len(class_ids) < MIN_DISCRIMINANT_CLASSES:
-        return train_classifier(corpus, ClassifierSettings(), progress, seed, encoder=encoder)
-    examples = _members(corpus, class_ids, MAX_IMAGES, np.random.default_rng(seed))
-    pictures = views(corpus, examples, part_of(progress, 0, 0.5))
-    vectors = encoder.normalize(np.stack([encoder.encode(encoder.describe(view)) for view in pictures]))
-    labels, groups = labels_of(examples, class_ids), np.array([example.group for example in examples])
-    learner = DiscriminantLearner(vectors, labels)
-    scores = learner.held_out(groups, part_of(progress, 0.5, 1))
-    columns = np.array([example.image_id for example in examples], np.int64), class_ids[labels], *scores
-    held_out = HeldOut(*(column[:MAX_HELD_OUT] for column in columns))
-    return Classifier(class_ids, encoder, learner.model(), None), held_out
 
 
 def _with_jumbled_unknowns(

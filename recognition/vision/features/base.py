@@ -1,13 +1,15 @@
 """What every descriptor gives, and the protocol that it follows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 import numpy as np
 
-from recognition.vision.picture import Picture
+from recognition.vision.picture import Corners, Picture
 
 Layout = Literal["keypoints", "grid", "whole"]
+ZERO = 128
 HEADER = np.dtype([("shape", "<u4", 2), ("extent", "<f8", 2)])
 
 
@@ -40,6 +42,11 @@ class Features:
     def __len__(self) -> int:
         return len(self.frames)
 
+    def inside(self, boxes: Sequence[Corners]) -> "Features":
+        points, corners = (self.frames[:, :2] / self.extent)[:, None], np.array(boxes)
+        kept = ((corners[:, :2] <= points) & (points <= corners[:, 2:])).all(axis=2).any(axis=1)
+        return Features(self.frames[kept], self.descriptors[kept], self.extent)
+
     def to_bytes(self) -> bytes:
         """Not `.npy`, whose headers take longer to parse than these arrays take to read."""
         header = np.array((self.descriptors.shape, self.extent), HEADER)
@@ -70,11 +77,17 @@ class Extractor(Protocol):
 
     @property
     def layout(self) -> Layout:
-        """Only "keypoints" can be verified geometrically; of "whole", the first row is searched."""
+        """Only "keypoints" can be verified geometrically; a descriptor of the "whole" is an `Embedder`."""
 
     def extract(self, picture: Picture) -> Features: ...
 
     def __hash__(self) -> int: ...
+
+
+def signed_bytes(vectors: np.ndarray) -> np.ndarray:
+    """Each vector as bytes around `ZERO`, on a scale of its own."""
+    scales = 127 / np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-12)
+    return np.rint(ZERO + vectors * scales).astype(np.uint8)
 
 
 def root_bytes(histograms: np.ndarray) -> np.ndarray:

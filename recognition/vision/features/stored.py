@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from recognition.vision.corpus import Rendering
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.sift import Sift
 from recognition.vision.features.surf import Surf
@@ -14,9 +15,13 @@ DETAIL_TILES = 12
 DETAIL_BUDGET = 2400
 
 
-def extract_stored(extractor: Extractor, picture_at: Callable[[int], Picture]) -> Features:
+def extract_stored(
+    extractor: Extractor, picture_at: Callable[[int], Picture], rendering: Rendering | None = None
+) -> Features:
     """`picture_at(side)` decodes the image. It keeps fewer keypoints than a query, which may be cluttered."""
     picture = picture_at(WORKING_SIDE)
+    if rendering:
+        return extractor.extract(rendering.render(picture))
     if isinstance(extractor, Surf) and max(picture.full_size) >= LARGE_SIDE:
         # Fine points from every part let a small crop find a large scan. SIFT would take seven times as long.
         detailed = replace(extractor, side=DETAIL_SIDE, budget=DETAIL_BUDGET, tiles=DETAIL_TILES)

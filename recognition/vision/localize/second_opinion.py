@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from recognition.vision.answer import Region
-from recognition.vision.cascade.classifying import ClassifierStage
 from recognition.vision.classify.vectors import unit
-from recognition.vision.features import dinov2
 from recognition.vision.localize.boxes import WHOLE
 from recognition.vision.localize.detector import Detections, Detector
+from recognition.vision.networks.dinov2 import DINOV2
 from recognition.vision.picture import Picture
+from recognition.vision.stages.classifier import ClassifierStage
 
 SCANNED_CLASSES = 5
 # The whole picture, and overlapping windows a quarter of its width and height.
@@ -43,13 +43,13 @@ def _covered(spans: np.ndarray, cells: int) -> np.ndarray:
 
 
 def _scores(boxes: np.ndarray, picture: Picture, judge: ClassifierStage) -> np.ndarray:
-    return judge.classifier.rule.scores(unit(pooled(dinov2.tokens(picture).patches, boxes)))
+    return judge.classifier.rule.scores(unit(pooled(DINOV2(picture).patches, boxes)))
 
 
 def _standing(region: Region, picture: Picture, judge: ClassifierStage) -> float:
     """How far the box's class stands above both unknown things and the other classes."""
     class_ids = judge.classifier.class_ids
-    cues = judge.cue(_scores(np.divide([region.box], picture.full_size * 2), picture, judge)[0], class_ids)
+    cues = judge.standing(_scores(np.divide([region.box], picture.full_size * 2), picture, judge)[0])
     own = class_ids == region.class_id
     return float(cues[own][0] - cues[~own].max(initial=0)) if own.any() else NEUTRAL
 

@@ -1,6 +1,6 @@
 """Trains the detector of a collection, from labels alone or with boxes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,10 +30,15 @@ HIT, MISS = 0.6, 0.4
 
 
 def train_detector(
-    corpus: Corpus, classifier: Classifier, held_out: HeldOut, progress: Progress, seed: int = 0
+    corpus: Corpus,
+    classifier: Classifier,
+    held_out: HeldOut,
+    progress: Progress,
+    seed: int = 0,
+    wanted: Container[int | None] | None = None,
 ) -> Detector | None:
     """None if no class behaves like a category, or if held-out pictures show that it finds too little."""
-    class_ids = detectable_classes(corpus, classifier, held_out)
+    class_ids = [c for c in detectable_classes(corpus, classifier, held_out) if wanted is None or c in wanted]
     if not class_ids:
         return None
     rng = np.random.default_rng(seed)

@@ -1,13 +1,15 @@
 """Asks a recognizer about pictures whose answer is known."""
 
-import copy
 import math
 import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from recognition.vision.answer import Answer
+from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.query import Query
 from recognition.vision.corpus import Box
 from recognition.vision.metrics.ranking import DEPTH, average_precision
@@ -16,6 +18,7 @@ from recognition.vision.picture import Picture
 from recognition.vision.recognizer import Recognizer
 from recognition.vision.retrieval.catalog import NO_CLASS
 from recognition.vision.settings import SearchOptions
+from recognition.vision.stopwatch import Stopwatch
 from recognition.vision.usability import defect
 
 
@@ -103,17 +106,19 @@ class Examiner:
         return replace(reply, nearest=next(alike, None))
 
     def _right_after(self, query: Query, answer: Answer, truth: int) -> dict[str, bool]:
-        model, right = self.recognizer.model, {}
-        for count, stage in enumerate(model.stages, 1):
-            cut = answer
-            if any(later.name in answer.seconds for later in model.stages[count:]):
-                shorter = copy.copy(self.recognizer)
-                shorter.model = replace(model, stages=model.stages[:count], detector=None)
-                cut = shorter.answer(query)
-            right[stage.name] = Reply.of(cut).guess == truth
-        return right
+        right = {}
+        verdicts = self.recognizer.cascade(
+            Evidence(query, self.catalog, self.recognizer.model.settings.scoring), Stopwatch()
+        )
+        named = np.isin(self.catalog.class_ids, list(self.sizes))
+        ran = [stage.name for stage in self.recognizer.stages if stage.name in answer.seconds]
+        for name, (verdict, _) in zip(ran[:-1], verdicts, strict=False):
+            right[name] = bool(
+                self.catalog.class_ids[np.where(named, verdict.order, -np.inf).argmax()] == truth
+            )
+        leads = Reply.of(answer).guess == truth
+        return {stage.name: right.get(stage.name, leads) for stage in self.recognizer.stages}
 
     def _if_unknown(self, query: Query, truth: int) -> Reply:
-        forgetful = copy.copy(self.recognizer)
-        forgetful.catalog = self.catalog.without(self.catalog.class_ids[self.catalog.owners] == truth)
-        return Reply.of(forgetful.answer(query))
+        own = self.catalog.class_ids[self.catalog.owners] == truth
+        return Reply.of(self.recognizer.without(own).answer(query, self.options))

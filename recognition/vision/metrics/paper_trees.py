@@ -9,11 +9,11 @@ from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.schemes import run_scheme
 from recognition.vision.corpus import Corpus, Progress, part_of
-from recognition.vision.features.registry import HEAD, descriptors
+from recognition.vision.features.registry import HEAD
 from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
 from recognition.vision.retrieval.segment import Segment
-from recognition.vision.retrieval.stage import Stage
 from recognition.vision.settings import Scoring, TrainingSettings
+from recognition.vision.stages.tree import KeypointStage, TreeStage
 from recognition.vision.stopwatch import Stopwatch
 
 SHAPE = {"branching": 10, "depth": 5, "min_members": 10}
@@ -25,7 +25,7 @@ USING_ANSWERS = "cascade_using_answers"
 class Forest:
     """SIFT's tree and SURF's, or whichever of them is in use."""
 
-    trees: Sequence[Stage]
+    trees: Sequence[TreeStage]
     catalog: Catalog
 
     @classmethod
@@ -33,7 +33,7 @@ class Forest:
         names = [name for name in HEAD if name in settings.descriptors]
         shaped = settings.model_copy(update=SHAPE)
         trees = [
-            Stage.learn(corpus, descriptors()[name], shaped, part_of(progress, n / 2, (n + 1) / 2))
+            KeypointStage.fit(name, corpus, shaped, part_of(progress, n / 2, (n + 1) / 2))
             for n, name in enumerate(names)
         ]
         classes = {example.image_id: example.class_id for example in corpus.examples}
@@ -50,7 +50,7 @@ class Forest:
             yield USING_ANSWERS, min(alone.values())
 
     def _rank(
-        self, query: Query, truth: int, scoring: Scoring, trees: Sequence[Stage], cascade: bool = False
+        self, query: Query, truth: int, scoring: Scoring, trees: Sequence[TreeStage], cascade: bool = False
     ) -> int:
         """A tie counts against the true class, so that a query with no votes is not right by luck."""
         order = run_scheme(Evidence(query, self.catalog, scoring), trees, cascade, Stopwatch()).order

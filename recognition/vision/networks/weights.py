@@ -24,7 +24,10 @@ class DownloadError(Exception):
 
 @dataclass(frozen=True)
 class Weights:
-    """`setting` names an environment variable that may give a folder with this one file."""
+    """`setting` names an environment variable that may give a folder with this one file.
+
+    The weights count as present only with their `companion`, a smaller file of the same repository.
+    """
 
     title: str
     repository: str
@@ -32,11 +35,17 @@ class Weights:
     sha256: str
     size: int
     setting: str = ""
+    file: str = FILE
+    companion: "Weights | None" = None
+
+    @property
+    def files(self) -> list["Weights"]:
+        return [self, self.companion] if self.companion else [self]
 
     @property
     def path(self) -> Path:
         """Where a download puts the file."""
-        return folder() / self.repository.partition("/")[2] / FILE
+        return folder() / self.repository.partition("/")[2] / self.file
 
     @property
     def part(self) -> Path:
@@ -45,23 +54,26 @@ class Weights:
 
     @property
     def page(self) -> str:
-        return f"https://huggingface.co/{self.repository}/blob/{self.revision}/{FILE}"
+        return f"https://huggingface.co/{self.repository}/blob/{self.revision}/{self.file}"
 
     def find(self) -> Path | None:
         """The local file that matches the hash. The network is not used."""
+        return self.find_file() if all(each.find_file() for each in self.files[1:]) else None
+
+    def find_file(self) -> Path | None:
         return next(filter(self._matches, self.places()), None)
 
     def places(self) -> Iterator[Path]:
         if self.setting and (named := os.environ.get(self.setting)):
             yield Path(named).expanduser() / FILE
         yield self.path
-        yield cache_folder() / "networks" / self.path.parent.name / FILE
+        yield cache_folder() / "networks" / self.path.parent.name / self.file
         from huggingface_hub.constants import HF_HUB_CACHE
 
         # Any revision will do that has the same file.
         snapshots = Path(HF_HUB_CACHE, f"models--{self.repository.replace('/', '--')}", "snapshots")
         with suppress(OSError):
-            yield from snapshots.glob(f"*/{FILE}")
+            yield from snapshots.glob(f"*/{self.file}")
 
     def received(self) -> int:
         try:
@@ -70,13 +82,17 @@ class Weights:
             return 0
 
     def download(self) -> Path:
+        path, *_ = [each._download_file() for each in self.files]
+        return path
+
+    def _download_file(self) -> Path:
         """Goes on from where the last attempt stopped. Processes take turns, and later ones find the file."""
-        if found := self.find():
+        if found := self.find_file():
             return found
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with _turn(self.path.with_suffix(".lock")):
-                if found := self.find():
+                if found := self.find_file():
                     return found
                 self._receive()
                 if _sha256(self.part) != self.sha256:
@@ -105,7 +121,7 @@ class Weights:
             self.part.unlink()
         if (needed := self.size - self.received()) > shutil.disk_usage(self.path.parent).free:
             raise DownloadError(f"{self.title} needs {needed / 1e6:,.0f} MB of free space in {folder()}.")
-        url = hf_hub_url(self.repository, FILE, revision=self.revision)
+        url = hf_hub_url(self.repository, self.file, revision=self.revision)
         host = httpx2.URL(constants.ENDPOINT).host
         try:
             # The download tries six times before it gives up, which is slow where there is no network.
@@ -127,6 +143,16 @@ class Weights:
             raise DownloadError(f"{host} sent a file of the wrong length.") from error
 
 
+SIGLIP_REPOSITORY = "google/siglip2-base-patch16-224"
+SIGLIP_REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+TOKENIZER = Weights(
+    "SigLIP 2’s vocabulary",
+    SIGLIP_REPOSITORY,
+    SIGLIP_REVISION,
+    "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
+    34_363_039,
+    file="tokenizer.json",
+)
 WEIGHTS = {
     "learned": Weights(
         "DINOv2",
@@ -138,10 +164,11 @@ WEIGHTS = {
     ),
     "siglip": Weights(
         "SigLIP 2",
-        "google/siglip2-base-patch16-224",
-        "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+        SIGLIP_REPOSITORY,
+        SIGLIP_REVISION,
         "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
         1_500_800_904,
+        companion=TOKENIZER,
     ),
 }
 

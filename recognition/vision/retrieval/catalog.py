@@ -3,10 +3,10 @@
 Scores go to *subjects*: each class is one, and so is each unlabelled image.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 NO_CLASS = -1
 MASKED = -1
+FIELD = 16
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Catalog:
     """Rows run through the segments in order. `owners` gives each row's subject, or `MASKED`.
 
     `class_ids` gives each subject's class, or `NO_CLASS`. Classes come first, in order of id.
+    `labels` and `teachers` are owners too: before any mask, and of the rows that stages may learn from.
     """
 
     segments: Sequence[Segment]
@@ -33,14 +36,17 @@ class Catalog:
     image_ids: np.ndarray
     owners: np.ndarray
     class_ids: np.ndarray
-    _derived: dict[tuple[str, ...], Any] = field(default_factory=dict, init=False, repr=False)
+    labels: np.ndarray
+    teachers: np.ndarray
+    _learned: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, segments: Sequence[Segment], classes: Mapping[int, int | None]) -> "Catalog":
-        """An image that `classes` lacks is masked, and so is a second copy of one."""
+        """An image that `classes` lacks is masked, and so is one that a later segment has again."""
         image_ids = np.concatenate([segment.images.ids for segment in segments])
         live = np.zeros(len(image_ids), bool)
-        live[np.unique(image_ids, return_index=True)[1]] = True
+        live[::-1][np.unique(image_ids[::-1], return_index=True)[1]] = True
         live &= np.array([image_id in classes for image_id in image_ids.tolist()])
         found = (classes.get(image_id) for image_id in image_ids.tolist())
         labels = np.array([NO_CLASS if class_id is None else class_id for class_id in found], np.int64)
@@ -49,11 +55,24 @@ class Catalog:
         class_ids, owners[labelled] = np.unique(labels[labelled], return_inverse=True)
         owners[unlabelled] = len(class_ids) + np.arange(unlabelled.sum())
         first_rows = np.cumsum([0] + [len(segment.images.ids) for segment in segments[:-1]])
-        return cls(segments, first_rows, image_ids, owners, np.append(class_ids, labels[unlabelled]))
+        class_ids = np.append(class_ids, labels[unlabelled])
+        return cls(segments, first_rows, image_ids, owners, class_ids, labels=owners, teachers=owners)
 
     def without(self, rows: np.ndarray) -> "Catalog":
         """The same subjects, with the rows of this mask left out."""
         return replace(self, owners=np.where(rows, np.int32(MASKED), self.owners))
+
+    def unlearning(self, rows: np.ndarray) -> "Catalog":
+        """The rows of this mask can still be found, but no stage learns from them."""
+        return replace(self, teachers=np.where(rows, np.int32(MASKED), self.teachers), _learned={})
+
+    def learned(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What a stage has worked out from `teachers`. Masked copies of this catalog share it."""
+        return _remembered(self._learned, key, make)
+
+    def derived(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What has been worked out from `owners`."""
+        return _remembered(self._derived, key, make)
 
     @property
     def subjects(self) -> int:
@@ -64,9 +83,29 @@ class Catalog:
         return np.flatnonzero(self.owners != MASKED)
 
     @cached_property
+    def sizes(self) -> np.ndarray:
+        """For each subject, how many of its images are not masked."""
+        return np.bincount(self.owners[self.live_rows], minlength=self.subjects)
+
+    @cached_property
     def present(self) -> np.ndarray:
-        """For each subject, whether it has an image that is not masked."""
-        return np.bincount(self.owners[self.live_rows], minlength=self.subjects) > 0
+        return self.sizes > 0
+
+    @cached_property
+    def studio(self) -> np.ndarray:
+        """For each row, whether it is a studio picture."""
+        return np.concatenate([segment.images.studio for segment in self.segments])
+
+    @cached_property
+    def cohorts(self) -> list["Catalog"]:
+        """The studio pictures and the other ones apart, if there are both. The larger cohort is first."""
+        cohorts = [self.without(self.studio), self.without(~self.studio)]
+        return sorted((each for each in cohorts if each.present.any()), key=lambda each: -len(each.live_rows))
+
+    def share_of_images(self, rows: np.ndarray) -> np.ndarray:
+        """For each subject, the share of its images that this mask has."""
+        live = self.live_rows
+        return np.bincount(self.owners[live], rows[live], self.subjects) / np.maximum(self.sizes, 1)
 
     def locate(self, row: int) -> tuple[Images, int]:
         segment, place = self._segment_of(row)
@@ -92,21 +131,43 @@ class Catalog:
         np.maximum.at(best, self.owners[self.live_rows], image_scores[self.live_rows])
         return best
 
+    def field_level(self, scores: np.ndarray) -> float:
+        """The mean of the best few subjects' scores: what a subject must stand out from.
+
+        They are always fewer than all, or training could tell an unknown thing by its class being left out.
+        """
+        present = scores[self.present]
+        count = max(1, min(FIELD, self.subjects - 1, len(present)))
+        return float(np.partition(present, -count)[-count:].mean())
+
+    def lead_over_the_rest(self, scores: np.ndarray) -> np.ndarray:
+        """Each subject's score, less the best of the others' or 0."""
+        second, best = np.partition(np.append(scores[self.present], [0, 0]), -2)[-2:]
+        return scores - np.where(scores >= best, second, best)
+
     def feature_counts(self, descriptor: str) -> tuple[np.ndarray, np.ndarray]:
         """How many features each row has, and each subject."""
-        if (key := ("features", descriptor)) not in self._derived:
+
+        def count() -> tuple[np.ndarray, np.ndarray]:
             counts = np.concatenate([postings.counts for postings in self.indexes(descriptor)])
-            sizes = np.bincount(self.owners[self.live_rows], counts[self.live_rows], self.subjects)
-            self._derived[key] = counts, sizes
-        return self._derived[key]
+            return counts, np.bincount(self.owners[self.live_rows], counts[self.live_rows], self.subjects)
+
+        return self.derived(("features", descriptor), count)
 
     def leaf_counts(self, descriptor: str) -> tuple["LeafCounts", "LeafCounts"]:
         """For the published scorings: by row, and by subject."""
         # SciPy takes a while to import, and the default scoring does without it.
         from recognition.vision.retrieval.published import LeafCounts
 
-        if (key := ("leaves", descriptor)) not in self._derived:
+        def count() -> tuple[LeafCounts, LeafCounts]:
             counts, rows = LeafCounts.of_images(self.indexes(descriptor)), len(self.owners)
             itself = np.where(self.owners == MASKED, MASKED, np.arange(rows))
-            self._derived[key] = counts.merged(itself, rows), counts.merged(self.owners, self.subjects)
-        return self._derived[key]
+            return counts.merged(itself, rows), counts.merged(self.owners, self.subjects)
+
+        return self.derived(("leaves", descriptor), count)
+
+
+def _remembered(memory: dict[Hashable, Any], key: Hashable, make: Callable[[], T]) -> T:
+    if key not in memory:
+        memory[key] = make()
+    return cast(T, memory[key])

@@ -2,22 +2,29 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from recognition.vision import manifest, persistence
-from recognition.vision.corpus import Corpus, Example, Progress
+from recognition.vision.corpus import Corpus, Example
 from recognition.vision.features.base import Extractor
 from recognition.vision.features.margins import MARGINS, STEPS
 from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.retrieval.postings import Postings
-from recognition.vision.retrieval.stage import Stage
 from recognition.vision.retrieval.vectors import Vectors
+from recognition.vision.studio import are_studio
+
+if TYPE_CHECKING:
+    from recognition.vision.stages.base import Stage
 
 IMAGES = "images"
 INDEX = "index"
 IMAGE_EXTRACTORS: list[Extractor] = [SWATCHES, MARGINS]
+
+Index = Postings | Vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +35,12 @@ class Images:
     extents: np.ndarray
     boxes: np.ndarray
     swatches: np.ndarray
+    part_checksums: np.ndarray | None = None
+    """None in format 1, which indexed each image whole."""
+
+    @cached_property
+    def studio(self) -> np.ndarray:
+        return are_studio(self.swatches)
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Images":
@@ -36,34 +49,26 @@ class Images:
             np.array([example.image_id for example in corpus.examples], np.int64),
             np.array([copy.extent for copy in copies], np.float32),
             np.array([_object_box(example, corpus) for example in corpus.examples], np.float32),
-            Vectors.build(copies).values,
+            np.concatenate([copy.descriptors for copy in copies]),
+            np.array([example.part_checksum for example in corpus.examples], np.uint32),
         )
 
 
 def _object_box(example: Example, corpus: Corpus) -> tuple[float, ...]:
-    boxes = [box for box in example.boxes if box.class_id == example.class_id]
-    if len(boxes) == 1:
-        return boxes[0].x1, boxes[0].y1, boxes[0].x2, boxes[0].y2
+    if example.own_boxes:
+        return example.own_boxes[0]
     return tuple(corpus.store.features(example.image_id, MARGINS).descriptors[0] / STEPS)
-
-
-def build_index(corpus: Corpus, stage: Stage, progress: Progress) -> Postings | Vectors:
-    features = corpus.each_features(stage.extractor, progress)
-    if stage.vocabulary is None:
-        return Vectors.build(features)
-    return Postings.build(stage.vocabulary, features, with_frames=stage.extractor.layout == "keypoints")
 
 
 @dataclass(frozen=True, eq=False)
 class Segment:
     images: Images
-    indexes: Mapping[str, Postings | Vectors]
+    indexes: Mapping[str, Index]
 
     @classmethod
-    def of(cls, corpus: Corpus, stages: Iterable[Stage]) -> "Segment":
-        return cls(
-            Images.of(corpus), {stage.name: build_index(corpus, stage, lambda _: None) for stage in stages}
-        )
+    def of(cls, corpus: Corpus, stages: Iterable["Stage"]) -> "Segment":
+        built = {stage.name: stage.index(corpus, lambda _: None) for stage in stages}
+        return cls(Images.of(corpus), {name: index for name, index in built.items() if index})
 
     def save(self, folder: Path) -> None:
         persistence.save(folder / IMAGES, self.images)
@@ -78,5 +83,6 @@ class Segment:
     @classmethod
     def map(cls, folder: Path, names: Iterable[str]) -> "Segment":
         """Takes the files on trust, as `load` does not."""
-        indexes = {name: persistence.load(folder / name / INDEX, Postings, Vectors) for name in names}
+        indexed = (name for name in names if (folder / name / INDEX).exists())
+        indexes = {name: persistence.load(folder / name / INDEX, Postings, Vectors) for name in indexed}
         return cls(persistence.load(folder / IMAGES, Images), indexes)

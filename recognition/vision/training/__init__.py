@@ -9,11 +9,12 @@ from recognition.vision.errors import TrainingError
 from recognition.vision.features.base import Extractor
 from recognition.vision.features.registry import descriptors
 from recognition.vision.features.stored import extract_stored
-from recognition.vision.model import CASCADE, CLASSIFIER, DETECTOR
+from recognition.vision.model import CASCADE, DETECTOR
 from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, IMAGES
 from recognition.vision.settings import TrainingSettings, is_always_kept
+from recognition.vision.stages.classifier import CLASSIFIER
 from recognition.vision.training import pilot
-from recognition.vision.training.builder import Builder, stage_names
+from recognition.vision.training.builder import Builder
 from recognition.vision.training.pilot import PILOT
 
 __all__ = [
@@ -43,17 +44,15 @@ def extractors(settings: TrainingSettings, images: int = 0) -> list[Extractor]:
 
 def extractors_chosen_by_pilot(folder: Path) -> list[Extractor]:
     cascade = pilot.cascade(folder)
-    return [descriptors()[name] for name in cascade.weighings if name in descriptors()] if cascade else []
+    return [descriptors()[name] for name in cascade.steps if name in descriptors()] if cascade else []
 
 
 def plan(settings: TrainingSettings) -> list[list[Part]]:
     """Rounds, in order. The parts of one round do not depend on each other."""
     trees = [Part(name, f"Indexing {descriptors()[name].title} features", 1) for name in settings.descriptors]
-    classifiers = [name for name in stage_names(settings) if name not in settings.descriptors]
-    learners = [Part(name, "Training the classifier", 4 if name == CLASSIFIER else 1) for name in classifiers]
     return [
         [Part(PILOT, "Choosing what to look for", 0.5)],
-        [*learners, *trees, Part(IMAGES, "Listing the images", 0.1)],
+        [Part(CLASSIFIER, "Training the classifier", 4), *trees, Part(IMAGES, "Listing the images", 0.1)],
         [Part(CASCADE, "Learning what to trust", 4)],
         [Part(DETECTOR, "Learning where things are", 2)],
         [Part(manifest.NAME, "Checking the model", 0.1)],

@@ -5,36 +5,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recognition.vision import manifest, persistence
-from recognition.vision.cascade.classifying import ClassifierStage
-from recognition.vision.classify.classifier import Classifier, HeldOut
 from recognition.vision.classify.pretrained import LearnedEncoder
+from recognition.vision.classify.sampling import group_counts
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.corpus import Corpus, Progress, part_of
-from recognition.vision.features import learned
-from recognition.vision.features.registry import descriptors
-from recognition.vision.model import (
-    CASCADE,
-    CLASSIFIER,
-    DETECTOR,
-    JUDGE,
-    load_cascade,
-    load_segment,
-    load_stage,
-    save_stage,
-)
-from recognition.vision.retrieval.segment import IMAGES, INDEX, Images, build_index
-from recognition.vision.retrieval.stage import Stage
-from recognition.vision.settings import TrainingSettings
+from recognition.vision.features.learned import MEAN_PATCH, Learned
+from recognition.vision.model import CASCADE, DETECTOR, JUDGE, load_cascade, load_stage
+from recognition.vision.networks.weights import WEIGHTS
+from recognition.vision.retrieval.segment import IMAGES, INDEX, Images, Segment
+from recognition.vision.settings import TrainingSettings, is_always_kept
+from recognition.vision.stages.classifier import CLASSIFIER, ClassifierStage
+from recognition.vision.stages.registry import stage_names, stage_type
 from recognition.vision.training import pilot
 from recognition.vision.training.pilot import PILOT
-
-LEARNED_CLASSIFIER = "learned_classifier"
-CLASSIFIER_COST = 10
-
-
-def stage_names(settings: TrainingSettings) -> list[str]:
-    with_learned = [LEARNED_CLASSIFIER] if learned.EXTRACTOR.name in settings.descriptors else []
-    return [*settings.descriptors, CLASSIFIER, *with_learned]
 
 
 @dataclass(frozen=True)
@@ -57,10 +40,8 @@ class Builder:
         }
         if name in special:
             special[name]()
-        elif self._paid_in_pilot(name):
-            {CLASSIFIER: self._classifier, LEARNED_CLASSIFIER: self._learned_classifier}.get(
-                name, lambda: self._tree(name)
-            )()
+        elif self._may_pay(name):
+            self._stage(name)
         self.progress(1)
 
     @property
@@ -75,53 +56,39 @@ class Builder:
             progress = part_of(self.progress, done / len(names), (done + 1) / len(names))
             Builder(corpus, self.settings, self.folder / PILOT, progress).build(name)
 
-    def _paid_in_pilot(self, name: str) -> bool:
-        cascade = pilot.cascade(self.folder)
-        return cascade is None or name in cascade.weighings
+    def _may_pay(self, name: str) -> bool:
+        if is_always_kept(name):
+            return True
+        if cascade := pilot.cascade(self.folder):
+            return name in cascade.steps
+        # Beside a network, a further tree is kept only on the evidence of second photos.
+        has_second_photos = max(group_counts(self.corpus.examples).values(), default=0) > 1
+        return has_second_photos or not WEIGHTS.keys() & set(self.settings.descriptors)
 
     def _images(self) -> None:
         persistence.save(self.folder / IMAGES, Images.of(self.corpus))
 
-    def _tree(self, name: str) -> None:
-        stage = Stage.learn(self.corpus, descriptors()[name], self.settings, part_of(self.progress, 0, 0.2))
-        save_stage(self.folder, stage)
-        index = build_index(self.corpus, stage, part_of(self.progress, 0.5, 1))
-        persistence.save(self.folder / name / INDEX, index)
-
-    def _classifier(self) -> None:
-        from recognition.vision.classify.training import train_classifier
-
-        settings, surf = self.settings, "surf" in self.settings.descriptors
-        if trained := train_classifier(self.corpus, settings.classifier, self.progress, settings.seed, surf):
-            stage = ClassifierStage.of(CLASSIFIER, "Classifier", CLASSIFIER_COST, *trained)
-            persistence.save(self.folder / CLASSIFIER, stage)
-
-    def _learned_classifier(self) -> None:
-        from recognition.vision.classify.training import train_learned_classifier
-
-        self._save_learned(
-            LEARNED_CLASSIFIER, train_learned_classifier(self.corpus, self.progress, self.settings.seed)
-        )
+    def _stage(self, name: str) -> None:
+        if stage := stage_type(name).fit(name, self.corpus, self.settings, part_of(self.progress, 0, 0.6)):
+            stage.save(self.folder / name)
+            if index := stage.index(self.corpus, part_of(self.progress, 0.6, 1)):
+                persistence.save(self.folder / name / INDEX, index)
 
     def _judge(self) -> None:
         from recognition.vision.classify.training import train_classifier
 
-        encoder, seed = LearnedEncoder((learned.MEAN_PATCH,)), self.settings.seed
-        self._save_learned(
-            JUDGE, train_classifier(self.corpus, ClassifierSettings(), lambda _: None, seed, encoder=encoder)
-        )
-
-    def _save_learned(self, name: str, trained: tuple[Classifier, HeldOut] | None) -> None:
-        if trained:
-            stage = ClassifierStage.of(name, "DINOv2 classifier", learned.EXTRACTOR.cost + 1, *trained)
-            persistence.save(self.folder / name, stage)
+        encoder, seed = LearnedEncoder((MEAN_PATCH,)), self.settings.seed
+        if trained := train_classifier(
+            self.corpus, ClassifierSettings(), lambda _: None, seed, encoder=encoder
+        ):
+            ClassifierStage.of(JUDGE, "DINOv2 classifier", Learned.cost, *trained).save(self.folder / JUDGE)
 
     def _cascade(self) -> None:
         from recognition.vision.cascade.design import design
 
         built = self._built_stages()
         stages = [load_stage(self.folder, name) for name in built]
-        cascade = design(self.corpus, stages, load_segment(self.folder, stages), self.settings, self.progress)
+        cascade = design(self.corpus, stages, Segment.map(self.folder, built), self.settings, self.progress)
         if tried := pilot.cascade(self.folder):
             dropped = [stage for stage in tried.summary["stages"] if stage["name"] not in built]
             cascade = replace(
@@ -130,23 +97,35 @@ class Builder:
         persistence.save(self.folder / CASCADE, cascade)
 
     def _detector(self) -> None:
-        cascade = load_cascade(self.folder)
-        if not cascade.kinds:
+        cascade, choice = load_cascade(self.folder), self.settings.capabilities.detector
+        examples = (
+            self.corpus.examples if choice == "on" else self.corpus.subset(cascade.category_images).examples
+        )
+        if choice == "off" or not examples or CLASSIFIER not in cascade.steps:
             return
         from recognition.vision.localize.training import train_detector
 
-        stage, seed = persistence.load(self.folder / CLASSIFIER, ClassifierStage), self.settings.seed
-        if found := train_detector(self.corpus, stage.classifier, stage.held_out, self.progress, seed):
+        stage, seed = ClassifierStage.load(self.folder / CLASSIFIER), self.settings.seed
+        wanted = {each.class_id for example in examples for each in example.boxes} | {
+            e.class_id for e in examples
+        }
+        if found := train_detector(
+            self.corpus, stage.classifier, stage.held_out, self.progress, seed, wanted
+        ):
             persistence.save(self.folder / DETECTOR, found)
-            if LEARNED_CLASSIFIER in cascade.weighings:
+            if Learned.name in cascade.steps:
                 self._judge()
 
     def _seal(self) -> None:
-        kept = list(load_cascade(self.folder).weighings)
+        kept = list(load_cascade(self.folder).steps)
         for name in {PILOT, *self._stage_names}.difference(kept):
             shutil.rmtree(self.folder / name, ignore_errors=True)
-        settings = self.settings.model_dump(mode="json")
-        manifest.seal(self.folder, [IMAGES, CASCADE, DETECTOR, *kept], settings=settings)
+        manifest.seal(
+            self.folder,
+            [IMAGES, CASCADE, DETECTOR, *kept],
+            settings=self.settings.model_dump(mode="json"),
+            weights={name: WEIGHTS[name].sha256 for name in kept if name in WEIGHTS},
+        )
 
     def _built_stages(self) -> list[str]:
         return [name for name in self._stage_names if (self.folder / name).exists()]

@@ -6,13 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from recognition.vision.cascade.fusion import Cascade
+from recognition.vision.classify.sampling import even_sample
 from recognition.vision.corpus import Corpus
 from recognition.vision.model import load_cascade
 
 PILOT = "pilot"
 LARGE = 3000
 SAMPLE = 1200
-PER_CLASS = 30
+# With fewer a class, the sample would understate what a classifier can learn.
+PER_CLASS = 6
 
 
 def is_large(images: int) -> bool:
@@ -25,10 +27,15 @@ def cascade(folder: Path) -> Cascade | None:
 
 
 def sample(corpus: Corpus, seed: int) -> Corpus:
-    """Whole classes, up to a limit each. Those with a second image come first, since they can be tested."""
-    members = defaultdict(list)
-    for row in np.random.default_rng(seed).permutation(len(corpus.examples)).tolist():
-        example = corpus.examples[row]
-        members[example.class_id].append(example.image_id)
-    classes = sorted(members.values(), key=lambda image_ids: len(image_ids) == 1)
-    return corpus.subset([image_id for image_ids in classes for image_id in image_ids[:PER_CLASS]][:SAMPLE])
+    """Always `SAMPLE` images, evenly from as many classes as can have a few each.
+
+    Classes with a second image come first, since they can be tested, and unlabelled images come last.
+    """
+    rng, members = np.random.default_rng(seed), defaultdict(list)
+    for row in rng.permutation(len(corpus.examples)).tolist():
+        members[corpus.examples[row].class_id].append(corpus.examples[row])
+    unlabelled = members.pop(None, [])
+    classes = sorted(members.values(), key=lambda examples: len(examples) == 1)
+    fitting = np.searchsorted(np.cumsum([min(len(examples), PER_CLASS) for examples in classes]), SAMPLE) + 1
+    chosen = even_sample([example for examples in classes[:fitting] for example in examples], SAMPLE, rng)
+    return corpus.subset(example.image_id for example in [*chosen, *unlabelled][:SAMPLE])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from recognition.vision.cascade.classifying import ClassifierStage
+
 from recognition.vision.classify.pretrained import LearnedEncoder
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.classify.training import train_classifier

@@ -1,0 +1,79 @@
+"""Turns a verdict into an answer, under the threshold that was chosen."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from recognition.vision.answer import Answer, Ranked, Reason, Region
+from recognition.vision.cascade.evidence import Evidence
+from recognition.vision.cascade.outlines import outlines
+from recognition.vision.cascade.verdict import Verdict
+from recognition.vision.ranking import best_first
+from recognition.vision.retrieval.catalog import NO_CLASS
+
+
+def answer_of(
+    evidence: Evidence,
+    verdict: Verdict,
+    boxes: list[Region],
+    categories: np.ndarray,
+    background_class: int | None,
+    threshold: float,
+    top: int,
+) -> Answer:
+    catalog = evidence.catalog
+    class_ids, image_ids = catalog.class_ids, catalog.image_ids
+    nameable = catalog.present & (class_ids != background_class)
+    named = nameable & (class_ids != NO_CLASS)
+    ranked = np.flatnonzero(named)[best_first(verdict.order[named], top)]
+    rows, scores = _ranked_images(evidence, verdict, nameable, top)
+    reason: Reason | None = None
+    candidates = ranked[:0]
+    if verdict.confidence < threshold:
+        candidates = verdict.candidates(named, threshold) if named[verdict.leader] else candidates
+        reason = "ambiguous" if len(candidates) else "unconvincing"
+    elif not nameable[verdict.leader]:
+        reason = "background"
+    certain = nameable & (verdict.scores >= threshold)
+    certain[verdict.leader] |= reason in (None, "ambiguous")
+    boxes = _with_their_classes_scores(boxes, verdict.scores, class_ids, threshold)
+    # Another example of a kind says little of where this one is, and a detector's box says more.
+    certain &= ~np.isin(class_ids, [box.class_id for box in boxes if box.class_id is not None])
+    seen = [s for s in verdict.seen if certain[s.subject] and (s.fit.identical or not categories[s.subject])]
+    return Answer(
+        match_class=int(class_ids[verdict.leader]) if named[verdict.leader] and not reason else None,
+        match_image=None if reason else int(image_ids[rows[0]]),
+        reason=reason,
+        confidence=verdict.confidence,
+        classes=[Ranked(int(class_ids[subject]), float(verdict.scores[subject])) for subject in ranked],
+        candidates=class_ids[candidates].tolist(),
+        images=[Ranked(*each) for each in zip(image_ids[rows].tolist(), scores.tolist(), strict=True)],
+        regions=sorted(outlines(evidence, seen, verdict.scores) + boxes, key=lambda region: -region.score),
+        inliers={int(image_ids[s.row]): s.fit.inliers for s in evidence.sightings if s.fit.convincing},
+    )
+
+
+def _with_their_classes_scores(
+    boxes: list[Region], scores: np.ndarray, class_ids: np.ndarray, threshold: float
+) -> list[Region]:
+    """One thing has one confidence: a class's best box has the class's, and no other box has more."""
+    kept, taken = [], set()
+    for box in sorted(boxes, key=lambda box: -box.score):
+        score = float(scores[class_ids == box.class_id][0])
+        kept.append(replace(box, score=min(box.score, score) if box.class_id in taken else score))
+        taken.add(box.class_id)
+    return [box for box in kept if box.score >= threshold]
+
+
+def _ranked_images(
+    evidence: Evidence, verdict: Verdict, nameable: np.ndarray, top: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """An image has its subject's score, less up to half for being unlike the subject's best image."""
+    catalog = evidence.catalog
+    rows = catalog.live_rows[nameable[catalog.owners[catalog.live_rows]]]
+    owners = catalog.owners[rows]
+    best = catalog.best_of_subjects(evidence.image_scores)[owners]
+    shares = (1 + (evidence.image_scores[rows] + 1e-9) / (best + 1e-9)) / 2
+    chosen = best_first(verdict.order[owners] + np.log(shares), top)
+    # Odds set the order, since they still differ where confidences have all reached 1.
+    return rows[chosen], np.minimum.accumulate(verdict.scores[owners[chosen]] * shares[chosen])

@@ -1,0 +1,1 @@
+"""The stages of the cascade. `base` has the protocol that they all follow."""

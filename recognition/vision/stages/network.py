@@ -1,0 +1,147 @@
+"""A pretrained network as a stage."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, cast
+
+import numpy as np
+
+from recognition.vision import persistence
+from recognition.vision.classify.sampling import even_sample
+from recognition.vision.corpus import Corpus, Example, Progress
+from recognition.vision.features.base import Extractor, signed_bytes
+from recognition.vision.features.embedding import Embedder
+from recognition.vision.features.registry import descriptors
+from recognition.vision.features.swatches import SWATCHES
+from recognition.vision.retrieval.vectors import Vectors
+from recognition.vision.settings import TrainingSettings
+from recognition.vision.stages.base import Cues, Prior
+from recognition.vision.stages.gallery import Gallery
+from recognition.vision.stages.names import Names
+from recognition.vision.studio import STAGINGS, are_studio
+
+if TYPE_CHECKING:
+    from recognition.vision.cascade.evidence import Evidence
+
+EXTRACTOR, FITTED = "extractor", "fitted"
+MAX_STAGED = 64
+ENOUGH_PHOTOS = 3
+CATALOGUE_SHARE = 0.25
+# Cues are in tenths of a cosine, from about where a match begins.
+STEP = 0.1
+USUAL_COSINE, USUAL_WHITENED = 0.7, 0.4
+LARGE_CLASS = 16
+MAX_MARGIN = 0.3
+# A right name's cosine is about this share of the right class's, so an unnamed class loses nothing.
+NAME_SHARE = 0.6
+CUES = ("centre", "nearest", "cosine", "lead", "margin", "gap", "part", "side", "size", "name")
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """`staged` is for `Gallery`. `closer` is whether queries get the embedder's closer look."""
+
+    staged: np.ndarray
+    closer: bool
+    names: Names | None
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkStage:
+    embedder: Embedder
+    fitted: Fitted
+
+    @property
+    def name(self) -> str:
+        return self.embedder.name
+
+    @property
+    def title(self) -> str:
+        return self.embedder.title
+
+    @property
+    def cost(self) -> float:
+        return self.embedder.cost
+
+    @property
+    def extractors(self) -> list[Extractor]:
+        return [self.embedder]
+
+    @property
+    def priors(self) -> dict[str, Prior]:
+        priors = {f"{self.name}.{cue}": Prior(0.3, 0.4) for cue in CUES}
+        # Leaving an image out makes its class the smaller one, which trials must not learn from.
+        return priors | {f"{self.name}.size": Prior(0.3, 0.01)}
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {"names": len(self.fitted.names.class_ids) if self.fitted.names else 0}
+
+    @classmethod
+    def fit(cls, name: str, corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Self:
+        embedder, studio = cast(Embedder, descriptors()[name]), _seen_in_a_studio_only(corpus)
+        is_catalogue = len(studio) >= CATALOGUE_SHARE * len(corpus.examples)
+        staged = even_sample(studio, MAX_STAGED if is_catalogue else 0, np.random.default_rng(settings.seed))
+        width = len(embedder.vector(corpus.taught_features(corpus.examples[0], embedder)))
+        residuals = [np.empty((0, width), np.float32)]
+        for done, example in enumerate(staged):
+            progress(done / len(staged))
+            scenes = (corpus.store.features(example.image_id, embedder, each) for each in (None, *STAGINGS))
+            vectors = np.stack([embedder.vector(scene) for scene in scenes])
+            residuals.append(vectors - vectors.mean(axis=0))
+        return cls(embedder, Fitted(np.concatenate(residuals), is_catalogue, Names.fit(corpus, embedder)))
+
+    def index(self, corpus: Corpus, progress: Progress) -> Vectors:
+        rows = []
+        for done, example in enumerate(corpus.examples):
+            progress(done / len(corpus.examples))
+            rows.append(signed_bytes(self.embedder.vector(corpus.taught_features(example, self.embedder))))
+        return Vectors(np.stack(rows))
+
+    def cues(self, evidence: "Evidence") -> Cues:
+        catalog, embedder = evidence.catalog, self.embedder.closer() if self.fitted.closer else self.embedder
+        vector = embedder.vector(evidence.query.extract(embedder))
+        gallery = catalog.learned(self, lambda: Gallery.of(catalog, self.name, self.fitted.staged))
+        by_row, centre = gallery.cosines(vector, catalog)
+        plain = np.concatenate([index.cosines(vector) for index in catalog.indexes(self.name)])
+        evidence.image_scores += np.maximum(by_row, 0) / STEP
+        name = np.zeros(catalog.subjects)
+        if self.fitted.names:
+            cosines, named = self.fitted.names.cosines(vector, catalog)
+            name = named * (cosines - NAME_SHARE * centre)
+        ahead = catalog.lead_over_the_rest(centre)
+        cues = (
+            centre - USUAL_WHITENED,
+            catalog.best_of_subjects(by_row) - USUAL_WHITENED,
+            catalog.best_of_subjects(plain) - USUAL_COSINE,
+            centre - catalog.field_level(centre),
+            ahead.clip(0, MAX_MARGIN),
+            ahead.clip(max=0),
+            *gallery.contrasts(centre, catalog),
+            # A mean of many pictures is nearer to anything like them than one picture is.
+            -STEP * np.log(catalog.sizes.clip(1, LARGE_CLASS)),
+            name,
+        )
+        return {key: cue / STEP for key, cue in zip(self.priors, cues, strict=True)}
+
+    def save(self, folder: Path) -> None:
+        persistence.save(folder / EXTRACTOR, self.embedder)
+        persistence.save(folder / FITTED, self.fitted)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        embedder = persistence.load(folder / EXTRACTOR, type(descriptors()[folder.name]))
+        return cls(embedder, persistence.load(folder / FITTED, Fitted))
+
+
+def _seen_in_a_studio_only(corpus: Corpus) -> list[Example]:
+    """The studio pictures of things that have hardly any ordinary photos."""
+    copies = corpus.each_features(SWATCHES, lambda share: None)
+    pairs = list(
+        zip(corpus.examples, are_studio(np.concatenate([c.descriptors for c in copies])), strict=True)
+    )
+    photos: Counter[int | None] = Counter(
+        each.class_id for each, studio in pairs if not studio and each.class_id is not None
+    )
+    return [each for each, studio in pairs if studio and photos[each.class_id] < ENOUGH_PHOTOS]

@@ -75,32 +75,34 @@ def split(items: Sequence[Item], shots: int, seed: int = 0) -> tuple[list[Item],
     return stored, sorted(set(items).difference(stored))
 
 
+def _by_size(shots: int) -> priors.Situation:
+    return "large" if shots > SMALL_CLASS else "small"
+
+
 def tasks(root: Path) -> Iterator[Task]:
     names = ("catalogue", "grocery", "logos", "beans", "steel", "holidays", "ukbench", "caltech101")
     sets = {name: items_of(root / name / "train") for name in names}
     half = set(sorted(dict(sets["caltech101"]))[::2])
     kinds = [item for item in sets["caltech101"] if item[0] in half]
     shots = {
-        "grocery": (1, 5),
+        "grocery": (1, 3, 5),
         "logos": (1, 8),
-        "beans": (15,),
-        "steel": (2,),
+        "beans": (8, 20),
+        "steel": (2, 6),
         "holidays": (-1,),
         "ukbench": (1,),
     }
     for name, counts in shots.items():
         for count in counts:
-            yield Task(f"{name} {count}", "labelled", *split(sets[name], count))
+            yield Task(f"{name} {count}", _by_size(count), *split(sets[name], count))
     for count in (1, 8):
-        yield Task(f"caltech101 {count}", "labelled", *split(kinds, count))
+        yield Task(f"caltech101 {count}", _by_size(count), *split(kinds, count))
 
     for name, items, classes in (("ukbench", sets["ukbench"], 3), ("caltech101", kinds, 2)):
         stored, others = split(items, 2)
         few = sorted(dict(stored))[5 : 5 + classes]
         asked = [item for n, item in enumerate(others) if item[0] in few or n % (len(others) // 30) == 0]
-        yield Task(
-            f"{name}, {classes} classes", "labelled", [item for item in stored if item[0] in few], asked
-        )
+        yield Task(f"{name}, {classes} classes", "small", [item for item in stored if item[0] in few], asked)
 
     yield Task("catalogue", "studio", sets["catalogue"], sets["grocery"])
     taught, others = split(sets["grocery"], 1)
@@ -187,13 +189,14 @@ def fitted_row(
 def fitted_table(
     trials: dict[priors.Situation, list[list[Trial]]], stages: Sequence[Stage]
 ) -> dict[str, dict]:
-    """For each situation, a row for each choice of stages. All start from a first fit to "labelled"."""
+    """For each situation, a row for each choice of stages. All start from one fit to classes of any size."""
     table: dict[str, dict] = {situation: {} for situation in trials}
     pools = {situation: pooled(of_tasks, stages) for situation, of_tasks in trials.items()}
+    classes = pooled([*trials["large"], *trials["small"]], stages)
     for chosen in (each for count in range(1, len(stages) + 1) for each in combinations(stages, count)):
         names, means, deviations = priors.declared(chosen)
         deviations = np.maximum(deviations, MIN_DEVIATION)
-        means = Regression.of(pools["labelled"], chosen, priors.Priors(names, means, deviations)).weights
+        means = Regression.of(classes, chosen, priors.Priors(names, means, deviations)).weights
         for situation, pool in pools.items():
             unused = [
                 situation == "unlabelled" and name.endswith(OF_CLASSES) for name in [*names, priors.NONE]

@@ -109,6 +109,9 @@ class Recognizer:
                 evidence.add(stage)
                 verdict = Verdict.of(evidence, step)
             is_sure = verdict.confidence >= step.sure and not patient[verdict.leader]
+            is_sure &= all(
+                evidence.query.overlay(each.row, each.fit).relevance == 1 for each in verdict.seen[:1]
+            )
             yield verdict, is_sure or stage is self.stages[-1]
 
     def matched_points(self, picture: Picture, image_id: int) -> MatchedPoints:

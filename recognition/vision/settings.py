@@ -53,7 +53,7 @@ class TrainingSettings(BaseModel):
     descriptors: tuple[str, ...] = Field(
         default_factory=lambda: tuple(name for name in descriptors() if name not in NETWORKS),
         title="Descriptors",
-        description="The kinds of detail to try. Besides SIFT, SURF and the networks, only helpful ones stay.",
+        description="The kinds of detail to try. Besides SIFT, SURF and networks, only helpful ones stay.",
     )
     branching: int = Field(
         default=16, ge=2, le=64, title="Branches", description="How many ways each node of a tree splits."
@@ -99,6 +99,14 @@ class TrainingSettings(BaseModel):
         if not names:
             raise ValueError("Choose at least one descriptor.")
         return tuple(name for name in descriptors() if name in names)
+
+    @property
+    def worth_trying(self) -> tuple[str, ...]:
+        """Beside a network, the further trees mostly learn backgrounds. They are tried if an admin picks some."""
+        further = set(descriptors()).difference(HEAD, NETWORKS)
+        if further <= set(self.descriptors) and set(NETWORKS) & set(self.descriptors):
+            return tuple(filter(is_always_kept, self.descriptors))
+        return self.descriptors
 
     def without(self, *descriptors: str) -> "TrainingSettings":
         kept = tuple(name for name in self.descriptors if name not in descriptors)

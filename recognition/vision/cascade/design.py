@@ -26,14 +26,11 @@ SMALL_SHARE = 0.2
 # Imitations cannot show what a new viewpoint needs. On second photos, this tree helps the most.
 KEPT_IN_DOUBT = "covariance"
 USUAL_GATE = 0.95
+MAX_LOOKALIKES = 0.08
 
 
 def in_cascade_order(stages: Sequence[Stage]) -> list[Stage]:
     return sorted(stages, key=lambda s: (HEAD.index(s.name) if s.name in HEAD else len(HEAD), s.cost))
-
-
-def situation_of(catalog: Catalog) -> Situation:
-    return "studio" if catalog.studio.mean() >= STUDIO_SHARE else "labelled"
 
 
 def design(
@@ -43,9 +40,15 @@ def design(
     catalog = Catalog.of([segment], {example.image_id: example.class_id for example in corpus.examples})
     # A network sees through an imitation far too easily for it to teach anything.
     imitate = not set(NETWORKS) & set(settings.descriptors)
-    trials = Trials(corpus, catalog, stages, settings.scoring).run(settings.seed, progress, imitate)
+    asking = Trials(corpus, catalog, stages, settings.scoring)
+    trials, lookalikes = (
+        asking.run(settings.seed, progress, imitate),
+        asking.share_with_lookalikes(settings.seed),
+    )
     real = [trial for trial in trials if trial.known and not trial.imitated]
-    calibration = Calibration(trials, stages, situation_of(catalog))
+    small: Situation = "studio" if catalog.studio.mean() >= STUDIO_SHARE else "small"
+    small_were_tried = sum(trial.stored <= SMALL_CLASS for trial in real) >= SMALL_SHARE * len(real)
+    calibration = Calibration(trials, stages, small if small_were_tried else "large")
     categories = _categories(corpus, real)
     needed = {stages[0].name, *filter(is_always_kept, settings.descriptors)}
     if (
@@ -63,25 +66,32 @@ def design(
         "trials": sum(trial.known for trial in trials),
         "imitated": sum(trial.known and trial.imitated for trial in trials),
         "categories": len(categories),
+        "lookalikes": lookalikes,
         "stages": [_account(stage, kept, calibration) for stage in stages],
     }
     images = np.array([each.image_id for each in corpus.examples if each.class_id in categories], np.int64)
-    return Cascade(_steps(kept, calibration, trials, settings), images, summary)
+    # Where things share their print, shared points do not settle which of them it is.
+    gates = {"on": USUAL_GATE, "off": NEVER, "auto": NEVER if lookalikes > MAX_LOOKALIKES else None}
+    return Cascade(
+        _steps(
+            kept, calibration, None if small_were_tried else small, gates[settings.capabilities.early_exit]
+        ),
+        images,
+        summary,
+    )
 
 
 def _steps(
-    kept: Sequence[Stage], calibration: Calibration, trials: Sequence[Trial], settings: TrainingSettings
+    kept: Sequence[Stage], calibration: Calibration, untried: Situation | None, gate: float | None
 ) -> dict[str, Step]:
-    sizes = [trial.stored for trial in trials if trial.known]
-    small_were_tried = sum(size <= SMALL_CLASS for size in sizes) >= SMALL_SHARE * len(sizes)
-    gate = {"on": USUAL_GATE, "off": NEVER}.get(settings.capabilities.early_exit)
+    """`untried` is the situation of small classes, if the trials say nothing of them."""
     steps = {}
     for depth, stage in enumerate(kept, 1):
         regression = calibration.regression(kept[:depth])
         fitted = regression.weighing
         steps[stage.name] = Step(
             fitted,
-            small=fitted if small_were_tried else Weighing.of(regression.priors),
+            small=Weighing.of(priors_of(kept[:depth], untried)) if untried else fitted,
             unlabelled=Weighing.of(priors_of(kept[:depth], "unlabelled")),
             sure=gate or calibration.gate(kept[:depth], kept),
         )

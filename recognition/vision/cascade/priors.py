@@ -18,8 +18,8 @@ TABLE = Path(__file__).with_name("priors.json")
 NONE = "none"
 NONE_PRIOR = Prior(4.8, 1.0)
 
-Situation = Literal["labelled", "studio", "unlabelled"]
-"""What a subject is: a class, a class known from studio pictures, or one unlabelled image."""
+Situation = Literal["large", "small", "studio", "unlabelled"]
+"""What a subject is: a class of many photos, of a few, or of studio pictures, or an unlabelled image."""
 
 
 class Priors(NamedTuple):

@@ -28,6 +28,7 @@ FEW_QUERIES = 40
 CANDIDATES_PER_STAGE = 20
 NOT_AMONG_THEM = -1
 AT_ONCE = 32
+LOOKALIKE_SAMPLE, LOOKALIKE_INLIERS = 100, 20
 MANY_STUDIO_PICTURES = 8
 
 
@@ -87,6 +88,19 @@ class Trials:
                 for found in pool.map(attempt, *zip(*islice(waiting, AT_ONCE), strict=True)):
                     trials += found
         return trials
+
+    def share_with_lookalikes(self, seed: int) -> float:
+        """Of the labelled images, how many have many points in common with an image of another class."""
+        labelled = [example for example in self.corpus.examples if example.class_id is not None]
+        found = []
+        for example in even_sample(labelled, LOOKALIKE_SAMPLE, np.random.default_rng(seed)):
+            unlike = np.isin(self.catalog.class_ids, [example.class_id, NO_CLASS])[self.catalog.owners]
+            if not unlike.all():
+                query = Query.stored(self.catalog, self.corpus.store, example.image_id)
+                evidence = Evidence(query, self.catalog.without(unlike), self.scoring)
+                evidence.add(self.stages[0])
+                found.append(any(each.fit.inliers >= LOOKALIKE_INLIERS for each in evidence.sightings))
+        return float(np.mean(found or 0))
 
     def _choose(self, rng: np.random.Generator) -> tuple[list[Example], list[Example]]:
         """The images that can stand for a query, and the labelled ones that cannot."""

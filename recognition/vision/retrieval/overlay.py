@@ -18,7 +18,7 @@ LAB_WEIGHTS = np.array([0.5, 1, 1], np.float32)
 # The Lab distance at which a cell counts as agreeing with a weight of 1/e.
 TOLERANCE = 10.0
 NEAR_BLACK = 4
-MIDDLE = 0.2
+MIDDLE, NEAR_THE_MIDDLE = 0.2, 0.6
 
 
 class Overlay(NamedTuple):
@@ -26,12 +26,19 @@ class Overlay(NamedTuple):
 
     `coverage` is the share of it that the inliers span, `agreement` the share whose colours are the query's,
     and `colour_difference` the mean Lab distance. `middle` falls from 1 as the inliers lie off its middle.
+    `enclosed` is the share of the query that lies inside the stored picture.
     """
 
     coverage: float = 0.0
     agreement: float = 0.0
     colour_difference: float = 0.0
     middle: float = 0.0
+    enclosed: float = 0.0
+
+    @property
+    def relevance(self) -> float:
+        """Low for a neighbour at the stored picture's edge. A crop may come from anywhere in it."""
+        return min(1, max(self.middle / NEAR_THE_MIDDLE, self.enclosed**4))
 
     @classmethod
     def of(cls, images: Images, place: int, query: Picture, fit: Fit) -> "Overlay":
@@ -47,7 +54,9 @@ class Overlay(NamedTuple):
         corners = images.boxes[place].reshape(2, 2) * extent
         offset = (fit.stored.mean(axis=0) - corners.mean(axis=0)) / (corners[1] - corners[0] + 1e-6)
         middle = np.exp(-np.square(offset / MIDDLE).sum() / 2)
-        return cls(min(float(spanned), 1), float(agreement), float(distances.mean()), float(middle))
+        frame = (np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * query.size / max(query.size)).astype(np.float32)
+        enclosed = cv2.intersectConvexConvex(frame, fit.outline)[0] / cv2.contourArea(frame)
+        return cls(*map(float, (min(spanned, 1), agreement, distances.mean(), middle, enclosed)))
 
 
 def _in_box(cells: int, box: np.ndarray) -> np.ndarray:

@@ -32,7 +32,8 @@ def cues(evidence: "Evidence") -> Cues:
     )
     for sighting in reversed(evidence.sightings):
         subject, overlay = sighting.subject, evidence.query.overlay(sighting.row, sighting.fit)
-        inliers[subject] = strength = np.log1p((sighting.fit.inliers - MIN_INLIERS + 1) / 4)
+        inliers[subject] = np.log1p((sighting.fit.inliers - MIN_INLIERS + 1) / 4)
+        strength = inliers[subject] * overlay.relevance
         coverage[subject] = max(coverage[subject], strength * overlay.coverage**0.5)
         agreement[subject] = max(agreement[subject], strength * overlay.agreement)
         middle[subject] = max(middle[subject], strength * overlay.middle)

@@ -16,4 +16,4 @@ def stage_type(name: str) -> type[Stage]:
 
 
 def stage_names(settings: TrainingSettings) -> list[str]:
-    return [*settings.descriptors, CLASSIFIER]
+    return [*settings.worth_trying, CLASSIFIER]

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from recognition.vision import manifest, persistence
 from recognition.vision.classify.pretrained import LearnedEncoder
-from recognition.vision.classify.sampling import group_counts
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.corpus import Corpus, Progress, part_of
 from recognition.vision.features.learned import MEAN_PATCH, Learned
 from recognition.vision.model import CASCADE, DETECTOR, JUDGE, load_cascade, load_stage
 from recognition.vision.networks.weights import WEIGHTS
 from recognition.vision.retrieval.segment import IMAGES, INDEX, Images, Segment
-from recognition.vision.settings import TrainingSettings, is_always_kept
+from recognition.vision.settings import TrainingSettings
 from recognition.vision.stages.classifier import CLASSIFIER, ClassifierStage
 from recognition.vision.stages.registry import stage_names, stage_type
 from recognition.vision.training import pilot
@@ -40,7 +39,7 @@ class Builder:
         }
         if name in special:
             special[name]()
-        elif self._may_pay(name):
+        elif self._paid_in_pilot(name):
             self._stage(name)
         self.progress(1)
 
@@ -56,14 +55,9 @@ class Builder:
             progress = part_of(self.progress, done / len(names), (done + 1) / len(names))
             Builder(corpus, self.settings, self.folder / PILOT, progress).build(name)
 
-    def _may_pay(self, name: str) -> bool:
-        if is_always_kept(name):
-            return True
-        if cascade := pilot.cascade(self.folder):
-            return name in cascade.steps
-        # Beside a network, a further tree is kept only on the evidence of second photos.
-        has_second_photos = max(group_counts(self.corpus.examples).values(), default=0) > 1
-        return has_second_photos or not WEIGHTS.keys() & set(self.settings.descriptors)
+    def _paid_in_pilot(self, name: str) -> bool:
+        cascade = pilot.cascade(self.folder)
+        return cascade is None or name in cascade.steps
 
     def _images(self) -> None:
         persistence.save(self.folder / IMAGES, Images.of(self.corpus))

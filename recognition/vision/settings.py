@@ -102,7 +102,7 @@ class TrainingSettings(BaseModel):
 
     @property
     def worth_trying(self) -> tuple[str, ...]:
-        """Beside a network, the further trees mostly learn backgrounds. They are tried if an admin picks some."""
+        """Beside a network, the further trees mostly learn backgrounds. An admin may still pick some."""
         further = set(descriptors()).difference(HEAD, NETWORKS)
         if further <= set(self.descriptors) and set(NETWORKS) & set(self.descriptors):
             return tuple(filter(is_always_kept, self.descriptors))

@@ -41,8 +41,8 @@ class Pictures(list):
     def picture(self, image_id, side=WORKING_SIDE):
         return self[image_id].within(side)
 
-    def features(self, image_id, extractor):
-        return extractor.extract(self[image_id])
+    def features(self, image_id, extractor, rendering=None):
+        return extractor.extract(rendering.render(self[image_id]) if rendering else self[image_id])
 
 
 def corpus_of(sizes, boxed=(), background=None):

@@ -1,12 +1,30 @@
 import math
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from recognition.vision.cascade.calibration import NEVER, Calibration
-from recognition.vision.cascade.fusion import confidences
-from recognition.vision.cascade.trials import Trial
+from recognition.vision.cascade.calibration import OPEN_SET_CLASSES, Calibration
+from recognition.vision.cascade.fusion import NEVER, confidences
+from recognition.vision.cascade.priors import NONE_PRIOR
+from recognition.vision.cascade.trials import NOT_AMONG_THEM, Trial
+from recognition.vision.stages.base import Prior
+
+
+@dataclass(frozen=True)
+class OneCue:
+    """As much of a stage as calibration reads."""
+
+    name: str
+
+    @property
+    def priors(self):
+        return {f"{self.name}.score": Prior(1.0, 2.0)}
+
+
+def stages(*names):
+    return tuple(map(OneCue, names))
 
 
 def trials_where(strengths, count=400, seed=0):
@@ -19,12 +37,13 @@ def trials_where(strengths, count=400, seed=0):
             stage: {f"{stage}.score": rng.normal(size=10) + strength * known * (np.arange(10) == 0)}
             for stage, strength in strengths.items()
         }
-        trials.append(Trial(cues, 0 if known else -1, known, imitated=False, confirmed=False))
+        class_id = n // 2 % OPEN_SET_CLASSES
+        trials.append(Trial(cues, 0 if known else NOT_AMONG_THEM, class_id, stored=5 * known))
     return trials
 
 
 def calibration_of(trials):
-    return Calibration(trials, {stage: list(cues) for stage, cues in trials[0].cues.items()})
+    return Calibration(trials, stages(*trials[0].cues), "large")
 
 
 def test_confidences_are_a_softmax_with_none():
@@ -34,12 +53,12 @@ def test_confidences_are_a_softmax_with_none():
 
 def test_the_fit_recovers_the_true_log_likelihood_ratio():
     # For N(3, 1) against N(0, 1) the ratio is 3x − 4.5. One subject of ten is right in three trials of four.
-    weights = calibration_of(trials_where({"a": 3}, count=1500)).regression(["a"]).weights
+    weights = calibration_of(trials_where({"a": 3}, count=1500)).regression(stages("a")).weights
     assert weights == pytest.approx([3, 4.5 + math.log(10 / 3)], rel=0.1)
 
 
 def test_the_gradient_is_that_of_the_loss():
-    regression = calibration_of(trials_where({"a": 2, "b": 1}, count=20)).regression(["a", "b"])
+    regression = calibration_of(trials_where({"a": 2, "b": 1}, count=20)).regression(stages("a", "b"))
     at = np.array([1.0, 0.5, 2.0])
     numeric = approx_fprime(at, lambda weights: regression.surprise(weights)[0])
     assert regression.surprise(at)[1] == pytest.approx(numeric, abs=1e-4)
@@ -47,21 +66,21 @@ def test_the_gradient_is_that_of_the_loss():
 
 def test_only_stages_that_help_are_kept_and_they_keep_their_order():
     calibration = calibration_of(trials_where({"head": 1, "weak": 2, "noise": 0, "strong": 3}))
-    assert calibration.paying(["head"]) == ("head", "weak", "strong")
+    assert calibration.paying(stages("head")) == stages("head", "weak", "strong")
 
 
 def test_a_misleading_cue_gets_no_negative_weight():
-    assert calibration_of(trials_where({"a": 3, "b": -2})).regression(["a", "b"]).weights[1] == 0
+    assert calibration_of(trials_where({"a": 3, "b": -2})).regression(stages("a", "b")).weights[1] == 0
 
 
 def test_a_stage_that_is_sometimes_surely_wrong_may_not_end_the_cascade():
     honest = trials_where({"a": 5, "b": 12})
-    assert calibration_of(honest).weighings(["a", "b"])[0].sure == 0.95
+    assert calibration_of(honest).gate(stages("a"), stages("a", "b")) == 0.95
     for trial in honest[:10:2]:
         trial.cues["a"]["a.score"][1] = 12
-    assert calibration_of(honest).weighings(["a", "b"])[0].sure in (0.9995, NEVER)
+    assert calibration_of(honest).gate(stages("a"), stages("a", "b")) in (0.9995, NEVER)
 
 
 def test_without_unknown_things_the_bar_is_never_lowered():
     known = [trial for trial in trials_where({"a": 3}) if trial.known]
-    assert calibration_of(known).weighings(["a"])[0].none == pytest.approx(4.8)
+    assert calibration_of(known).regression(stages("a")).weighing.none == pytest.approx(NONE_PRIOR.mean)

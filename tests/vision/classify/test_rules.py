@@ -1,15 +1,14 @@
 import numpy as np
 import pytest
 from sklearn import linear_model
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 
 from recognition.vision.classify import ridge
-from recognition.vision.classify.discriminant import SHRINKAGE, Discriminant, DiscriminantLearner
+from recognition.vision.classify.discriminant import Discriminant
 from recognition.vision.classify.published import SVM_COST, NaiveBayes, PublishedLearner, chi2_kernel
-from recognition.vision.classify.vectors import unit
+from recognition.vision.classify.vectors import Projection, unit
 
 RNG = np.random.default_rng(0)
 LABELS = np.arange(48) % 4
@@ -52,18 +51,14 @@ def test_one_vs_one_counts_wins(method, classes):
     assert (wins.argmax(axis=1) == theirs.predict(QUERIES)).all()
 
 
-def test_the_discriminant_is_a_cosine_under_the_shrunk_covariance_within_classes():
-    within = LinearDiscriminantAnalysis(store_covariance=True).fit(VECTORS, LABELS)
-    shrunk = within.covariance_ + SHRINKAGE * np.trace(within.covariance_) / 12 * np.eye(12)
-    metric, middle = np.linalg.inv(shrunk), within.means_.mean(axis=0)
-    queries, centres = QUERIES - middle, within.means_ - middle
-    lengths = [np.sqrt(np.diag(each @ metric @ each.T)) for each in (queries, centres)]
-    expected = queries @ metric @ centres.T / np.outer(*lengths)
-    assert Discriminant.fit(VECTORS, LABELS).scores(QUERIES) == pytest.approx(expected, abs=1e-3)
+def test_a_stored_discriminant_gives_cosines_in_its_whitened_space():
+    rule = Discriminant(Projection(np.array([1.0, 1]), np.diag([1, 0.5])), centres=np.eye(2))
+    assert rule.scores(np.array([[4.0, 9]])) == pytest.approx(np.array([[3 / 5, 4 / 5]]))
 
 
 def test_a_class_that_was_left_out_never_leads():
-    scores, unknown = DiscriminantLearner(VECTORS, LABELS).held_out(np.arange(48), lambda _: None)
+    learner = PublishedLearner(VECTORS, LABELS, "linear_svm", "one_vs_all")
+    scores, unknown = learner.held_out(np.arange(48), lambda _: None)
     assert (scores.argmax(axis=1) == LABELS).mean() > 0.7
     assert (unknown.argmin(axis=1) == LABELS).all()
 

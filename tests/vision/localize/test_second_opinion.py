@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from recognition.vision.cascade.classifying import ClassifierStage
 
 from recognition.vision.classify.pretrained import LearnedEncoder
 from recognition.vision.classify.settings import ClassifierSettings
@@ -9,6 +8,7 @@ from recognition.vision.features.learned import MEAN_PATCH
 from recognition.vision.localize import second_opinion
 from recognition.vision.localize.training import train_detector
 from recognition.vision.picture import Picture
+from recognition.vision.stages.classifier import ClassifierStage
 from tests.vision.shapes import FLAG, RING, clutter, corpus_of, draw, unheard
 
 
@@ -18,8 +18,8 @@ def test_a_patch_counts_by_the_share_of_it_that_the_box_covers():
     assert second_opinion.pooled(patches, boxes).ravel().tolist() == [3333, 10.5, 2500]
 
 
+@pytest.mark.networks
 def test_the_network_chooses_the_class_to_scan_for(monkeypatch):
-    pytest.importorskip("transformers", reason="the learned extra is not installed")
     corpus, settings = corpus_of({RING: 12, FLAG: 12}), ClassifierSettings()
     detector = train_detector(corpus, *train_classifier(corpus, settings, unheard), unheard)
     trained = train_classifier(corpus, settings, unheard, encoder=LearnedEncoder((MEAN_PATCH,)))

@@ -19,7 +19,7 @@ class Cost:
     cpu_seconds: float = 0
     peak_bytes: int = 0
 
-    def __add__(self, other: "Cost") -> "Cost":
+    def __add__(self, other: Cost) -> Cost:
         peak = max(self.peak_bytes, other.peak_bytes)
         return Cost(self.seconds + other.seconds, self.cpu_seconds + other.cpu_seconds, peak)
 

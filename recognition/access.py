@@ -1,6 +1,6 @@
 """Who may see, edit and own what. Superusers own every collection."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
@@ -13,7 +13,6 @@ from django.utils import timezone
 from recognition.models import Collection, Image, Import, Job, Membership, Query, Role
 
 Visitor = User | AnonymousUser
-Row = TypeVar("Row", bound=Model)
 
 
 def collections(user: Visitor, role: Role = Role.VIEWER) -> QuerySet[Collection]:
@@ -62,7 +61,7 @@ def get_collection(user: Visitor, pk: int, role: Role = Role.VIEWER) -> Collecti
     return collection
 
 
-def get(user: Visitor, rows: QuerySet[Row], pk: int, role: Role = Role.EDITOR) -> Row:
+def get[Row: Model](user: Visitor, rows: QuerySet[Row], pk: int, role: Role = Role.EDITOR) -> Row:
     """Any row that has a `collection`."""
     row: Any = get_object_or_404(rows.select_related("collection"), pk=pk)
     require(user, row.collection, role)

@@ -46,8 +46,8 @@ class JobKind:
 
     title: str
     queue: Queue
-    run: Callable[["Work"], None]
-    plan: Callable[["Work"], Plan] | None = None
+    run: Callable[[Work], None]
+    plan: Callable[[Work], Plan] | None = None
     tidy: Callable[[], None] | None = None
 
 

@@ -7,7 +7,7 @@ from recognition.models.jobs import Job
 
 
 class ImportManager(models.Manager["Import"]):
-    def get_queryset(self) -> models.QuerySet["Import"]:
+    def get_queryset(self) -> models.QuerySet[Import]:
         """A batch search is private to its sender, so no list of imports may hold one."""
         return super().get_queryset().filter(is_search=False)
 

@@ -89,5 +89,5 @@ class Findings(BaseModel):
     advice: Advice = Advice()
 
     @classmethod
-    def of(cls, report: Report) -> "Findings":
+    def of(cls, report: Report) -> Findings:
         return cls.model_validate(report.findings)

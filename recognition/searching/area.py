@@ -22,7 +22,7 @@ class Part:
     corner: tuple[float, float] = (0, 0)
 
     @classmethod
-    def read(cls, source: Path | BinaryIO, area: Area | None = None) -> "Part":
+    def read(cls, source: Path | BinaryIO, area: Area | None = None) -> Part:
         if area is None:
             picture = decode(source, rough=True)
             return cls(picture, picture.full_size)

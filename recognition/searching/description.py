@@ -63,17 +63,21 @@ def describe_maps(collection: Collection, answer: Answer, part: Part) -> Json:
     return maps
 
 
+def _known(ids: set[int | None]) -> list[int]:
+    return [pk for pk in ids if pk is not None]
+
+
 def _classes(collection: Collection, ids: set[int | None]) -> dict[int | None, Json]:
     # Ordered by name, SQLite would read every class.
-    rows = collection.classes.filter(pk__in=ids - {None}).order_by().values("id", "name", "notes", "link")
+    rows = collection.classes.filter(pk__in=_known(ids)).order_by().values("id", "name", "notes", "link")
     return {row["id"]: dict(row) for row in rows}
 
 
 def _images(collection: Collection, answer: Answer) -> dict[int | None, Json]:
-    ids = {answer.match_image, *(each.id for each in answer.images)} - {None}
+    ids = {answer.match_image, *(each.id for each in answer.images)}
     columns = {"class": "image_class__name", "class_id": "image_class"}
     keys = ("id", "name", "class", "class_id", "width", "height", "extra")
-    rows = collection.images.filter(pk__in=ids).values_list(*(columns.get(key, key) for key in keys))
+    rows = collection.images.filter(pk__in=_known(ids)).values_list(*(columns.get(key, key) for key in keys))
     return {row[0]: dict(zip(keys, row, strict=True)) for row in rows}
 
 

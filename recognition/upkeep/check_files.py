@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TypeVar, cast
+from typing import BinaryIO, cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage, storages
@@ -21,7 +21,6 @@ from recognition.upkeep.findings import Finding
 
 ROWS_AT_ONCE = 1000
 JPEG_END = b"\xff\xd9"
-Row = TypeVar("Row", Image, Query)
 
 
 def findings(quick: bool, advance: Advance) -> Iterator[Finding]:
@@ -120,7 +119,7 @@ def _of_previews() -> Iterator[Finding]:
                 yield Finding(f"The preview {name} is cut short.", remedy, partial(derived.delete, name))
 
 
-def _in_chunks(rows: QuerySet[Row]) -> Iterator[Row]:
+def _in_chunks[Row: (Image, Query)](rows: QuerySet[Row]) -> Iterator[Row]:
     """Holds no cursor open, since reading the files may take hours."""
     rest = rows = rows.order_by("pk")
     while chunk := list(rest[:ROWS_AT_ONCE]):

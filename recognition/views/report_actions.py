@@ -20,7 +20,7 @@ def start(request: Request, pk: int) -> HttpResponse:
     field = forms.ModelChoiceField(collection.versions.all(), required=False)
     try:
         version = field.clean(request.POST.get("version")) or runs.active_version(collection)
-    except (forms.ValidationError, runs.ReportError):
+    except forms.ValidationError, runs.ReportError:
         messages.error(request, "There is no such model to measure. Train the collection first.")
         return redirect("report", pk)
     runs.start(version, request.user, held_out="held_out" in request.POST)
@@ -45,7 +45,7 @@ def set_threshold(request: Request, pk: int) -> HttpResponse:
     try:
         chosen = None if "reset" in request.POST else forms.FloatField().clean(request.POST.get("threshold"))
         runs.set_threshold(collection, chosen)
-    except (forms.ValidationError, runs.ReportError):
+    except forms.ValidationError, runs.ReportError:
         messages.error(request, "A threshold is a number from 0 to 1.")
     else:
         needed = "the trained confidence" if chosen is None else f"a confidence of {chosen:.0%}"

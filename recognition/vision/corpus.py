@@ -81,7 +81,7 @@ class Corpus:
     background_class: int | None = None
     class_names: Mapping[int, str] = field(default_factory=dict)
 
-    def subset(self, image_ids: Iterable[int]) -> "Corpus":
+    def subset(self, image_ids: Iterable[int]) -> Corpus:
         kept = set(image_ids)
         return replace(self, examples=[example for example in self.examples if example.image_id in kept])
 

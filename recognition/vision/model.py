@@ -37,7 +37,7 @@ class Model:
     judge: ClassifierStage | None
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
+    def load(cls, folder: Path) -> Model:
         content = manifest.read(folder)
         if content["format"] == 1:
             stages, cascade = released.load(folder, folder / CASCADE)

@@ -19,10 +19,10 @@ class Picture:
 
     rgb: np.ndarray
     full_size: tuple[int, int]
-    _smaller: dict[int, "Picture"] = field(default_factory=dict, init=False, repr=False)
+    _smaller: dict[int, Picture] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(cls, rgb: np.ndarray) -> "Picture":
+    def of(cls, rgb: np.ndarray) -> Picture:
         return cls(rgb, (rgb.shape[1], rgb.shape[0]))
 
     @property
@@ -38,12 +38,12 @@ class Picture:
         """With an alpha channel, by which a warp shows what lay outside the picture."""
         return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2RGBA)
 
-    def cropped(self, corners: Corners) -> "Picture":
+    def cropped(self, corners: Corners) -> Picture:
         """At least one pixel, however small the part."""
         x1, y1, x2, y2 = np.multiply(corners, self.size * 2)
         return Picture.of(np.ascontiguousarray(self.rgb[int(y1) : math.ceil(y2), int(x1) : math.ceil(x2)]))
 
-    def resized(self, scale: float) -> "Picture":
+    def resized(self, scale: float) -> Picture:
         return Picture(_resized(self.rgb, scale), self.full_size)
 
     def grey_at(self, side: int) -> np.ndarray:
@@ -51,10 +51,10 @@ class Picture:
         side = min(side, max(self.full_size))
         return self.grey if max(self.size) == side else _resized(self.grey, side / max(self.size))
 
-    def mirrored(self) -> "Picture":
+    def mirrored(self) -> Picture:
         return Picture(cv2.flip(self.rgb, 1), self.full_size)
 
-    def within(self, side: int) -> "Picture":
+    def within(self, side: int) -> Picture:
         """This picture, shrunk if need be so that neither side is longer than `side`."""
         if max(self.size) <= side:
             return self

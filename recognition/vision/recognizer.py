@@ -49,12 +49,12 @@ class Recognizer:
         segments: Sequence[Segment] = (),
         background_class: int | None = None,
         unavailable: Collection[str] = (),
-    ) -> "Recognizer":
+    ) -> Recognizer:
         """`classes` maps each image that the collection has now to its class."""
         stages = model.usable_stages(set(unavailable).union(*map(model.indexes_lacking_in, segments)))
         return cls(model, Catalog.of([model.segment, *segments], classes), stages, background_class)
 
-    def without(self, rows: np.ndarray) -> "Recognizer":
+    def without(self, rows: np.ndarray) -> Recognizer:
         """As if the collection did not have the images of this mask over the catalog's rows."""
         return replace(self, catalog=self.catalog.without(rows))
 

@@ -38,7 +38,7 @@ class ClassTokenStage(NetworkStage):
         images = corpus.each_features(self.embedder, progress)
         return Vectors(np.stack([features.descriptors[SUMMARY] for features in images]))
 
-    def cues(self, evidence: "Evidence") -> Cues:
+    def cues(self, evidence: Evidence) -> Cues:
         catalog, token = evidence.catalog, evidence.query.extract(self.embedder).descriptors[SUMMARY]
         found = [index.cosines(token - np.float32(ZERO)) for index in catalog.indexes(self.name)]
         cosines = np.maximum(np.concatenate(found), 0) / STEP

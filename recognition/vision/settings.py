@@ -108,7 +108,7 @@ class TrainingSettings(BaseModel):
             return tuple(filter(is_always_kept, self.descriptors))
         return self.descriptors
 
-    def without(self, *descriptors: str) -> "TrainingSettings":
+    def without(self, *descriptors: str) -> TrainingSettings:
         kept = tuple(name for name in self.descriptors if name not in descriptors)
         return self.model_validate({**dict(self), "descriptors": kept})
 

@@ -42,7 +42,7 @@ class Cutout(NamedTuple):
     opacity: np.ndarray
 
     @classmethod
-    def of(cls, picture: Picture) -> "Cutout":
+    def of(cls, picture: Picture) -> Cutout:
         rgb = picture.within(SIDE).rgb
         backdrop = np.median(rgb[_border(rgb.shape[:2])], axis=0)
         plain = np.pad(cv2.inRange(rgb, backdrop - CUT_LEVELS, backdrop + CUT_LEVELS), 1, constant_values=255)

@@ -85,7 +85,7 @@ class Command(SiteCommand):
                 question = Question.model_validate(run.question)
                 run.delete()
                 raise Ambiguous(question)
-        except (CommandError, ImportRefused):
+        except CommandError, ImportRefused:
             if not existing and not collection.images.exists():
                 collection.delete()
             raise

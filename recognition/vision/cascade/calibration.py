@@ -39,7 +39,7 @@ class Table:
     is_open_set: bool
 
     @classmethod
-    def of(cls, trials: Sequence[Trial], stages: Sequence[Stage]) -> "Table":
+    def of(cls, trials: Sequence[Trial], stages: Sequence[Stage]) -> Table:
         sizes = np.array([trial.candidates for trial in trials], int)
         filled = np.arange(sizes.max(initial=CONTENDERS)) < sizes[:, None]
         cues = {stage.name: {name: np.zeros(filled.shape) for name in stage.priors} for stage in stages}
@@ -69,7 +69,7 @@ class Regression:
     is_open_set: bool
 
     @classmethod
-    def of(cls, table: Table, stages: Sequence[Stage], priors: Priors) -> "Regression":
+    def of(cls, table: Table, stages: Sequence[Stage], priors: Priors) -> Regression:
         merged = {name: cue for stage in stages for name, cue in table.cues[stage.name].items()}
         values = np.stack([merged[name] for name in priors.names], axis=2)
         usual = np.where(table.filled, values @ priors.means[:-1], -np.inf)

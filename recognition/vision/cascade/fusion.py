@@ -26,7 +26,7 @@ class Weighing:
     floors: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, priors: Priors, weights: np.ndarray | None = None) -> "Weighing":
+    def of(cls, priors: Priors, weights: np.ndarray | None = None) -> Weighing:
         *of_cues, none = (priors.means if weights is None else weights).tolist()
         return cls(dict(zip(priors.names, of_cues, strict=True)), none)
 

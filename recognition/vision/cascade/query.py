@@ -42,16 +42,16 @@ class Query:
         self._overlays: dict[Fit, Overlay] = {}
 
     @classmethod
-    def of(cls, catalog: Catalog, picture: Picture) -> "Query":
+    def of(cls, catalog: Catalog, picture: Picture) -> Query:
         return cls(catalog, lambda: picture, lambda extractor: extractor.extract(picture))
 
     @classmethod
-    def stored(cls, catalog: Catalog, store: ImageStore, image_id: int) -> "Query":
+    def stored(cls, catalog: Catalog, store: ImageStore, image_id: int) -> Query:
         query = cls(catalog, partial(store.picture, image_id), partial(store.features, image_id))
         query.image_id = image_id
         return query
 
-    def mirrored(self, stage: "TreeStage") -> "Query | None":
+    def mirrored(self, stage: TreeStage) -> Query | None:
         """The query as seen in a mirror, for this one stage; None if that would take a new extraction."""
         if not isinstance(stage.extractor, Sift):
             return None
@@ -60,23 +60,23 @@ class Query:
         query.is_mirrored = True
         return query
 
-    def features(self, stage: "TreeStage") -> Features:
+    def features(self, stage: TreeStage) -> Features:
         return self.extract(stage.extractor)
 
-    def words(self, stage: "TreeStage", probes: int) -> Words:
+    def words(self, stage: TreeStage, probes: int) -> Words:
         return stage.vocabulary.words(self.features(stage).descriptors, probes)
 
-    def hits(self, stage: "TreeStage") -> Hits:
+    def hits(self, stage: TreeStage) -> Hits:
         if stage not in self._hits:
             self._hits[stage] = self._catalog.hits(stage.name, self.words(stage, PROBES))
         return self._hits[stage]
 
-    def pairs(self, row: int, stages: Sequence["TreeStage"]) -> tuple[np.ndarray, np.ndarray]:
+    def pairs(self, row: int, stages: Sequence[TreeStage]) -> tuple[np.ndarray, np.ndarray]:
         """The stored and the query frames of the hits in one image, closest signatures first."""
         frames = [self.features(stage).frames for stage in stages]
         return pairs_in(row, [self.hits(stage) for stage in stages], frames)
 
-    def fit(self, row: int, stages: Sequence["TreeStage"]) -> Fit | None:
+    def fit(self, row: int, stages: Sequence[TreeStage]) -> Fit | None:
         """`stages` are the keypoint stages that have run so far."""
         if (key := (row, len(stages))) not in self._fits:
             images, place = self._catalog.locate(row)

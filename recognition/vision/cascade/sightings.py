@@ -38,7 +38,7 @@ class Sighting:
         windows = ((1 + corners * share) / 2 * extent for share in (1, 1 / 2, 1 / 4))
         return sum(covered_share(window.astype(np.float32), self.fit.outline) for window in windows)
 
-    def overlaps(self, other: "Sighting") -> bool:
+    def overlaps(self, other: Sighting) -> bool:
         return overlap(self.hull, other.hull)
 
 
@@ -52,7 +52,7 @@ def overlap(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 def look_for(
-    query: Query, stages: Sequence["TreeStage"], catalog: Catalog, image_scores: np.ndarray
+    query: Query, stages: Sequence[TreeStage], catalog: Catalog, image_scores: np.ndarray
 ) -> list[Sighting]:
     """Verifies the best images for as long as they keep being confirmed. Most inliers first."""
     found: list[Sighting] = []

@@ -94,7 +94,8 @@ class Trials:
         labelled = [example for example in self.corpus.examples if example.class_id is not None]
         found = []
         for example in even_sample(labelled, LOOKALIKE_SAMPLE, np.random.default_rng(seed)):
-            unlike = np.isin(self.catalog.class_ids, [example.class_id, NO_CLASS])[self.catalog.owners]
+            class_ids = self.catalog.class_ids[self.catalog.owners]
+            unlike = (class_ids == example.class_id) | (class_ids == NO_CLASS)
             if not unlike.all():
                 query = Query.stored(self.catalog, self.corpus.store, example.image_id)
                 evidence = Evidence(query, self.catalog.without(unlike), self.scoring)

@@ -33,7 +33,7 @@ class Verdict:
         return int(self.order.argmax())
 
     @classmethod
-    def of(cls, evidence: Evidence, step: Step) -> "Verdict":
+    def of(cls, evidence: Evidence, step: Step) -> Verdict:
         catalog = evidence.catalog
         logits, places = step.logits(evidence.cues, catalog), by_place(evidence.sightings)
         # Classes exclude each other, unless they are seen at different places. Unlabelled images never do.
@@ -67,7 +67,7 @@ class Verdict:
         leaders = leaders[self.scores[leaders] >= CANDIDATE_SHARE * self.confidence]
         return leaders if len(leaders) > 1 and self.scores[leaders].sum() >= threshold else leaders[:0]
 
-    def with_boxes(self, boxes: list[Region], catalog: Catalog, threshold: float) -> "Verdict":
+    def with_boxes(self, boxes: list[Region], catalog: Catalog, threshold: float) -> Verdict:
         """A scene may be unlike any class as a whole, and still have sure boxes in it."""
         sure = [box for box in boxes if box.score >= threshold]
         if not sure:

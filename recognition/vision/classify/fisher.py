@@ -28,7 +28,7 @@ class Channel:
     @classmethod
     def fit(
         cls, descriptors: np.ndarray, depth: int, components: int, weight: float, rng: np.random.Generator
-    ) -> "Channel":
+    ) -> Channel:
         projection = Projection.fit(descriptors, depth)
         return cls(projection, Mixture.fit(projection(descriptors), components, rng), weight)
 
@@ -67,7 +67,7 @@ class FisherEncoder:
     colour: Channel
 
     @classmethod
-    def fit(cls, views: Iterable[View], count: int, rng: np.random.Generator) -> "FisherEncoder":
+    def fit(cls, views: Iterable[View], count: int, rng: np.random.Generator) -> FisherEncoder:
         """Learns from `count` views."""
         samples = [
             [some_descriptors(view.patches(source), POINTS // count, rng) for source in SOURCES]

@@ -21,7 +21,7 @@ class Mixture:
     variances: np.ndarray
 
     @classmethod
-    def fit(cls, points: np.ndarray, components: int, rng: np.random.Generator) -> "Mixture":
+    def fit(cls, points: np.ndarray, components: int, rng: np.random.Generator) -> Mixture:
         """Expectation-maximization from random points, by the kernel that encodes pictures."""
         spread = points.var(axis=0) + np.float32(1e-6)
         means = points[rng.choice(len(points), components, replace=len(points) < components)]

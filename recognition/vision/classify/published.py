@@ -34,7 +34,7 @@ class NaiveBayes:
     log_joint: Linear
 
     @classmethod
-    def fit(cls, counts: np.ndarray, labels: np.ndarray) -> "NaiveBayes":
+    def fit(cls, counts: np.ndarray, labels: np.ndarray) -> NaiveBayes:
         """Add-one smoothing, with each class's share of the images as its prior."""
         sizes = np.bincount(labels)
         totals = np.stack([counts[labels == label].sum(axis=0) + 1 for label in range(len(sizes))])

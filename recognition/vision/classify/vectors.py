@@ -19,7 +19,7 @@ class Projection:
     axes: np.ndarray
 
     @classmethod
-    def fit(cls, points: np.ndarray, kept: int) -> "Projection":
+    def fit(cls, points: np.ndarray, kept: int) -> Projection:
         mean = points.mean(axis=0)
         centred = points - mean
         axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :kept]

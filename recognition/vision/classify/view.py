@@ -23,12 +23,12 @@ class View:
         self.scores: dict[object, np.ndarray] = {}
 
     @classmethod
-    def of(cls, picture: Picture, features: Callable[[Extractor], Features] | None = None) -> "View":
+    def of(cls, picture: Picture, features: Callable[[Extractor], Features] | None = None) -> View:
         """`features` lets a caller supply what it has already extracted."""
         return cls(lambda: picture, features)
 
     @classmethod
-    def stored(cls, store: ImageStore, image_id: int) -> "View":
+    def stored(cls, store: ImageStore, image_id: int) -> View:
         return cls(lambda: store.picture(image_id), lambda extractor: store.features(image_id, extractor))
 
     @cached_property

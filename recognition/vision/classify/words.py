@@ -56,7 +56,7 @@ class WordEncoder:
         size: int,
         encoding: Encoding,
         surf: bool,
-    ) -> "WordEncoder":
+    ) -> WordEncoder:
         """Learns up to `size` words from `count` views."""
         sample = np.concatenate(
             [some_descriptors(_patches(view, encoding, surf), POINTS // count, rng) for view in views]

@@ -157,7 +157,7 @@ def _draft(image: Image.Image, side: int, box: tuple[int, int, int, int], rough:
 def _turn(image: Image.Image) -> Turn:
     try:
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-    except (SyntaxError, ValueError):  # damaged metadata does not spoil the pixels
+    except SyntaxError, ValueError:  # damaged metadata does not spoil the pixels
         orientation = 1
     return TURNS.get(orientation, (False, False, False))
 

@@ -27,14 +27,14 @@ class Features:
     extent: tuple[float, float]
 
     @classmethod
-    def from_pixels(cls, frames: np.ndarray, descriptors: np.ndarray, size: tuple[int, int]) -> "Features":
+    def from_pixels(cls, frames: np.ndarray, descriptors: np.ndarray, size: tuple[int, int]) -> Features:
         """Takes frames in pixels of a picture of `size`, where the first pixel's centre is (0, 0)."""
         side = max(size)
         scaled = np.add(frames.reshape(-1, 4), (0.5, 0.5, 0, 0)) / (side, side, side, 1)
         return cls(scaled.astype(np.float32), descriptors, (size[0] / side, size[1] / side))
 
     @classmethod
-    def whole(cls, descriptors: np.ndarray, picture: Picture, rows: int = 1) -> "Features":
+    def whole(cls, descriptors: np.ndarray, picture: Picture, rows: int = 1) -> Features:
         width, height = picture.size
         frames = np.tile([(width - 1) / 2, (height - 1) / 2, max(width, height), 0], rows)
         return cls.from_pixels(frames, descriptors.reshape(rows, -1), picture.size)
@@ -42,7 +42,7 @@ class Features:
     def __len__(self) -> int:
         return len(self.frames)
 
-    def inside(self, boxes: Sequence[Corners]) -> "Features":
+    def inside(self, boxes: Sequence[Corners]) -> Features:
         points, corners = (self.frames[:, :2] / self.extent)[:, None], np.array(boxes)
         kept = ((corners[:, :2] <= points) & (points <= corners[:, 2:])).all(axis=2).any(axis=1)
         return Features(self.frames[kept], self.descriptors[kept], self.extent)
@@ -53,7 +53,7 @@ class Features:
         return header.tobytes() + self.frames.astype("<f4").tobytes() + self.descriptors.tobytes()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Features":
+    def from_bytes(cls, data: bytes) -> Features:
         """Raises `ValueError` if they are cut short."""
         header, body = np.frombuffer(data, HEADER, 1)[0], bytearray(data[HEADER.itemsize :])
         (count, depth), (width, height) = header["shape"].tolist(), header["extent"].tolist()

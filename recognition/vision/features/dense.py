@@ -30,7 +30,7 @@ class Patches(NamedTuple):
     centres: np.ndarray
 
     @classmethod
-    def on_grid(cls, grid: np.ndarray, span: int = 1) -> "Patches":
+    def on_grid(cls, grid: np.ndarray, span: int = 1) -> Patches:
         """From (rows, columns, d) patches that are one cell apart and `span` cells wide."""
         rows, columns, depth = grid.shape
         return cls(grid.reshape(-1, depth), _grid_centres(rows, columns, span))
@@ -40,7 +40,7 @@ class Patches(NamedTuple):
         column, row = np.minimum(np.maximum(self.centres * side, 0), side - 1).astype(np.int64).T
         return row * side + column
 
-    def split(self, side: int) -> list["Patches"]:
+    def split(self, side: int) -> list[Patches]:
         """The patches of each of `side` × `side` cells, as if the cell were the whole picture."""
         cells = self.cells(side)
         order = np.argsort(cells, kind="stable")

@@ -12,7 +12,7 @@ class Embedder(Extractor, Protocol):
     def vector(self, features: Features) -> np.ndarray:
         """The picture's embedding, of length 1."""
 
-    def closer(self) -> "Embedder":
+    def closer(self) -> Embedder:
         """The same embedding, of a query that may hold its thing amid clutter."""
 
     def text_vectors(self, texts: Sequence[str]) -> np.ndarray | None:

@@ -37,7 +37,7 @@ class Learned:
     def vector(self, features: Features) -> np.ndarray:
         return unit(unit(features.descriptors[[SUMMARY, MIDDLE]] - np.float32(ZERO)).ravel())
 
-    def closer(self) -> "Learned":
+    def closer(self) -> Learned:
         return self
 
     def text_vectors(self, texts: Sequence[str]) -> None:

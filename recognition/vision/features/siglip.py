@@ -52,7 +52,7 @@ class Siglip:
     def vector(self, features: Features) -> np.ndarray:
         return features.descriptors[0].view("<f2").astype(np.float32)
 
-    def closer(self) -> "Siglip":
+    def closer(self) -> Siglip:
         return replace(self, zoom=0.7)
 
     def text_vectors(self, texts: Sequence[str]) -> np.ndarray | None:

@@ -30,10 +30,10 @@ class Windows(NamedTuple):
     mirrored: np.ndarray
 
     @classmethod
-    def joined(cls, parts: Sequence["Windows"]) -> "Windows":
+    def joined(cls, parts: Sequence[Windows]) -> Windows:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, rows: np.ndarray) -> "Windows":
+    def take(self, rows: np.ndarray) -> Windows:
         return Windows(*(column[rows] for column in self))
 
 
@@ -52,7 +52,7 @@ class TemplateBank:
     layout: np.ndarray
 
     @classmethod
-    def of(cls, templates: Sequence[Template]) -> "TemplateBank":
+    def of(cls, templates: Sequence[Template]) -> TemplateBank:
         weights, layout = _end_to_end([template.weights for template in templates])
         return cls(weights, np.column_stack([layout, [template.label for template in templates]]))
 
@@ -88,7 +88,7 @@ class Pyramid:
     levels: np.ndarray
 
     @classmethod
-    def of(cls, grey: np.ndarray, mean_cell: np.ndarray, area: float = SCAN_AREA) -> "Pyramid":
+    def of(cls, grey: np.ndarray, mean_cell: np.ndarray, area: float = SCAN_AREA) -> Pyramid:
         base = with_area(grey, area)
         grids = []
         for level in range(round(LEVELS_PER_OCTAVE * math.log2(2 * area / (TEMPLATE_CELLS * CELL**2)) / 2)):

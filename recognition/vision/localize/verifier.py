@@ -25,7 +25,7 @@ class WindowEncoder:
     hog: Channel
 
     @classmethod
-    def fit(cls, windows: Sequence[np.ndarray], rng: np.random.Generator) -> "WindowEncoder":
+    def fit(cls, windows: Sequence[np.ndarray], rng: np.random.Generator) -> WindowEncoder:
         sift, hog = (
             np.concatenate([source.of_grey(w).descriptors for w in windows]) for source in (SIFT, HOG)
         )

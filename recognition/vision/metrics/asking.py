@@ -33,7 +33,7 @@ class Reply:
     """The image of that class that is most like the picture."""
 
     @classmethod
-    def of(cls, answer: Answer) -> "Reply":
+    def of(cls, answer: Answer) -> Reply:
         if not answer.classes:
             return cls()
         best = answer.classes[0]

@@ -29,7 +29,7 @@ class Forest:
     catalog: Catalog
 
     @classmethod
-    def as_published(cls, corpus: Corpus, settings: TrainingSettings, progress: Progress) -> "Forest":
+    def as_published(cls, corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Forest:
         names = [name for name in HEAD if name in settings.descriptors]
         shaped = settings.model_copy(update=SHAPE)
         trees = [

@@ -2,7 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,10 +13,8 @@ from recognition.vision.networks.transformer import Checkpoint, Transformer
 from recognition.vision.networks.weights import WEIGHTS, cache_folder
 from recognition.vision.picture import Picture, made_up_picture
 
-Output = TypeVar("Output")
 
-
-class Network(ABC, Generic[Output]):
+class Network[Output](ABC):
     """`name` is its key in `WEIGHTS`, and `prefix` starts the names of its tensors."""
 
     name: ClassVar[str]

@@ -33,7 +33,7 @@ class Siglip(Network[np.ndarray]):
         self._positions = checkpoint.tensor("embeddings.position_embedding.weight")
         self._gain = checkpoint.affine("post_layernorm")
         parts = (np.split(checkpoint.tensor(f"head.attention.in_proj_{part}"), 3) for part in Affine._fields)
-        query, key, self._value = map(Affine, *parts)
+        query, key, self._value = map(Affine, *parts, strict=True)
         # The head always asks the same question, so its query is folded into its keys.
         asked = query(checkpoint.tensor("head.probe").ravel()).reshape(HEADS, 1, HEAD_WIDTH)
         self._keys = (asked @ key.weight.reshape(HEADS, HEAD_WIDTH, WIDTH))[:, 0] / HEAD_WIDTH**0.5

@@ -15,18 +15,17 @@ LENGTH = 64
 
 def embed_texts(texts: Sequence[str]) -> np.ndarray | None:
     """(texts, d), each of length 1. None without the weights or the tokenizer."""
-    from tokenizers import Tokenizer
+    from tokenizers import Tokenizer, Truncation
 
     weights, vocabulary = WEIGHTS["siglip"].find(), TOKENIZER.find()
     if weights is None or vocabulary is None:
         return None
-    tokenizer, checkpoint = Tokenizer.from_file(str(vocabulary)), Checkpoint(weights, "text_model.")
-    tokenizer.enable_truncation(LENGTH)
+    tokenizer, checkpoint = Tokenizer.from_file(str(vocabulary)).compile(), Checkpoint(weights, "text_model.")
     positions = checkpoint.tensor("embeddings.position_embedding.weight")
     head = checkpoint.affine("head").after(checkpoint.affine("final_layer_norm"))
 
     def embedded(text: str) -> np.ndarray:
-        ids = tokenizer.encode(text.lower()).ids
+        ids = tokenizer.encode(text.lower(), truncation=Truncation(max_length=LENGTH)).ids
         return checkpoint.rows("embeddings.token_embedding.weight", ids) + positions
 
     session = open_session(

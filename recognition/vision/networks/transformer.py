@@ -20,10 +20,10 @@ class Affine(NamedTuple):
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         return (inputs * self.weight if self.weight.ndim == 1 else inputs @ self.weight.T) + self.bias
 
-    def after(self, gain: "Affine") -> "Affine":
+    def after(self, gain: Affine) -> Affine:
         return Affine(self.weight * gain.weight, self(gain.bias))
 
-    def scaled(self, factors: np.ndarray) -> "Affine":
+    def scaled(self, factors: np.ndarray) -> Affine:
         return Affine(self.weight * factors[:, None], self.bias * factors)
 
 
@@ -50,7 +50,7 @@ class Checkpoint:
     def __init__(self, path: Path, prefix: str = "") -> None:
         self._path, self._file, self._prefix = path, safe_open(path, "numpy"), prefix
 
-    def within(self, prefix: str) -> "Checkpoint":
+    def within(self, prefix: str) -> Checkpoint:
         return Checkpoint(self._path, self._prefix + prefix)
 
     def tensor(self, name: str) -> np.ndarray:

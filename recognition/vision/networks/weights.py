@@ -36,10 +36,10 @@ class Weights:
     size: int
     setting: str = ""
     file: str = FILE
-    companion: "Weights | None" = None
+    companion: Weights | None = None
 
     @property
-    def files(self) -> list["Weights"]:
+    def files(self) -> list[Weights]:
         return [self, self.companion] if self.companion else [self]
 
     @property

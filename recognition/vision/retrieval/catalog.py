@@ -6,7 +6,7 @@ Scores go to *subjects*: each class is one, and so is each unlabelled image.
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 NO_CLASS = -1
 MASKED = -1
 FIELD = 16
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,7 @@ class Catalog:
     _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(cls, segments: Sequence[Segment], classes: Mapping[int, int | None]) -> "Catalog":
+    def of(cls, segments: Sequence[Segment], classes: Mapping[int, int | None]) -> Catalog:
         """An image that `classes` lacks is masked, and so is one that a later segment has again."""
         image_ids = np.concatenate([segment.images.ids for segment in segments])
         live = np.zeros(len(image_ids), bool)
@@ -58,19 +57,19 @@ class Catalog:
         class_ids = np.append(class_ids, labels[unlabelled])
         return cls(segments, first_rows, image_ids, owners, class_ids, labels=owners, teachers=owners)
 
-    def without(self, rows: np.ndarray) -> "Catalog":
+    def without(self, rows: np.ndarray) -> Catalog:
         """The same subjects, with the rows of this mask left out."""
         return replace(self, owners=np.where(rows, np.int32(MASKED), self.owners))
 
-    def unlearning(self, rows: np.ndarray) -> "Catalog":
+    def unlearning(self, rows: np.ndarray) -> Catalog:
         """The rows of this mask can still be found, but no stage learns from them."""
         return replace(self, teachers=np.where(rows, np.int32(MASKED), self.teachers), _learned={})
 
-    def learned(self, key: Hashable, make: Callable[[], T]) -> T:
+    def learned[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """What a stage has worked out from `teachers`. Masked copies of this catalog share it."""
         return _remembered(self._learned, key, make)
 
-    def derived(self, key: Hashable, make: Callable[[], T]) -> T:
+    def derived[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """What has been worked out from `owners`."""
         return _remembered(self._derived, key, make)
 
@@ -97,7 +96,7 @@ class Catalog:
         return np.concatenate([segment.images.studio for segment in self.segments])
 
     @cached_property
-    def cohorts(self) -> list["Catalog"]:
+    def cohorts(self) -> list[Catalog]:
         """The studio pictures and the other ones apart, if there are both. The larger cohort is first."""
         cohorts = [self.without(self.studio), self.without(~self.studio)]
         return sorted((each for each in cohorts if each.present.any()), key=lambda each: -len(each.live_rows))
@@ -154,7 +153,7 @@ class Catalog:
 
         return self.derived(("features", descriptor), count)
 
-    def leaf_counts(self, descriptor: str) -> tuple["LeafCounts", "LeafCounts"]:
+    def leaf_counts(self, descriptor: str) -> tuple[LeafCounts, LeafCounts]:
         """For the published scorings: by row, and by subject."""
         # SciPy takes a while to import, and the default scoring does without it.
         from recognition.vision.retrieval.published import LeafCounts
@@ -167,7 +166,7 @@ class Catalog:
         return self.derived(("leaves", descriptor), count)
 
 
-def _remembered(memory: dict[Hashable, Any], key: Hashable, make: Callable[[], T]) -> T:
+def _remembered[T](memory: dict[Hashable, Any], key: Hashable, make: Callable[[], T]) -> T:
     if key not in memory:
         memory[key] = make()
     return cast(T, memory[key])

@@ -21,7 +21,7 @@ class Heirs:
     class_ids: np.ndarray
 
     @classmethod
-    def of(cls, image_ids: np.ndarray, learned: np.ndarray, catalog: Catalog) -> "Heirs":
+    def of(cls, image_ids: np.ndarray, learned: np.ndarray, catalog: Catalog) -> Heirs:
         """`learned` is the class that each of `image_ids` had in training."""
         rows = np.flatnonzero(np.isin(catalog.image_ids, image_ids) & (catalog.labels >= 0))
         then = dict(zip(image_ids.tolist(), learned.tolist(), strict=True))

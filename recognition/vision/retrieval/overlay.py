@@ -41,7 +41,7 @@ class Overlay(NamedTuple):
         return min(1, max(self.middle / NEAR_THE_MIDDLE, self.enclosed**4))
 
     @classmethod
-    def of(cls, images: Images, place: int, query: Picture, fit: Fit) -> "Overlay":
+    def of(cls, images: Images, place: int, query: Picture, fit: Fit) -> Overlay:
         stored, extent = images.swatches[place].reshape(-1, 3), images.extents[place]
         cells = math.isqrt(len(stored))
         seen, visible = _seen(cells, extent, query.within(256), fit.transform)

@@ -27,11 +27,11 @@ class Hits(NamedTuple):
     distance: np.ndarray
     frame: np.ndarray
 
-    def take(self, which: np.ndarray) -> "Hits":
+    def take(self, which: np.ndarray) -> Hits:
         return Hits(*(column[which] for column in self))
 
     @classmethod
-    def merged(cls, parts: Sequence["Hits"]) -> "Hits":
+    def merged(cls, parts: Sequence[Hits]) -> Hits:
         if len(parts) == 1:
             return parts[0]
         joined = cls(*map(np.concatenate, zip(*parts, strict=True)))
@@ -49,7 +49,7 @@ class Postings:
     counts: np.ndarray
 
     @classmethod
-    def build(cls, vocabulary: Vocabulary, images: Iterable[Features], with_frames: bool) -> "Postings":
+    def build(cls, vocabulary: Vocabulary, images: Iterable[Features], with_frames: bool) -> Postings:
         starts, counts = np.zeros(vocabulary.tree.leaves + 1, np.int64), []
         # Unsorted postings wait on disk, so that a large index is not in memory twice.
         with SpooledTemporaryFile(UNSORTED_BYTES_IN_MEMORY) as unsorted:

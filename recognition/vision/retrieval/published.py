@@ -16,7 +16,7 @@ class LeafCounts:
     d: sparse.csr_array
 
     @classmethod
-    def of_images(cls, parts: Sequence[Postings]) -> "LeafCounts":
+    def of_images(cls, parts: Sequence[Postings]) -> LeafCounts:
         """With each image as a class of its own."""
         blocks = [
             sparse.csr_array(
@@ -27,7 +27,7 @@ class LeafCounts:
         ]
         return cls(sparse.hstack(blocks, format="csr"))
 
-    def merged(self, owners: np.ndarray, classes: int) -> "LeafCounts":
+    def merged(self, owners: np.ndarray, classes: int) -> LeafCounts:
         """Column r is added to class `owners[r]`, or left out if that is -1."""
         kept = np.flatnonzero(owners >= 0)
         ones = np.ones(len(kept), np.float32)

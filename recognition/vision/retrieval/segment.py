@@ -43,7 +43,7 @@ class Images:
         return are_studio(self.swatches)
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Images":
+    def of(cls, corpus: Corpus) -> Images:
         copies = [corpus.store.features(example.image_id, SWATCHES) for example in corpus.examples]
         return cls(
             np.array([example.image_id for example in corpus.examples], np.int64),
@@ -66,7 +66,7 @@ class Segment:
     indexes: Mapping[str, Index]
 
     @classmethod
-    def of(cls, corpus: Corpus, stages: Iterable["Stage"]) -> "Segment":
+    def of(cls, corpus: Corpus, stages: Iterable[Stage]) -> Segment:
         built = {stage.name: stage.index(corpus, lambda _: None) for stage in stages}
         return cls(Images.of(corpus), {name: index for name, index in built.items() if index})
 
@@ -77,11 +77,11 @@ class Segment:
         manifest.seal(folder, [IMAGES, *self.indexes], indexes=list(self.indexes))
 
     @classmethod
-    def load(cls, folder: Path) -> "Segment":
+    def load(cls, folder: Path) -> Segment:
         return cls.map(folder, manifest.read(folder)["indexes"])
 
     @classmethod
-    def map(cls, folder: Path, names: Iterable[str]) -> "Segment":
+    def map(cls, folder: Path, names: Iterable[str]) -> Segment:
         """Takes the files on trust, as `load` does not."""
         indexed = (name for name in names if (folder / name / INDEX).exists())
         indexes = {name: persistence.load(folder / name / INDEX, Postings, Vectors) for name in indexed}

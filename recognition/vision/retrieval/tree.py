@@ -18,7 +18,7 @@ class Tree:
     leaf_of_node: np.ndarray
 
     @classmethod
-    def grow(cls, points: np.ndarray, branching: int, depth: int, min_members: int, seed: int) -> "Tree":
+    def grow(cls, points: np.ndarray, branching: int, depth: int, min_members: int, seed: int) -> Tree:
         """A node of `points` (n, d) splits unless it is at `depth` or has fewer than `min_members`."""
         centres = [np.zeros(points.shape[1], np.float32)]
         first_child = [1]

@@ -30,9 +30,7 @@ class Vocabulary:
     medians: np.ndarray
 
     @classmethod
-    def learn(
-        cls, points: np.ndarray, branching: int, depth: int, min_members: int, seed: int
-    ) -> "Vocabulary":
+    def learn(cls, points: np.ndarray, branching: int, depth: int, min_members: int, seed: int) -> Vocabulary:
         tree = Tree.grow(points, branching, depth, min_members, seed)
         size = max(BITS, points.shape[1])
         rotation = np.linalg.qr(np.random.default_rng(seed).normal(size=(size, size))).Q

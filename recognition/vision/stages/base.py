@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from recognition.vision.settings import TrainingSettings
 if TYPE_CHECKING:
     from recognition.vision.cascade.evidence import Evidence
 
-S = TypeVar("S")
 
 Cues = dict[str, np.ndarray]
 """By name, a number for each subject that means the same in any collection. Higher is likelier."""
@@ -51,21 +50,21 @@ class Stage(Protocol):
         """What the page of a version says about it."""
 
     @classmethod
-    def fit(cls, name: str, corpus: Corpus, settings: TrainingSettings, progress: Progress) -> "Stage | None":
+    def fit(cls, name: str, corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Stage | None:
         """None if the corpus has too little to learn from."""
 
     def index(self, corpus: Corpus, progress: Progress) -> Index | None:
         """None if the stage keeps nothing about each image."""
 
-    def cues(self, evidence: "Evidence") -> Cues:
+    def cues(self, evidence: Evidence) -> Cues:
         """Runs the stage on the query. It may add to the evidence's image scores and sightings too."""
 
     def save(self, folder: Path) -> None: ...
 
     @classmethod
-    def load(cls, folder: Path) -> "Stage": ...
+    def load(cls, folder: Path) -> Stage: ...
 
 
-def only(kind: type[S], stages: Iterable[Stage]) -> list[S]:
+def only[S](kind: type[S], stages: Iterable[Stage]) -> list[S]:
     """For the published schemes, which are defined on trees alone."""
     return [stage for stage in stages if isinstance(stage, kind)]

@@ -75,14 +75,14 @@ class ClassifierStage:
         learned = self.held_out.image_ids, self.held_out.class_ids
         return catalog.learned(self, lambda: Heirs.of(*learned, catalog))
 
-    def cues(self, evidence: "Evidence") -> Cues:
+    def cues(self, evidence: Evidence) -> Cues:
         """A class that the classifier never learned stands at the unknown level."""
         standing = self.standing(self._scores(evidence))
         cue = self.heirs(evidence.catalog).scores(self.classifier.class_ids, standing, missing=0)
         # The gap to the best class lets a classifier rank more sharply than it refuses.
         return {f"{self.name}.score": cue, f"{self.name}.gap": cue - cue[evidence.catalog.present].max()}
 
-    def _scores(self, evidence: "Evidence") -> np.ndarray:
+    def _scores(self, evidence: Evidence) -> np.ndarray:
         """A classifier repeats the labels that it was taught, so for those its cross-validation speaks."""
         for row in np.flatnonzero(self.held_out.image_ids == evidence.query.image_id):
             return (self.held_out.unknown_scores if evidence.as_unknown else self.held_out.scores)[row]

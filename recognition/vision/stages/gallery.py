@@ -35,7 +35,7 @@ class Gallery:
     whitened: Vectors
 
     @classmethod
-    def of(cls, catalog: Catalog, name: str, staged: np.ndarray) -> "Gallery":
+    def of(cls, catalog: Catalog, name: str, staged: np.ndarray) -> Gallery:
         """`staged` is (n, d): how staged scenes of one thing differ from their mean."""
         stored = np.concatenate([index.values for index in catalog.indexes(name)])
         whitening = _whitening(stored, catalog.teachers, staged)

@@ -25,7 +25,7 @@ PRIORS = {
 }
 
 
-def cues(evidence: "Evidence") -> Cues:
+def cues(evidence: Evidence) -> Cues:
     """A shared logo gives inliers but little coverage or agreement, and a neighbour lies off the middle."""
     inliers, coverage, agreement, middle, off_colour, colour = np.zeros(
         (len(PRIORS), evidence.catalog.subjects)
@@ -45,7 +45,7 @@ def cues(evidence: "Evidence") -> Cues:
     return dict(zip(PRIORS, (inliers, coverage, agreement, middle, off_colour, colour), strict=True))
 
 
-def _colour_excess(evidence: "Evidence", place: list[Sighting]) -> dict[int, float]:
+def _colour_excess(evidence: Evidence, place: list[Sighting]) -> dict[int, float]:
     """Among subjects of the same shape, how much worse each one's colours fit than the best one's."""
     alike = [sighting for sighting in place if sighting.fit.inliers >= SAME_SHAPE * place[0].fit.inliers]
     if len({sighting.subject for sighting in alike}) == 1:

@@ -28,7 +28,7 @@ class Names:
     mean: np.ndarray
 
     @classmethod
-    def fit(cls, corpus: Corpus, embedder: Embedder) -> "Names | None":
+    def fit(cls, corpus: Corpus, embedder: Embedder) -> Names | None:
         """None unless most of the small classes have names that describe their pictures."""
         members = defaultdict(list)
         for example in corpus.examples:
@@ -43,7 +43,7 @@ class Names:
         pictures = np.stack([embedder.vector(corpus.taught_features(each, embedder)) for each in examples])
         mean = pictures.mean(axis=0)
 
-        def read(chosen: slice) -> "Names":
+        def read(chosen: slice) -> Names:
             vectors = embedder.text_vectors(texts[chosen])
             if vectors is None:
                 return cls(class_ids[:0], pictures[:0], mean)

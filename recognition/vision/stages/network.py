@@ -99,7 +99,7 @@ class NetworkStage:
             rows.append(signed_bytes(self.embedder.vector(corpus.taught_features(example, self.embedder))))
         return Vectors(np.stack(rows))
 
-    def cues(self, evidence: "Evidence") -> Cues:
+    def cues(self, evidence: Evidence) -> Cues:
         catalog, embedder = evidence.catalog, self.embedder.closer() if self.fitted.closer else self.embedder
         vector = embedder.vector(evidence.query.extract(embedder))
         gallery = catalog.learned(self, lambda: Gallery.of(catalog, self.name, self.fitted.staged))

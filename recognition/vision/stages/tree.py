@@ -81,7 +81,7 @@ class TreeStage:
         ):
             yield features.inside(example.own_boxes) if example.own_boxes else features
 
-    def scores(self, query: "Query", catalog: Catalog, scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, query: Query, catalog: Catalog, scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
         """The score of each subject and of each row."""
         if scoring == "signatures":
             hits, (counts, sizes) = query.hits(self), catalog.feature_counts(self.name)
@@ -92,7 +92,7 @@ class TreeStage:
         by_row, by_subject = catalog.leaf_counts(self.name)
         return by_subject.scores(leaves, scoring), by_row.scores(leaves, scoring)
 
-    def cues(self, evidence: "Evidence") -> Cues:
+    def cues(self, evidence: Evidence) -> Cues:
         catalog = evidence.catalog
         votes, image_scores = self._evened_scores(evidence)
         nearest = catalog.best_of_subjects(image_scores)
@@ -103,7 +103,7 @@ class TreeStage:
             f"{self.name}.image": np.log((nearest / image_level + FLOOR) / (1 + FLOOR)),
         }
 
-    def _evened_scores(self, evidence: "Evidence") -> tuple[np.ndarray, np.ndarray]:
+    def _evened_scores(self, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
         """A photo shares hands, shelves and grain with any other photo, and none with a studio picture.
 
         So where the collection has both, each sort is scored apart, against what is usual for that sort.
@@ -138,7 +138,7 @@ class KeypointStage(TreeStage):
     def index(self, corpus: Corpus, progress: Progress) -> Postings:
         return Postings.build(self.vocabulary, self._taught(corpus, progress), with_frames=True)
 
-    def cues(self, evidence: "Evidence") -> Cues:
+    def cues(self, evidence: Evidence) -> Cues:
         votes = super().cues(evidence)
         evidence.verify_with(self)
         return votes | geometry.cues(evidence)

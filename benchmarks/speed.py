@@ -1,6 +1,6 @@
 """Times building and searching on one set, for Treesight and its peers, in one run.
 
-python -m benchmarks.speed SET [--no-colmap] [--learned] [--every N] [--builds N] [--large-photos FOLDER]
+python -m benchmarks.speed SET [--no-colmap] [--every N] [--builds N] [--large-photos FOLDER]
 """
 
 import argparse
@@ -58,9 +58,8 @@ def compare(options: argparse.Namespace, scratch: Path) -> None:
     for name, peer in list(contenders.items())[1:]:
         beside = f" ({peer.build_seconds / one_core:.2f}× Treesight's time)" if options.builds else ""
         print(f"{name} builds in {peer.build_seconds:.1f} s{beside}")
-    if options.learned:
-        Product(scratch / "learned", learned=True).build(train)
-        contenders["Treesight, learned"] = Contender(treesight, scratch / "learned")
+    Product(scratch / "plain", learned=False).build(train)
+    contenders["Treesight without networks"] = Contender(treesight, scratch / "plain")
     results = race(contenders, queries)
     for name, result in results.items():
         ratios = ", ".join(
@@ -78,7 +77,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("set", type=Path, help="a folder with train/<class>/ and test/<class>/")
     parser.add_argument("--colmap", action=argparse.BooleanOptionalAction, default=True)
-    parser.add_argument("--learned", action="store_true", help="also time the learned stage")
     parser.add_argument("--every", type=int, default=1, help="search with only every Nth test image")
     parser.add_argument("--builds", type=int, default=1, help="time this many on one core and on two")
     parser.add_argument("--large-photos", type=Path, help="time these beside their small copies")

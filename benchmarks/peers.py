@@ -1,13 +1,22 @@
 """The systems that Treesight is measured against. Each is built from images, and names a query's class."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
 
-SIDE = 640
+from recognition.vision import runtime
+from recognition.vision.classify.vectors import unit
+from recognition.vision.networks.dinov2 import DINOV2, Tokens
+from recognition.vision.networks.graph import serialized
+from recognition.vision.networks.network import Network
+from recognition.vision.networks.session import CPU, Session
+from recognition.vision.networks.siglip import SIGLIP
+from recognition.vision.picture import Picture
+
+SIDE, NETWORK_SIDE = 640, 224
 
 
 def upright(path: Path, side: int) -> Image.Image:
@@ -50,29 +59,32 @@ class Colmap:
         self._index.query(self._options, self._extract(query)[1], [])
 
 
-class Dinov2:
-    """facebook/dinov2-small as published, at 224 px in PyTorch, with exact cosine search by FAISS."""
+class Float32[Output]:
+    """A network in float32 on ONNX Runtime, as photo servers run it, with exact cosine search."""
 
-    def __init__(self, images: Sequence[Path]) -> None:
-        import faiss
-        import torch
-        from transformers import AutoModel
-
-        torch.set_num_threads(1)
-        torch.set_grad_enabled(False)
-        self._tensor, self._model = (
-            torch.from_numpy,
-            AutoModel.from_pretrained("facebook/dinov2-small").eval(),
-        )
+    def __init__(
+        self, network: Network[Output], vector: Callable[[Output], np.ndarray], images: Sequence[Path]
+    ) -> None:
+        runtime.prepare()
+        checkpoint = network.checkpoint()
+        network.read_ends(checkpoint)
+        self._network, self._vector = network, vector
+        self._session = Session(serialized(network.transformer(checkpoint), eight_bit=False), CPU)
         self._classes = [path.parent.name for path in images]
-        self._index = faiss.IndexFlatIP(self._model.config.hidden_size)
-        self._index.add(np.concatenate([self._embed(path) for path in images]))
+        self._stored = np.stack([self._embed(path) for path in images])
 
     def _embed(self, path: Path) -> np.ndarray:
-        pixels = np.asarray(upright(path, 224).resize((224, 224), Image.Resampling.BICUBIC)) / 255
-        normalized = ((pixels - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)).astype(np.float32)
-        vector = self._model(self._tensor(normalized.transpose(2, 0, 1)[None])).pooler_output.numpy()
-        return np.asarray(vector / np.linalg.norm(vector))
+        picture = Picture.of(np.asarray(upright(path, NETWORK_SIDE)))
+        outputs = self._session(self._network.embed(picture))
+        return unit(self._vector(self._network.finish(picture, outputs)))
 
     def __call__(self, query: Path) -> str:
-        return self._classes[self._index.search(self._embed(query), 10)[1][0, 0]]
+        return self._classes[int((self._stored @ self._embed(query)).argmax())]
+
+
+def dinov2(images: Sequence[Path]) -> Float32[Tokens]:
+    return Float32(DINOV2, lambda tokens: tokens.summary, images)
+
+
+def siglip(images: Sequence[Path]) -> Float32[np.ndarray]:
+    return Float32(SIGLIP, SIGLIP.pool, images)

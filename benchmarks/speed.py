@@ -12,7 +12,7 @@ from statistics import mean, median
 from PIL import Image, ImageOps
 
 from benchmarks.contenders import Contender, race, treesight
-from benchmarks.peers import SIDE, Colmap, Dinov2
+from benchmarks.peers import SIDE, Colmap, dinov2, siglip
 from benchmarks.product import Product, first_cores
 
 
@@ -52,7 +52,11 @@ def compare(options: argparse.Namespace, scratch: Path) -> None:
     else:
         Product(data).build(train)
     print(f"Index: {index_bytes(data) / len(images) / 1000:.1f} KB an image, vocabularies aside")
-    contenders = {"Treesight": Contender(treesight, data), "DINOv2-small": Contender(Dinov2, images)}
+    contenders = {
+        "Treesight": Contender(treesight, data),
+        "DINOv2-small": Contender(dinov2, images),
+        "SigLIP 2": Contender(siglip, images),
+    }
     if options.colmap:
         contenders["COLMAP"] = Contender(Colmap, images)
     for name, peer in list(contenders.items())[1:]:
@@ -64,7 +68,7 @@ def compare(options: argparse.Namespace, scratch: Path) -> None:
     for name, result in results.items():
         ratios = ", ".join(
             f"{result.milliseconds / results[other].milliseconds:.2f}× {other}'s time"
-            for other in ("Treesight", "DINOv2-small")
+            for other in ("Treesight", "SigLIP 2")
             if other != name
         )
         accuracy = f", top-1 {result.top1(queries):.3f}" if any(result.answers) else ""

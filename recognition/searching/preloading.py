@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from recognition.models import Collection
 from recognition.searching.recognizers import NotSearchable, current
-from recognition.storage.loaded import MODELS_KEPT
+from recognition.storage.loaded import MODELS_KEPT, release_replaced
 from recognition.storage.previews import as_jpeg
 from recognition.vision.decoding import decode
 from recognition.vision.errors import ModelError
@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 def preload(done: set[int]) -> set[int]:
     """Takes the versions that it returned last time. A real search reports any fault, so this does not."""
+    release_replaced()
     trained = Collection.objects.filter(active_version__isnull=False).order_by("-active_version")
     collections = {
         each.active_version_id or 0: each for each in trained.only("name", "active_version")[:MODELS_KEPT]

@@ -1,14 +1,50 @@
 """Models and segments mapped into this process. Loading checks every file, so it is done only on a change."""
 
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+import gc
+import threading
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping
+from pathlib import Path
 
 from recognition import networks
+from recognition.models import Collection, IndexSegment
 from recognition.storage import folders
 from recognition.vision.model import Model, Segment
 from recognition.vision.recognizer import Recognizer
 
 MODELS_KEPT = 16
+
+
+class FolderCache[Value]:
+    """One value for each of the folders last used. A value is made again when its `stamp` differs."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, threading.Lock()
+        self._entries: dict[str, tuple[Hashable, Value]] = {}
+        _caches.append(self)
+
+    def get(self, folder: str, stamp: Hashable, make: Callable[[], Value]) -> Value:
+        entry = self._entries.get(folder)
+        if entry is None or entry[0] != stamp:
+            entry = stamp, make()
+        with self._lock:
+            self._entries.pop(folder, None)
+            self._entries[folder] = entry
+            if len(self._entries) > self._size:
+                del self._entries[next(iter(self._entries))]
+        return entry[1]
+
+    def keep_only(self, wanted: Container[str]) -> int:
+        """Returns how many it dropped."""
+        with self._lock:
+            unwanted = [folder for folder in self._entries if folder not in wanted]
+            for folder in unwanted:
+                del self._entries[folder]
+        return len(unwanted)
+
+
+_caches: list[FolderCache] = []
+_models = FolderCache[Model](MODELS_KEPT)
+_segments = FolderCache[Segment](8 * MODELS_KEPT)
 
 
 def recognizer(
@@ -19,18 +55,25 @@ def recognizer(
 
 
 def model(folder: str) -> Model:
-    return _model(folder, folders.stamp(folder))
+    return _cached(_models, folder, Model.load)
 
 
 def segment(folder: str) -> Segment:
-    return _segment(folder, folders.stamp(folder))
+    return _cached(_segments, folder, Segment.load)
 
 
-@lru_cache(maxsize=MODELS_KEPT)
-def _model(folder: str, stamp: int) -> Model:
-    return Model.load(folders.fetch(folder))
+def release_replaced() -> None:
+    """Lets go of all but the active models and their segments. A search or a job keeps what it is using."""
+    active = Collection.objects.exclude(active_version=None)
+    added = IndexSegment.objects.filter(version__in=active.values("active_version"))
+    wanted = {
+        *active.values_list("active_version__folder", flat=True),
+        *added.values_list("folder", flat=True),
+    }
+    if sum(cache.keep_only(wanted) for cache in _caches):
+        # An idle process makes too little garbage for the collector to come by itself.
+        gc.collect()
 
 
-@lru_cache(maxsize=2 * MODELS_KEPT)
-def _segment(folder: str, stamp: int) -> Segment:
-    return Segment.load(folders.fetch(folder))
+def _cached[Value](cache: FolderCache[Value], folder: str, load: Callable[[Path], Value]) -> Value:
+    return cache.get(folder, folders.stamp(folder), lambda: load(folders.fetch(folder)))

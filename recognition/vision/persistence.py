@@ -1,6 +1,8 @@
 """Stores a dataclass as `.npy` arrays and JSON, and maps it back into memory. Nothing is pickled."""
 
 import json
+import math
+import mmap
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
@@ -36,12 +38,20 @@ def load(folder: Path, *kinds: type) -> Any:
     record = json.loads((folder / RECORD).read_text(encoding="utf-8"))
     kind = {kind.__name__: kind for kind in kinds}[record["kind"]]
     hints = get_type_hints(kind)
-    # Copy-on-write maps share their pages like read-only ones, and spare Numba a second compilation.
-    members: dict[str, Any] = {
-        name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c")) for name in record["arrays"]
-    }
+    members: dict[str, Any] = {name: _map(folder / f"{name}.npy") for name in record["arrays"]}
     for name in record["parts"]:
         members[name] = load(folder / name, *get_args(hints[name]) or [hints[name]])
     for name, value in record["values"].items():
         members[name] = None if value is None else TypeAdapter(hints[name]).validate_python(value)
     return kind(**members)
+
+
+def _map(path: Path) -> np.ndarray:
+    """NumPy's own maps would each hold a descriptor open, and a model has dozens of arrays."""
+    with path.open("rb") as file:
+        np.lib.format.read_magic(file)
+        shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
+        # Copy-on-write maps share their pages like read-only ones, and spare Numba a second compilation.
+        pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY, trackfd=False)
+        values = np.frombuffer(pages, dtype, math.prod(shape), offset=file.tell())
+    return values.reshape(shape, order="F" if is_fortran else "C")

@@ -15,7 +15,7 @@ from recognition.jobs.running import give_back_all, run_step
 from recognition.jobs.work import shutting_down
 from recognition.management.base import SiteCommand
 from recognition.networks import fetching
-from recognition.storage import copies
+from recognition.storage import copies, loaded
 from recognition.training import automatic
 from searchsite import machine, warmup
 from searchsite.celery import STEP_TASK, app
@@ -45,6 +45,7 @@ class Command(SiteCommand):
         def on_ready(**_: object) -> None:
             workers.report_for_duty(name, queues)
             repeat(copies.drop_deleted, copies.INTERVAL_SECONDS, until=shutting_down)
+            repeat(loaded.release_replaced, settings.JOB_HEARTBEAT_SECONDS, until=shutting_down)
             if Queue.TRAINING in queues:
                 repeat(automatic.watch, settings.JOB_HEARTBEAT_SECONDS, until=shutting_down)
                 housekeeping.start(until=shutting_down)

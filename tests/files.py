@@ -4,7 +4,7 @@ import io
 import zipfile
 from functools import cache, partial
 
-from recognition.sources.archives import OpenZips
+from recognition.sources.archives import UTF8_FLAG, OpenZips
 from recognition.sources.files import SourceFile, clean_path
 from recognition.sources.options import ImportOptions
 from recognition.sources.planning import make_plan
@@ -46,7 +46,7 @@ def zipped(contents, encoding=None):
 
     class Member(zipfile.ZipInfo):
         def _encodeFilenameFlags(self):
-            return self.filename.encode(encoding), self.flag_bits
+            return self.filename.encode(encoding), self.flag_bits & ~UTF8_FLAG
 
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:

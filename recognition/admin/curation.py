@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from recognition.admin.base import Listing, links
-from recognition.models.curation import Change, CopyScan, Dismissal, Offer, ReleasedFile
+from recognition.models.curation import Change, CopyScan, Dismissal, MergedClass, Offer, ReleasedFile
 
 
 @admin.register(Change)
@@ -32,6 +32,12 @@ class CopiesAdmin(Listing):
     list_display = ["__str__", "collection", links("collection_id", duplicates="duplicates")]
     list_select_related = ["collection"]
     list_filter = ["collection"]
+
+
+@admin.register(MergedClass)
+class MergedClassAdmin(Listing):
+    list_display = ["__str__", "into"]
+    list_select_related = ["into"]
 
 
 @admin.register(ReleasedFile)

@@ -58,7 +58,8 @@ class Labelling(Schema):
     label_column: str = Field("", max_length=255)
 
     def options(self) -> importing.ImportOptions:
-        return importing.ImportOptions(**self.dict(include=set(importing.ImportOptions.model_fields)))
+        given = self.dict(include=set(importing.ImportOptions.model_fields), exclude_unset=True)
+        return importing.ImportOptions(**given)
 
 
 class Sending(Labelling):
@@ -184,5 +185,5 @@ def list_conflicts(request: Request, collection_id: int) -> QuerySet[ImportFile]
 @router.post("/collections/{int:collection_id}/conflicts/{int:file_id}", response={204: None})
 def settle_conflict(request: Request, collection_id: int, file_id: int, payload: Ruling) -> Status:
     file = get_object_or_404(importing.conflicts(editable(request, collection_id)), pk=file_id)
-    importing.resolve_conflict(file, use_new_label=payload.keep == "new")
+    importing.resolve_conflict(file, payload.keep == "new", request.user)
     return Status(204, None)

@@ -28,6 +28,10 @@ class OfferOut(Schema):
     offered_by: str | None = Field(None, validation_alias="query.user.username")
     created_at: datetime
 
+    @staticmethod
+    def resolve_label(offer: Offer) -> str:
+        return offers.current_label(offer)
+
 
 class Accepting(Input):
     label: str | None = Field(None, alias="class", max_length=255, description="Default: the one offered.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 
+from recognition.curation import naming
 from recognition.curation.editing import editing
 from recognition.curation.errors import CurationError
 from recognition.curation.images import live_ids
@@ -41,6 +42,11 @@ def replace(
         editor.remove(image.boxes.all())
         editor.add(row(image, classes[box.label], box.corners) for box in boxes)
         return editor.done(f"Saved {counted(len(boxes), 'box')} on {image}.")
+
+
+def as_named_today(image: Image, boxes: Sequence[Drawn], shown: naming.Shown) -> list[Drawn]:
+    labels = naming.current_names(image.collection, (box.label for box in boxes), shown)
+    return [Drawn(label, box.corners) for label, box in zip(labels, boxes, strict=True)]
 
 
 def row(image: Image, image_class: ImageClass, corners: Sequence[float]) -> Box:

@@ -1,20 +1,25 @@
 """The changes made to a collection, and undoing them."""
 
+from collections import Counter
 from datetime import timedelta
 
 from django.db import IntegrityError
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from recognition.curation import aftermath
 from recognition.curation.errors import CurationError
 from recognition.curation.record import Edit, Record, batches, ids_among, rows_of
 from recognition.locks import taking_turn
-from recognition.models import Collection, ImageClass
+from recognition.models import Collection, Image, ImageClass
 from recognition.models.curation import Change
 
 KEPT_FOR = timedelta(days=90)
 OVERTAKEN = "That cannot be undone: what it changed has since been changed again, or deleted for good."
+ORIGINALS_GONE = (
+    "That move cannot be undone: what it left in the trash has since been deleted, or lacks labels or boxes "
+    "that the moved images have. Move them back from the other collection."
+)
 CLASS_FIELDS = ("image_class", "background_class")
 
 
@@ -29,10 +34,14 @@ def undo(change: Change) -> int:
     with taking_turn():
         if not Change.objects.filter(pk=change.pk, undone_at=None).update(undone_at=now):
             raise CurationError("That has already been undone.")
+        originals, copies = _moved(record)
+        at_stake = _holdings(Image.objects.all(), copies)
         try:
             left = _reverse(record)
         except IntegrityError as error:
             raise CurationError("That cannot be undone: another class now has the old name.") from error
+        if at_stake - _holdings(Image.objects.live(), originals):
+            raise CurationError(ORIGINALS_GONE)
         for collection in touched:
             collection.mark_changed()
     change.undone_at = now
@@ -74,6 +83,35 @@ def _check_possible(record: Record) -> None:
     }
     if any(len(ids_among(rows_of(table), ids)) < len(ids) for table, ids in needed.items()):
         raise CurationError(OVERTAKEN)
+    if _has_newer_boxes(record):
+        raise CurationError(OVERTAKEN)
+
+
+def _has_newer_boxes(record: Record) -> bool:
+    """The old boxes would lie on top of them, or take their place."""
+    added, today, left = set(record.added.get("Box", [])), record.boxes_today(), record.boxes_left
+    if left is None:
+        replaced_all = "Box" in record.removed and "ImageClass" not in record.removed
+        return replaced_all and today.keys() != added
+    return any(pk not in left or (pk in added and left[pk] != class_id) for pk, class_id in today.items())
+
+
+def _moved(record: Record) -> tuple[list[int], list[int]]:
+    """The ids of a move's originals, which went to the trash, and of the copies that it brought in."""
+    trashings = [edit for edit in record.edits if edit.field == "trashed_at"]
+    originals = [pk for edit in trashings if edit.after for pk in edit.ids]
+    return originals, [pk for edit in trashings if originals and not edit.after for pk in edit.ids]
+
+
+def _holdings(images: QuerySet[Image], ids: list[int]) -> Counter[tuple[str, str]]:
+    """For each file: that it is there, whether it has a class, and how many boxes."""
+    held = Counter[tuple[str, str]]()
+    for part in batches(images.annotate(box_count=Count("boxes")), ids):
+        for file, class_id, boxes in part.values_list("content_hash", "image_class", "box_count"):
+            held |= Counter(
+                {(file, "image"): 1, (file, "class"): int(bool(class_id)), (file, "boxes"): boxes}
+            )
+    return held
 
 
 def _revert(edit: Edit) -> int:
@@ -82,4 +120,5 @@ def _revert(edit: Edit) -> int:
 
 
 def _unused_classes() -> QuerySet[ImageClass]:
-    return ImageClass.objects.filter(images=None, boxes=None, notes="", link="")
+    backgrounds = Collection.objects.exclude(background_class=None).values("background_class")
+    return ImageClass.objects.filter(images=None, boxes=None, notes="", link="").exclude(pk__in=backgrounds)

@@ -6,10 +6,11 @@ from django.core.validators import URLValidator
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from recognition.curation import naming
 from recognition.curation.editing import Editor, checked_name, editing
 from recognition.curation.errors import CurationError
 from recognition.models import Collection, ImageClass
-from recognition.models.curation import Change
+from recognition.models.curation import Change, MergedClass
 from recognition.sources.files import clean_text
 from recognition.sources.plan import counted
 
@@ -18,7 +19,7 @@ MAX_LINK = ImageClass._meta.get_field("link").max_length or 0
 
 
 def named(collection: Collection, name: str) -> ImageClass:
-    if found := collection.classes.filter(name=checked_name(name)).first():
+    if found := naming.find(collection, checked_name(name)):
         return found
     raise CurationError(f"There is no class “{clean_text(name)}”.")
 
@@ -36,6 +37,7 @@ def update(
     with editing(image_class.collection, user) as editor:
         row, old_name = _row(image_class), image_class.name
         if name is not None:
+            naming.bind_waiting(image_class)
             editor.set(row, "name", _free_name(image_class, name))
         if notes is not None:
             editor.set(row, "notes", _checked_notes(notes))
@@ -68,6 +70,9 @@ def merge(source: ImageClass, target: ImageClass, user: User | None = None) -> C
         editor.set(new, "link", target.link or source.link)
         # Were the mark passed on, no search could name the target any more.
         _unmark_background(editor, source)
+        naming.bind_waiting(source)
+        editor.set(source.merged.all(), "into", target.pk)
+        editor.add([MergedClass(former_id=source.pk, into=target)])
         editor.remove(old)
         return editor.done(f"Merged “{source}”, with {counted(count, 'image')}, into “{target}”.")
 
@@ -80,6 +85,7 @@ def delete(image_class: ImageClass, user: User | None = None) -> Change:
         editor.set(image_class.images.all(), "image_class", None)
         _unmark_background(editor, image_class)
         editor.remove(image_class.boxes.all())
+        editor.remove(image_class.merged.all())
         editor.remove(row)
         return editor.done(f"Deleted “{image_class}” and {counted(count, 'image')}.")
 
@@ -99,8 +105,8 @@ def _unmark_background(editor: Editor, image_class: ImageClass) -> None:
 
 def _free_name(image_class: ImageClass, name: str) -> str:
     name = checked_name(name)
-    if image_class.collection.classes.filter(name=name).exclude(pk=image_class.pk).exists():
-        raise CurationError(f"There is already a class “{name}”. To join the two, merge them.")
+    if (holder := naming.find(image_class.collection, name)) and holder != image_class:
+        raise CurationError(f"There is already a class “{holder}”. To join the two, merge them.")
     return name
 
 

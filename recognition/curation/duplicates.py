@@ -71,6 +71,8 @@ def waiting(collection: Collection) -> list[list[int]]:
 def dismiss(collection: Collection, image_ids: Iterable[int], user: User | None = None) -> Change:
     with editing(collection, user) as editor:
         ids = live_ids(collection, image_ids)
+        if any(set(kept) >= set(ids) for kept in collection.dismissals.values_list("image_ids", flat=True)):
+            raise CurationError("These are all being kept already.")
         editor.add([Dismissal(collection=collection, image_ids=ids)])
         return editor.done(f"Kept {counted(len(ids), 'image')} that look alike.")
 

@@ -8,7 +8,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
 
-from recognition.curation import aftermath
+from recognition.curation import aftermath, naming
 from recognition.curation.errors import CurationError
 from recognition.curation.record import Edit, Record, batches, rows_of
 from recognition.locks import taking_turn
@@ -65,13 +65,14 @@ class Editor:
     def class_named(self, name: str) -> ImageClass:
         """Makes the class if there is none."""
         name = checked_name(name)
-        found = self.collection.classes.filter(name=name).first()
+        found = naming.find(self.collection, name)
         if found is None:
             found = ImageClass(collection=self.collection, name=name)
             self.add([found])
         return found
 
     def done(self, summary: str, destination: Collection | None = None) -> Change:
+        self.record.boxes_left = self.record.boxes_today()
         return self.collection.changes.create(
             user=self.user,
             summary=summary,

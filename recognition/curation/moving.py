@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from recognition.curation import aftermath
+from recognition.curation import aftermath, naming
 from recognition.curation.editing import Editor, editing
 from recognition.curation.errors import CurationError
 from recognition.curation.images import live_ids
@@ -70,6 +70,8 @@ def _counterparts(
     """For each class, the one of that name in the destination, made if need be."""
     own = [each for each in editor.collection.classes.all() if each.pk in ids]
     theirs = {each.name: each for each in destination.classes.all()}
+    respelt = naming.spellings(destination, (each.name for each in own))
+    theirs |= {name: theirs[spelling] for name, spelling in respelt.items()}
     missing = {
         each.name: ImageClass(collection=destination, name=each.name, notes=each.notes, link=each.link)
         for each in own

@@ -4,12 +4,12 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from recognition.curation import boxes
+from recognition.curation import boxes, naming
 from recognition.curation.editing import Editor, checked_name, editing
 from recognition.curation.errors import CurationError
 from recognition.curation.images import set_class
 from recognition.locks import taking_turn
-from recognition.models import Collection, Image, Query
+from recognition.models import Collection, Image, ImageClass, Query
 from recognition.models.curation import Change, Offer
 from recognition.models.queries import expiry
 from recognition.sources.files import clean_text
@@ -32,13 +32,16 @@ def offer(query: Query, right: bool, label: str = "") -> Offer:
     if right and not answer["matched"]:
         raise CurationError("There was no match, so say what the photo shows.")
     if right:
-        # The class may have been renamed since the search.
-        matched = query.collection.classes.filter(pk=answer["match_class_id"]).first()
-        label = matched.name if matched else ""
+        label, matched = "", answer["match_class_id"]
+        named = naming.successors(query.collection, [matched]).get(matched)
+    else:
+        label = clean_text(label) and checked_name(label)
+        named = naming.find(query.collection, label)
     values = {
         "was_right": right,
         "answered": answer["match"] or (answer["match_image"] or {}).get("name", ""),
-        "label": checked_name(label) if clean_text(label) else "",
+        "label": named.name if named else label,
+        "class_id": named.pk if named else None,
         "area": query.area,
     }
     with taking_turn():
@@ -55,30 +58,70 @@ def withdraw(query: Query) -> None:
 
 def waiting(collection: Collection) -> QuerySet[Offer]:
     offers = Offer.objects.filter(query__collection=collection, query__expires_at__gt=timezone.now())
-    return offers.filter(state=Offer.State.WAITING).select_related("query__user").defer("query__answer")
+    return (
+        offers.filter(state=Offer.State.WAITING)
+        .select_related("query__user", "query__collection")
+        .defer("query__answer")
+    )
+
+
+def current_label(offer: Offer) -> str:
+    """What the offered class is called today. Empty if it has been deleted."""
+    if offer.class_id is None:
+        return offer.label
+    named = class_of(offer)
+    return named.name if named else ""
+
+
+def class_of(offer: Offer) -> ImageClass | None:
+    return naming.successors(offer.query.collection, [offer.class_id]).get(offer.class_id)
 
 
 def accept(offer: Offer, label: str | None = None, user: User | None = None) -> Change:
     """Adds the photo, under `label` or else the one offered. A searched part becomes a box."""
-    label = clean_text(offer.label if label is None else label)
     new = _examined(offer.query)
     with editing(offer.query.collection, user) as editor:
         _decide(editor, offer, Offer.State.ACCEPTED)
+        label = clean_text(current_label(offer) if label is None else label)
         image = _stored(offer.query, new)
-        editor.set(Image.objects.all(), "trashed_at", None, [image.pk])
-        if not label:
-            return editor.done(f"Added {image}, unlabelled.")
-        image_class = editor.class_named(label)
-        set_class(editor, [image.pk], image_class.pk)
-        if offer.area:
-            editor.add([boxes.row(image, image_class, offer.area)])
-        return editor.done(f"Added {image} to “{image_class}”.")
+        if not editor.set(Image.objects.all(), "trashed_at", None, [image.pk]):
+            return editor.done(_complete(editor, image, label, offer.area))
+        if label:
+            return editor.done(f"Added {image} to “{_label(editor, image, label, offer.area)}”.")
+        kept = image.image_class
+        return editor.done(f"Added {image} to “{kept}”." if kept else f"Added {image}, unlabelled.")
 
 
 def decline(offer: Offer, user: User | None = None) -> Change:
     with editing(offer.query.collection, user) as editor:
         _decide(editor, offer, Offer.State.DECLINED)
         return editor.done("Declined an offered photo.")
+
+
+def _complete(editor: Editor, image: Image, label: str, area: list[float] | None) -> str:
+    """An offer may fill in what a stored image lacks, but overrules nothing. Says what it did."""
+    had = f"The collection already had that photo, as {image}."
+    if label and not image.image_class:
+        return f"{had} It is now labelled “{_label(editor, image, label, area)}”."
+    # A first box would narrow what the image teaches to that box.
+    if label and area and image.boxes.exists() and _add_box(editor, image, label, area):
+        return f"{had} It got one more box."
+    return f"{had} It stays in “{image.image_class}”." if image.image_class else had
+
+
+def _label(editor: Editor, image: Image, label: str, area: list[float] | None) -> ImageClass:
+    image_class = editor.class_named(label)
+    set_class(editor, [image.pk], image_class.pk)
+    if area:
+        _add_box(editor, image, label, area)
+    return image_class
+
+
+def _add_box(editor: Editor, image: Image, label: str, area: list[float]) -> bool:
+    if any(list(box.corners) == list(area) for box in boxes.of(image)):
+        return False
+    editor.add([boxes.row(image, editor.class_named(label), area)])
+    return True
 
 
 def _decide(editor: Editor, offer: Offer, state: str) -> None:

@@ -19,12 +19,25 @@ class Edit(BaseModel):
 
 
 class Record(BaseModel):
-    """A table goes by its model's name. `added` holds ids, and `removed` whole rows."""
+    """A table goes by its model's name. `added` holds ids, and `removed` whole rows.
+
+    `boxes_left` has the class of each box that the change left on the images whose boxes it touched.
+    Release 0.1.0 did not write it.
+    """
 
     format: Literal[1] = 1
     edits: list[Edit] = []
     added: dict[str, list[int]] = {}
     removed: dict[str, list[dict[str, Any]]] = {}
+    boxes_left: dict[int, int] | None = None
+
+    def boxes_today(self) -> dict[int, int]:
+        """The class of each box that those images have now."""
+        images = {box["image_id"] for box in self.removed.get("Box", [])}
+        for part in batches(rows_of("Box"), self.added.get("Box", [])):
+            images.update(part.values_list("image", flat=True))
+        boxes = (rows_of("Box").filter(image__in=part) for part in batches(rows_of("Image"), images))
+        return {pk: class_id for part in boxes for pk, class_id in part.values_list("pk", "image_class")}
 
 
 def rows_of(table: str) -> QuerySet:

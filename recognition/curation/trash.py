@@ -15,12 +15,16 @@ from recognition.models.curation import Change
 from recognition.storage import freeing
 
 
-def empty(collection: Collection) -> int:
-    """Cannot be undone. Returns how many images were deleted."""
+def empty(collection: Collection, seen: int | None = None) -> int:
+    """Cannot be undone. Returns how many images were deleted, which must be the number `seen`, if given."""
     with taking_turn():
         if collection.jobs.active().exists():
             raise CurationError("A job is using this collection's images. Empty the trash when it has ended.")
         ids = list(collection.images.exclude(trashed_at=None).values_list("pk", flat=True))
+        if seen not in (None, len(ids)):
+            raise CurationError(
+                "The trash has changed since you opened it. Look it over, and empty it again."
+            )
         _delete(ids)
     return len(ids)
 

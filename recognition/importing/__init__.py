@@ -1,6 +1,6 @@
 """How files get into a collection: uploads, and folders or zips on the server."""
 
-from recognition.importing.account import conflicts, resolve_conflict, summary
+from recognition.importing.account import conflicts, resolve_conflict, summary, with_current_labels
 from recognition.importing.folders import index_in_place, scanned_folders
 from recognition.importing.uploads import (
     Announced,
@@ -33,4 +33,5 @@ __all__ = [
     "scanned_folders",
     "start_upload",
     "summary",
+    "with_current_labels",
 ]

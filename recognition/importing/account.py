@@ -1,9 +1,16 @@
 """What became of each file, and the conflicts that are left for a person to decide."""
 
-from django.db import transaction
-from django.db.models import Count, F, QuerySet
+from collections.abc import Iterable
 
+from django.contrib.auth.models import User
+from django.db.models import Count, Exists, F, OuterRef, QuerySet
+
+from recognition.curation import naming
+from recognition.curation.editing import editing
+from recognition.curation.images import set_class
 from recognition.models import Collection, Import, ImportFile
+from recognition.models.curation import Change, MergedClass
+from recognition.sources.options import ImportRefused
 
 
 def summary(run: Import) -> dict[str, int]:
@@ -15,21 +22,31 @@ def summary(run: Import) -> dict[str, int]:
 def conflicts(collection: Collection) -> QuerySet[ImportFile]:
     """Pictures that came again under another class: `image` has the one, `label` names the other."""
     waiting = ImportFile.objects.filter(run__collection=collection, is_open=True, image__isnull=False)
+    merged = MergedClass.objects.filter(former_id=OuterRef("class_id"), into=OuterRef("image__image_class"))
     return (
-        waiting.filter(image__trashed_at=None)
+        waiting.filter(~Exists(merged), image__trashed_at=None)
         .exclude(image__image_class__name=F("label"))
+        .exclude(class_id__isnull=False, image__image_class=F("class_id"))
         .select_related("image__image_class")
     )
 
 
-@transaction.atomic
-def resolve_conflict(file: ImportFile, use_new_label: bool) -> None:
-    was_open = ImportFile.objects.filter(pk=file.pk, is_open=True).update(is_open=False)
-    file.is_open = False
-    if not (was_open and use_new_label and (image := file.image)):
-        return
-    new_class, _ = image.collection.classes.get_or_create(name=file.label)
-    image.boxes.filter(image_class=image.image_class).update(image_class=new_class)
-    image.image_class = new_class
-    image.save(update_fields=["image_class"])
-    image.collection.mark_changed()
+def with_current_labels(collection: Collection, files: Iterable[ImportFile]) -> list[tuple[ImportFile, str]]:
+    """Each conflict, with what the class that it came under is called today."""
+    files = list(files)
+    classes = naming.successors(collection, (file.class_id for file in files))
+    return [(file, classes[file.class_id].name if file.class_id in classes else file.label) for file in files]
+
+
+def resolve_conflict(file: ImportFile, use_new_label: bool, user: User | None = None) -> Change:
+    collection = file.run.collection
+    with editing(collection, user) as editor:
+        image = file.image
+        if not (image and editor.set(conflicts(collection).filter(pk=file.pk), "is_open", False)):
+            raise ImportRefused("That conflict has already been settled.")
+        if not use_new_label:
+            return editor.done(f"Kept the label of {image}.")
+        [(_, label)] = with_current_labels(collection, [file])
+        image_class = editor.class_named(label)
+        set_class(editor, [image.pk], image_class.pk)
+        return editor.done(f"Labelled {image} “{image_class}”.")

@@ -13,6 +13,7 @@ from recognition.importing.examining import Examiner
 from recognition.importing.held import HeldImages
 from recognition.importing.recording import Batch
 from recognition.importing.rescan import Rescan
+from recognition.importing.spelling import adopt_spellings
 from recognition.indexing import index_new_images
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
@@ -66,6 +67,7 @@ def _import(work: Work, record: Import) -> None:
         work.save_result(doubts=[doubt.model_dump() for doubt in plan.doubts])
         if not plan.entries:
             raise ImportRefused(_why_empty(plan))
+        adopt_spellings(record.collection, plan)
         _take(work, record, plan.entries, rescan, held)
     with work.committing():
         if rescan:

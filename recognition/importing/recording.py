@@ -81,6 +81,7 @@ class Batch:
         line.image = self._images.get(_key(found))
         if line.outcome == Outcome.CONFLICT:
             line.is_open = (found.content_hash, entry.label) not in self._raised
+            line.class_id = self._classes[entry.label].pk if entry.label in self._classes else None
             self._raised.add((found.content_hash, entry.label))
         if self._rescan:
             self._rescan.saw(found)

@@ -51,20 +51,25 @@ def start_upload(
     options: ImportOptions | None = None,
     is_search: bool = False,
 ) -> Import:
-    """Announcing the same files again gives the same upload, for as long as it is receiving."""
+    """Announcing the same files again gives the same upload, for as long as it is receiving.
+
+    It keeps the options that it was begun with, but for those that are now given anew.
+    """
     check_file_count(len(files))
     paths = [clean_path(file.path) for file in files]
     if not paths or not all(paths):
         raise ImportRefused("Every file needs a name." if paths else "There are no files to upload.")
     listing = repr([(path, file.size, file.modified) for path, file in zip(paths, files, strict=True)])
     with exclusively(f"uploads {collection.pk}"):
-        upload, is_new = Import.with_searches.update_or_create(
+        upload, is_new = Import.with_searches.get_or_create(
             collection=collection,
             is_search=is_search,
             created_by=user,
             listing_hash=hashlib.sha256(listing.encode()).hexdigest(),
-            defaults={"name": _title(paths), "options": (options or ImportOptions()).model_dump()},
+            defaults={"name": _title(paths), "options": ImportOptions().model_dump()},
         )
+        upload.options |= options.model_dump(exclude_unset=True) if options else {}
+        upload.save(update_fields=["options", "active_at"])
         if is_new:
             UploadedFile.objects.bulk_create(
                 UploadedFile(upload=upload, index=index, path=path, size=file.size)

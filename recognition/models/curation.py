@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from recognition.models.collections import Collection
+from recognition.models.collections import Collection, ImageClass
 from recognition.models.queries import Query
 
 
@@ -27,6 +27,19 @@ class Change(models.Model):
         return self.summary
 
 
+class MergedClass(models.Model):
+    """Leads whatever still has the id of a merged class to the class that took it in."""
+
+    former_id = models.BigIntegerField(db_index=True)
+    into = models.ForeignKey(ImageClass, models.CASCADE, related_name="merged")
+
+    class Meta:
+        verbose_name_plural = "merged classes"
+
+    def __str__(self) -> str:
+        return f"Class {self.former_id}"
+
+
 class Offer(models.Model):
     """A query that its owner has marked right or wrong, and so shown to the collection's editors."""
 
@@ -39,6 +52,7 @@ class Offer(models.Model):
     was_right = models.BooleanField()
     answered = models.TextField(blank=True, help_text="What the search said. Empty for no match.")
     label = models.CharField(max_length=255, blank=True, help_text="The class that its owner says it shows.")
+    class_id = models.BigIntegerField(null=True, blank=True, help_text="Of `label`, unless that is new.")
     area = models.JSONField(null=True, blank=True, help_text="The part that was searched.")
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     created_at = models.DateTimeField(auto_now_add=True)

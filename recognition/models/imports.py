@@ -95,6 +95,7 @@ class ImportFile(models.Model):
     outcome = models.CharField(max_length=10, choices=Outcome)
     reason = models.TextField(blank=True)
     label = models.TextField(blank=True, help_text="The class that it came with.")
+    class_id = models.BigIntegerField(null=True, blank=True, help_text="Of a conflict's `label`, unless new.")
     image = models.ForeignKey(Image, models.SET_NULL, null=True, blank=True, related_name="import_files")
     is_open = models.BooleanField(default=False, help_text="A conflict that nobody has decided yet.")
 

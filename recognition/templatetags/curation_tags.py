@@ -6,6 +6,8 @@ from recognition.curation import offers
 from recognition.models import Collection, Query, Role
 
 register = template.Library()
+register.filter(offers.current_label)
+register.filter(offers.class_of)
 
 
 @register.filter

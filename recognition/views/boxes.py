@@ -12,6 +12,7 @@ from recognition.curation import boxes
 from recognition.curation.boxes import Drawn
 from recognition.curation.browsing import View
 from recognition.curation.errors import CurationError
+from recognition.forms.class_names import ShownClasses
 from recognition.models import Image, Role
 from recognition.views.changes import announce
 from recognition.views.http import Request, refusal
@@ -20,18 +21,21 @@ from recognition.views.http import Request, refusal
 class Drawing(BaseModel):
     boxes: list[Drawn]
     seen: list[Drawn]
+    shown: ShownClasses = {}
 
 
 def page(request: Request, pk: int) -> HttpResponse:
     image = access.get_image(request.user, pk, Role.EDITOR)
     shelf = "test" if image.role == Image.Role.TEST else "" if image.image_class else "none"
     previous, following = View(image.collection, shelf, image.image_class).neighbours(image)
+    own = {image.image_class.name: image.image_class.pk} if image.image_class else {}
     context = {
         "collection": image.collection,
         "tab": "images",
         "image": image,
         "choice": "trash" if image.trashed_at else shelf or image.image_class_id,
         "boxes": [asdict(box) for box in boxes.of(image)],
+        "shown": dict(image.boxes.values_list("image_class__name", "image_class")) | own,
         "previous": previous,
         "next": following,
     }
@@ -43,7 +47,10 @@ def save(request: Request, pk: int) -> HttpResponse:
     image = access.get_image(request.user, pk, Role.EDITOR)
     try:
         drawing = Drawing.model_validate_json(request.body)
-        announce(request, boxes.replace(image, drawing.boxes, request.user, drawing.seen))
+        drawn, seen = (
+            boxes.as_named_today(image, each, drawing.shown) for each in (drawing.boxes, drawing.seen)
+        )
+        announce(request, boxes.replace(image, drawn, request.user, seen))
     except ValidationError:
         return refusal("Each box needs a label and four corners.")
     except CurationError as error:

@@ -8,6 +8,8 @@ from django.views.decorators.http import require_POST
 from recognition import access
 from recognition.curation import browsing, classes
 from recognition.curation.errors import CurationError
+from recognition.forms.class_names import class_name_in
+from recognition.forms.stale import Overtaken, own_edits
 from recognition.models import ImageClass, Role
 from recognition.views.changes import announce, back, refusals_shown
 from recognition.views.http import Request, refusal
@@ -35,16 +37,16 @@ def names(request: Request, pk: int) -> HttpResponse:
 def edit(request: Request, pk: int) -> HttpResponse:
     """Answers a script, so that a refusal leaves what was typed in its form."""
     image_class, sent = _get_class(request, pk), request.POST
+    stored = {field: getattr(image_class, field) for field in ("name", "notes", "link")}
+    background = "background" in sent
     try:
         change = classes.update(
             image_class,
             request.user,
-            name=sent.get("name"),
-            notes=sent.get("notes"),
-            link=sent.get("link"),
-            background="background" in sent,
+            background=None if background == ("seen_background" in sent) else background,
+            **own_edits(sent, stored),
         )
-    except CurationError as error:
+    except (CurationError, Overtaken) as error:
         return refusal(error)
     announce(request, change)
     return JsonResponse({})
@@ -54,7 +56,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
 def merge(request: Request, pk: int) -> HttpResponse:
     shown = source = _get_class(request, pk)
     with refusals_shown(request):
-        target = classes.named(source.collection, request.POST.get("name", ""))
+        target = classes.named(source.collection, class_name_in(request.POST, source.collection))
         announce(request, classes.merge(source, target, request.user))
         shown = target
     return (

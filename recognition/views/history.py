@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -16,10 +17,17 @@ from recognition.searching.recognizers import NotSearchable
 from recognition.storage.originals import MissingOriginal
 from recognition.views.changes import back, refusals_shown
 from recognition.views.http import Request, paged
+from recognition.views.results import with_answers
 from recognition.vision.decoding import UnreadableImage
 from recognition.vision.settings import SearchOptions
 
-SHOWN = {"": "All", "matched": "Matched", "unmatched": "No match"}
+AMBIGUOUS = Q(answer__reason="ambiguous")
+FILTERS = {
+    "": ("All", Q()),
+    "matched": ("Matched", Q(answer__matched=True)),
+    "ambiguous": ("One of these", AMBIGUOUS),
+    "unmatched": ("No match", Q(answer__matched=False) & ~AMBIGUOUS),
+}
 
 
 def _members_query(request: Request, pk: UUID) -> Query:
@@ -31,14 +39,15 @@ def _members_query(request: Request, pk: UUID) -> Query:
 def listing(request: Request, pk: int) -> HttpResponse:
     collection, show = access.get_collection(request.user, pk), request.GET.get("show", "")
     own = access.queries(request.user).filter(collection=collection).select_related("offer")
-    shown = own.filter(answer__matched=show == "matched") if show in ("matched", "unmatched") else own
+    page = paged(request, own.filter(FILTERS.get(show, FILTERS[""])[1]), 36)
     context = {
         "collection": collection,
         "tab": "history",
-        "choices": SHOWN,
+        "choices": {key: label for key, (label, _) in FILTERS.items()},
         "show": show,
         "any": own.exists(),
-        "page": paged(request, shown, 36),
+        "page": page,
+        "searches": with_answers(collection, page),
     }
     return render(request, "search/history.html", context)
 

@@ -2,14 +2,15 @@
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
-from django.http import HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from recognition import access
-from recognition.curation import boxes, browsing, images, moving, trash
+from recognition.curation import boxes, browsing, images, moving, naming, trash
 from recognition.curation.browsing import SHELVES, View
 from recognition.curation.errors import CurationError
+from recognition.forms.class_names import class_name_in
 from recognition.forms.ids import id_of
 from recognition.models import Collection, Role
 from recognition.models.curation import Change
@@ -21,6 +22,10 @@ IMAGES_A_PAGE = 60
 CLASSES_A_PAGE = 40
 
 
+class ClassGone(CurationError, Http404):
+    pass
+
+
 def _view(request: Request, collection: Collection, asked: QueryDict) -> View:
     """`class` is a class's id or one of the shelves, and `q` the words to look for."""
     choice, text = asked.get("class", ""), asked.get("q", "")
@@ -28,12 +33,19 @@ def _view(request: Request, collection: Collection, asked: QueryDict) -> View:
         access.require(request.user, collection, Role.EDITOR)
     if choice in SHELVES:
         return View(collection, shelf=choice, text=text)
-    return View(collection, image_class=get_object_or_404(collection.classes, pk=id_of(choice)), text=text)
+    class_id = id_of(choice)
+    if (image_class := naming.successors(collection, [class_id]).get(class_id)) is None:
+        raise ClassGone("That class is no longer there.")
+    return View(collection, image_class=image_class, text=text)
 
 
 def gallery(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk)
-    view, sizes = _view(request, collection, request.GET), browsing.sizes(collection)
+    try:
+        view, sizes = _view(request, collection, request.GET), browsing.sizes(collection)
+    except ClassGone as error:
+        messages.info(request, str(error))
+        return redirect("images", pk)
     editable = access.collections(request.user, Role.EDITOR)
     may_edit = access.may(request.user, collection, Role.EDITOR)
     shelves = {shelf: size for shelf, size in sizes.shelves.items() if may_edit or shelf != "trash"}
@@ -78,8 +90,9 @@ def edit(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def empty_trash(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.OWNER)
+    seen = id_of(request.POST["seen"]) if "seen" in request.POST else None
     with refusals_shown(request):
-        messages.success(request, f"Deleted {counted(trash.empty(collection), 'image')} for good.")
+        messages.success(request, f"Deleted {counted(trash.empty(collection, seen), 'image')} for good.")
     return back(request, "images", pk)
 
 
@@ -99,7 +112,7 @@ def _apply(request: Request, collection: Collection, ids: list[int]) -> Change:
     user = request.user
     match request.POST.get("action"):
         case "relabel":
-            return images.relabel(collection, ids, request.POST.get("name", ""), user)
+            return images.relabel(collection, ids, class_name_in(request.POST, collection), user)
         case "unlabel":
             return images.relabel(collection, ids, None, user)
         case "trash":

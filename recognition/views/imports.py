@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.contrib import messages
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -11,6 +12,7 @@ from django.views.decorators.http import require_POST
 from recognition import access, importing
 from recognition.jobs import control
 from recognition.models import ImportFile, Role
+from recognition.views.changes import announce
 from recognition.views.http import Request, paged
 
 OUTCOME_TONES = {"added": "good", "updated": "good", "conflict": "warning", "failed": "danger"}
@@ -24,28 +26,31 @@ def _refusals_shown(request: Request) -> Iterator[None]:
         messages.error(request, str(error))
 
 
+def _outcome(value: str, count: int, conflicts_are_settled: bool) -> dict[str, object]:
+    label, tone = ImportFile.Outcome(value).label, OUTCOME_TONES.get(value, "plain")
+    if value == ImportFile.Outcome.CONFLICT and conflicts_are_settled:
+        label, tone = "Settled conflict", "plain"
+    return {"value": value, "count": count, "label": label, "tone": tone}
+
+
 def detail(request: Request, pk: int) -> HttpResponse:
     upload = access.get_import(request.user, pk)
     outcome = request.GET.get("outcome", "")
     counts = importing.summary(upload)
     files = upload.files.filter(outcome=outcome) if outcome in counts else upload.files.all()
+    unsettled = importing.conflicts(upload.collection)
+    # A conflict that comes again is open under the import that first raised it.
+    is_unsettled = Exists(unsettled.filter(image=OuterRef("image"), label=OuterRef("label")))
+    is_settled = not upload.files.filter(is_unsettled, outcome=ImportFile.Outcome.CONFLICT).exists()
+    files = files.select_related("image__image_class").annotate(is_unsettled=is_unsettled)
     context = {
         "collection": upload.collection,
         "tab": "upload",
         "upload": upload,
         "outcome": outcome,
-        "outcomes": [
-            {
-                "value": value,
-                "label": label,
-                "count": counts[value],
-                "tone": OUTCOME_TONES.get(value, "plain"),
-            }
-            for value, label in ImportFile.Outcome.choices
-            if counts.get(value)
-        ],
+        "outcomes": [_outcome(value, count, is_settled) for value, count in counts.items()],
         "page": paged(request, files, 50),
-        "conflict_count": importing.conflicts(upload.collection).count(),
+        "conflict_count": unsettled.count(),
     }
     return render(request, "uploads/import.html", context)
 
@@ -76,14 +81,17 @@ def discard(request: Request, pk: int) -> HttpResponse:
 def conflicts(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
     unsettled = importing.conflicts(collection)
-    context = {"collection": collection, "tab": "upload", "page": paged(request, unsettled, 24)}
+    page = paged(request, unsettled, 24)
+    files = importing.with_current_labels(collection, page)
+    context = {"collection": collection, "tab": "upload", "page": page, "files": files}
     return render(request, "uploads/conflicts.html", context)
 
 
 @require_POST
 def settle(request: Request, pk: int, file_pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
-    if file := importing.conflicts(collection).filter(pk=file_pk).first():
-        with _refusals_shown(request):
-            importing.resolve_conflict(file, use_new_label=request.POST.get("keep") == "new")
+    with _refusals_shown(request):
+        if file := ImportFile.objects.filter(run__collection=collection, pk=file_pk).first():
+            use_new = request.POST.get("keep") == "new"
+            announce(request, importing.resolve_conflict(file, use_new, request.user))
     return redirect("conflicts", pk)

@@ -1,19 +1,29 @@
 """What the page of a search's result is made from."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from recognition.forms.search import USUAL_LEVELS, SearchForm
-from recognition.models import Query
+from recognition.models import Collection, Query
+from recognition.searching.renaming import with_current_classes
 from recognition.views.overlay import overlay_of
 
 # Answers kept by an earlier release name no candidates. Those with this much of the leader's score were.
 RIVAL_SHARE = 0.4
 
 
-def found_images(query: Query) -> list[dict[str, Any]]:
+def with_answers(collection: Collection, queries: Iterable[Query]) -> list[tuple[Query, dict[str, Any]]]:
+    """Each query, with its answer under today's class names."""
+    queries = list(queries)
+    return list(
+        zip(queries, with_current_classes(collection, [each.answer for each in queries]), strict=True)
+    )
+
+
+def found_images(collection: Collection, answer: dict[str, Any]) -> list[dict[str, Any]]:
     """The answer's images, but for those deleted since."""
-    found = query.answer["images"]
-    live = query.collection.images.live().filter(pk__in=[image["id"] for image in found])
+    found = answer["images"]
+    live = collection.images.live().filter(pk__in=[image["id"] for image in found])
     kept = set(live.values_list("pk", flat=True))
     return [image for image in found if image["id"] in kept]
 
@@ -36,7 +46,8 @@ def _candidates(classes: list[dict[str, Any]]) -> list[str]:
 
 
 def result_context(query: Query, layer: str = "") -> dict[str, Any]:
-    answer, options, images, layers = query.answer, query.options, found_images(query), _layers(query)
+    [answer] = with_current_classes(query.collection, [query.answer])
+    options, images, layers = query.options, found_images(query.collection, answer), _layers(query)
     outlined = dict.fromkeys(region["class"] for region in answer["regions"])
     layer = layer or ("labels" if options.get("pyramid_levels") else "outlines")
     initial = {

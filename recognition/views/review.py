@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST
 
 from recognition import access
 from recognition.curation import browsing, duplicates, offers
+from recognition.forms.class_names import class_name_in
 from recognition.forms.ids import id_of
 from recognition.jobs import control
 from recognition.models import Role
@@ -41,7 +42,8 @@ def decide(request: Request, pk: int) -> HttpResponse:
     offer = _get_offer(request, pk)
     with refusals_shown(request):
         if request.POST.get("decision") == "accept":
-            announce(request, offers.accept(offer, request.POST.get("name"), request.user))
+            name = class_name_in(request.POST, offer.query.collection) if "name" in request.POST else None
+            announce(request, offers.accept(offer, name, request.user))
         elif request.POST.get("decision") == "decline":
             announce(request, offers.decline(offer, request.user))
     return back(request, "review", offer.query.collection_id)

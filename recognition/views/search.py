@@ -14,7 +14,7 @@ from recognition.models import Query
 from recognition.searching import queries
 from recognition.searching.recognizers import NotSearchable
 from recognition.views.http import Request, refusal
-from recognition.views.results import found_images, result_context
+from recognition.views.results import found_images, result_context, with_answers
 from recognition.vision.decoding import UnreadableImage
 from recognition.vision.errors import ModelError
 from recognition.vision.settings import SearchOptions
@@ -25,12 +25,13 @@ REFUSALS = (UnreadableImage, NotSearchable, ModelError)
 
 def start(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk)
+    recent = access.queries(request.user).filter(collection=collection)[:RECENT_SHOWN]
     context = {
         "collection": collection,
         "tab": "search",
         "form": SearchForm(),
         "samples": sample.QUERIES.values() if collection.is_sample else [],
-        "recent": access.queries(request.user).filter(collection=collection)[:RECENT_SHOWN],
+        "recent": with_answers(collection, recent),
     }
     return render(request, "search/start.html", context)
 
@@ -86,7 +87,7 @@ def compare(request: Request, pk: UUID, image_pk: int) -> HttpResponse:
     query = access.get_query(request.user, pk)
     image = get_object_or_404(query.collection.images.live().select_related("image_class"), pk=image_pk)
     context: dict[str, Any] = {"query": query, "image": image}
-    ranked = [found["id"] for found in found_images(query)]
+    ranked = [found["id"] for found in found_images(query.collection, query.answer)]
     if image.pk in ranked:
         place = ranked.index(image.pk)
         context["previous"], _, context["next"] = [None, *ranked, None][place : place + 3]

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from recognition import access
 from recognition.forms.collections import CollectionForm
+from recognition.forms.stale import Overtaken, own_edits
 from recognition.forms.teams import InvitationForm, MemberForm, RoleForm
 from recognition.models import Collection, Role
 from recognition.teams import collections, invitations, members
@@ -56,7 +57,13 @@ def _back(request: Request, pk: int, section: str = "members") -> HttpResponse:
 def page(request: Request, pk: int) -> HttpResponse:
     if request.method != "POST":
         return _show(request, pk)
-    form = _details_form(_owned(request, pk), request.POST)
+    collection = _owned(request, pk)
+    stored = {"name": collection.name, "description": collection.description}
+    try:
+        form = _details_form(collection, stored | own_edits(request.POST, stored))
+    except Overtaken as error:
+        form = _details_form(collection, request.POST)
+        form.add_error(None, str(error))
     if not form.is_valid():
         return _show(request, pk, form=form)
     # Saving the whole row could undo a training that has just ended.

@@ -7,6 +7,9 @@ from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
 from recognition import access, importing
+from recognition.curation import naming
+from recognition.curation.errors import CurationError
+from recognition.forms.ids import id_of
 from recognition.forms.uploads import Announcement, pieces_of
 from recognition.models import Import, Role
 from recognition.searching import batches
@@ -22,12 +25,15 @@ def _own_upload(request: Request, pk: int) -> Import:
 
 def page(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
+    class_id = id_of(request.GET.get("class") or "0")
+    image_class = naming.successors(collection, [class_id]).get(class_id)
     earlier = collection.imports.select_related("job", "created_by")
     context = {
         "collection": collection,
         "tab": "upload",
         "layouts": importing.LAYOUTS,
-        "label": request.GET.get("label", ""),
+        "class": image_class,
+        "label": image_class.name if image_class else request.GET.get("label", ""),
         "imports": paged(request, earlier, 10),
     }
     return render(request, "uploads/upload.html", context)
@@ -41,16 +47,15 @@ def start(request: Request, pk: int, is_search: bool = False) -> HttpResponse:
         return refusal("That is too many files for one upload. Add them a few folders at a time.")
     try:
         announced = Announcement.model_validate_json(listing)
-        upload = importing.start_upload(
-            collection, request.user, announced.files, announced.options, is_search
-        )
+        options = announced.current_options(collection)
+        upload = importing.start_upload(collection, request.user, announced.files, options, is_search)
     except ValidationError as error:
         return refusal(f"The list of files could not be read: {error.errors()[0]['msg']}.")
-    except importing.ImportRefused as error:
+    except (importing.ImportRefused, CurationError) as error:
         return refusal(error)
     missing = [{"index": gap.index, "offset": gap.offset} for gap in importing.missing_files(upload)]
     urls = {step: reverse(f"upload_{step}", args=[upload.pk]) for step in ("pieces", "finish")}
-    return JsonResponse({"missing": missing, **urls})
+    return JsonResponse({"missing": missing, "options": upload.options, **urls})
 
 
 @require_POST

@@ -37,6 +37,8 @@ def test_a_dropped_folder_arrives_whole_despite_a_lost_request(page, tmp_path):
 def test_an_upload_goes_on_after_a_reload(page, tmp_path):
     folder = write_many(tmp_path / "photos", 70)
     new_collection(page, "Resumed")
+    page.get_by_text("Labelling options").click()
+    page.get_by_label("Or give them all one label").fill("thing")
     page.route("**/pieces/", lambda route: None, times=1)
     choose(page, "Choose a folder", folder)
     expect(page.get_by_text(re.compile("(10|60) files to go"))).to_be_visible()
@@ -48,8 +50,8 @@ def test_an_upload_goes_on_after_a_reload(page, tmp_path):
     sent = []
     page.on("request", lambda request: sent.append(request.url))
     choose(page, "Choose a folder", folder)
-    import_as_unlabelled(page)
     expect_added(page, 70)
+    expect(page.get_by_role("cell", name="thing", exact=True).first).to_be_visible()
     assert sum(url.endswith("/pieces/") for url in sent) == 1
 
 

@@ -73,7 +73,8 @@ def test_maps_that_a_model_cannot_give_are_not_offered(as_owner, query):
 
 def test_an_ambiguous_answer_names_the_candidates(as_owner, query):
     for entry, name, score in zip(query.answer["classes"], ["a", "<b>", "c"], [0.45, 0.4, 0.01], strict=True):
-        entry.update(name=name, score=score)
+        query.collection.classes.filter(pk=entry["id"]).update(name=name)
+        entry.update(score=score)
     query.answer.update(match=None, matched=False, match_class_id=None, match_image=None, reason="ambiguous")
     query.save()
     assertContains(as_owner.get(reverse("result", args=[query.pk])), "<strong>a or &lt;b&gt;</strong>")

@@ -10,6 +10,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const byId = (id) => document.getElementById(id);
 const [canvas, form, list] = [byId("canvas"), byId("boxes"), byId("box-list")];
 const seen = JSON.parse(byId("stored-boxes").textContent);
+const shown = JSON.parse(byId("shown-classes").textContent);
 const earlier = [];
 let boxes = [];
 let chosen = null;
@@ -46,7 +47,12 @@ function add({ label, corners }) {
   const [shape, row] = ["box-template", "row-template"].map((id) => byId(id).content.firstElementChild.cloneNode(true));
   const box = { label, corners, shape, row, field: row.querySelector("input") };
   box.field.value = label;
+  // All that is typed in one visit to the field is one step.
+  let isTyping = false;
+  box.field.addEventListener("blur", () => (isTyping = false));
   box.field.addEventListener("input", () => {
+    if (!isTyping) remember();
+    isTyping = true;
     box.label = box.field.value;
     render();
   });
@@ -152,7 +158,7 @@ async function saveAndGo(url) {
   if (isChanged()) {
     if (!form.reportValidity()) return;
     leaving = true;
-    if (!(leaving = await postFor(form, { boxes: plain(), seen }))) return;
+    if (!(leaving = await postFor(form, { boxes: plain(), seen, shown }))) return;
   }
   location.assign(url);
 }

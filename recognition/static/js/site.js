@@ -16,7 +16,11 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
   if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select, textarea")) return;
   const scope = document.querySelector("dialog[open]") ?? document;
-  scope.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`)?.click();
+  const control = scope.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
+  if (!control) return;
+  // The control may move the focus to a field, which would then get the key's letter.
+  event.preventDefault();
+  control.click();
 });
 
 document.addEventListener("change", ({ target }) => target.closest("[data-submit-on-change]") && target.form.requestSubmit());

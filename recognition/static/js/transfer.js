@@ -75,12 +75,13 @@ async function sendMissing(items, upload, signal, report) {
 }
 
 /** Uploads `items`, or what is left of them, and gives the address of the import's page. */
-export async function transfer(url, items, options, signal, report) {
+export async function transfer(url, items, choices, signal, report) {
   const files = items
     .toSorted((a, b) => (a.path < b.path ? -1 : 1))
     .map(({ path, file }) => ({ path, file, size: file.size, modified: file.lastModified }));
   const listing = files.map(({ path, size, modified }) => ({ path, size, modified }));
-  const upload = await patiently(url, { files: listing, options }, { signal }, report);
+  const upload = await patiently(url, { files: listing, ...choices }, { signal }, report);
+  report({ options: upload.options });
   await sendMissing(files, upload, signal, report);
   return (await patiently(upload.finish, {}, { signal }, report)).url;
 }

@@ -25,7 +25,8 @@ function timeLeft(startedAt, sent, total) {
 
 function reporter() {
   const startedAt = performance.now();
-  return ({ trouble, sent, total, filesLeft }) => {
+  return ({ options, trouble, sent, total, filesLeft }) => {
+    if (options) return showOptions(options);
     if (trouble) {
       part("detail").textContent = `${trouble} Trying again by itself…`;
       return;
@@ -36,9 +37,25 @@ function reporter() {
   };
 }
 
-function options() {
-  const values = new FormData(form);
-  return { layout: values.get("layout"), label: values.get("label").trim(), test: values.has("test") };
+const OPTIONS = ["layout", "label", "test"].map((name) => form.elements[name]).filter(Boolean);
+const valueKey = (field) => (field.type === "checkbox" ? "checked" : "value");
+const touched = new Set();
+
+/** Only what the user chose here, since an upload that resumes keeps the rest from when it began. */
+function choices() {
+  const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value.trim());
+  const chosen = OPTIONS.filter((field) => touched.has(field) || ![false, "", "auto"].includes(valueOf(field)));
+  const { shown_name: name, shown_id: id } = form.elements;
+  return {
+    options: Object.fromEntries(chosen.map((field) => [field.name, valueOf(field)])),
+    shown: name ? { [name.value]: Number(id.value) } : {},
+  };
+}
+
+function showOptions(options) {
+  for (const field of OPTIONS) field[valueKey(field)] = options[field.name];
+  const uses = [options.label && `labelled “${options.label}”`, options.test && "for the test set"].filter(Boolean);
+  part("title").textContent = [`Uploading ${count(lastItems.length, "file")}`, ...uses].join(", ");
 }
 
 async function upload(finding) {
@@ -52,7 +69,7 @@ async function upload(finding) {
     lastItems = await finding;
     if (!lastItems.length) throw new Error("There are no files in that folder.");
     part("title").textContent = `Uploading ${count(lastItems.length, "file")}`;
-    const url = await transfer(form.action, lastItems, options(), controller.signal, reporter());
+    const url = await transfer(form.action, lastItems, choices(), controller.signal, reporter());
     running = null;
     location.assign(url);
   } catch (error) {
@@ -69,6 +86,7 @@ onDrop((data) => running || upload(dropped(data, counting)));
 onPick((items) => running || upload(items));
 part("pause").addEventListener("click", () => running?.abort());
 part("resume").addEventListener("click", () => running || upload(lastItems));
+form.addEventListener("input", ({ target }) => touched.add(target));
 form.addEventListener("submit", (event) => event.preventDefault());
 addEventListener("beforeunload", (event) => running && event.preventDefault());
 addEventListener("pageshow", (event) => event.persisted && location.reload());

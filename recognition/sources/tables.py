@@ -13,6 +13,7 @@ from typing import Any
 
 from recognition.sources.encodings import TABLE_ENCODINGS, ask_encoding, decode_as
 from recognition.sources.files import MAX_FILES, MAX_LABELS_BYTES, SourceFile, clean_text, has_image_suffix
+from recognition.vision.decoding.outages import raise_if_outage
 
 # Headings, without case, spaces or punctuation; of several, the earlier wins.
 HEADINGS = {
@@ -34,6 +35,8 @@ HEADINGS = {
 KNOWN_HEADINGS = frozenset(" ".join(HEADINGS.values()).split())
 HEADER_WITHIN = 30
 MAX_ROWS, MAX_COLUMNS = 2 * MAX_FILES, 500
+# A table is held in memory whole, where a cell takes up to 60 bytes besides its text.
+MAX_CELLS, MAX_TABLE_BYTES, MAX_LINE = 10_000_000, 256 * 1024**2, 1024**2
 
 Line = tuple[int, list[str]]
 
@@ -42,13 +45,17 @@ class UnreadableLabels(ValueError):
     """Its text is for users."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
+    """All rows of a table share its `positions`, which say where each column's cell is."""
+
     line: int
-    cells: dict[str, str]
+    cells: list[str]
+    positions: dict[str, int]
 
     def __getitem__(self, column: str | None) -> str:
-        return self.cells.get(column or "", "")
+        position = self.positions.get(column or "", len(self.cells))
+        return self.cells[position] if position < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,8 @@ class Table:
 
 
 def read_table(file: SourceFile, encoding: str = "") -> Table:
+    if file.size > MAX_TABLE_BYTES:
+        raise UnreadableLabels(f"A table may have at most {MAX_TABLE_BYTES // 1024**2} MB. Split it.")
     lines = _xlsx_lines(file) if file.suffix == ".xlsx" else _csv_lines(read_text(file, encoding))
     if not lines:
         raise UnreadableLabels("The table is empty.")
@@ -80,10 +89,9 @@ def read_table(file: SourceFile, encoding: str = "") -> Table:
     else:
         start += 1
     columns = _distinct(header)
-    body = [(number, cells) for number, cells in lines[start:] if cells != header]
-    return Table(
-        file, columns, [Row(number, dict(zip(columns, cells, strict=False))) for number, cells in body]
-    )
+    positions = {column: position for position, column in enumerate(columns)}
+    rows = [Row(number, cells, positions) for number, cells in lines[start:] if cells != header]
+    return Table(file, columns, rows)
 
 
 def read_text(file: SourceFile, encoding: str = "") -> str:
@@ -102,18 +110,20 @@ def _plain(heading: str) -> str:
 
 
 def _filled(rows: Iterator[Line]) -> list[Line]:
-    lines = []
+    lines, held = [], 0
     for count, (number, cells) in enumerate(rows):
         if count > MAX_ROWS or any(cells[MAX_COLUMNS:]):
             raise UnreadableLabels(f"A table may have at most {MAX_ROWS:,} rows and {MAX_COLUMNS} columns.")
         if any(cleaned := [clean_text(cell) for cell in cells[:MAX_COLUMNS]]):
             lines.append((number, cleaned))
+            if (held := held + len(cleaned)) > MAX_CELLS:
+                raise UnreadableLabels(f"A table may have at most {MAX_CELLS:,} cells. Split it.")
     return lines
 
 
 def _csv_lines(text: str) -> list[Line]:
     def reader(part: str, delimiter: str) -> Any:
-        return csv.reader(io.StringIO(part, newline=None), delimiter=delimiter, skipinitialspace=True)
+        return csv.reader(_text_lines(part), delimiter=delimiter, skipinitialspace=True)
 
     def fit(delimiter: str) -> tuple[int, int]:
         rows = list(islice(reader(text[:65536], delimiter), HEADER_WITHIN))
@@ -129,6 +139,14 @@ def _csv_lines(text: str) -> list[Line]:
     return lines
 
 
+def _text_lines(text: str) -> Iterator[str]:
+    # A StringIO would take four bytes for each character.
+    for line in io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"):
+        if len(line) > MAX_LINE:
+            raise UnreadableLabels(f"A table's line may have at most {MAX_LINE:,} characters.")
+        yield line
+
+
 def _xlsx_lines(file: SourceFile) -> list[Line]:
     """Of the visible sheets, the first that has a known heading, or else the longest."""
     import openpyxl  # slow to load, and seldom needed
@@ -142,6 +160,7 @@ def _xlsx_lines(file: SourceFile) -> list[Line]:
         except UnreadableLabels:
             raise
         except Exception as error:  # openpyxl passes on whatever its parsers raise
+            raise_if_outage(error)
             raise UnreadableLabels("The workbook is damaged, or has a password.") from error
     headed = (lines for lines in sheets if lines and _known_headings(lines[_header_position(lines)][1]))
     return next(headed, None) or max(sheets, key=len, default=[])

@@ -1,8 +1,11 @@
 import struct
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from recognition.sources import archives
+from recognition.sources.files import local_file
 from recognition.sources.options import Ambiguous, ImportRefused
 from tests.files import labels, plan_of, remarks, zipped
 
@@ -57,3 +60,16 @@ def test_a_small_zip_that_claims_gigabytes():
         struct.pack_into("<L", data, position + 24, 3 * 1024**3)
     with pytest.raises(ImportRefused, match="unpacks to 6 GB"):
         classes(bytes(data))
+
+
+def test_threads_that_share_a_zip_each_read_their_own_entry(tmp_path):
+    """Python 3.12.1 skipped an entry's extra field from wherever another thread had left the file."""
+    contents = {f"{number:03}.jpg": bytes([number % 256]) * 9000 for number in range(600)}
+    with zipfile.ZipFile(tmp_path / "set.zip", "w") as archive:
+        for name, content in contents.items():
+            member = zipfile.ZipInfo(name)
+            member.extra = struct.pack("<HHBL", 0x5455, 5, 1, 0)
+            archive.writestr(member, content)
+    with archives.OpenZips() as zips, ThreadPoolExecutor(8) as pool:
+        files = archives.list_zip(local_file(tmp_path / "set.zip", "set.zip"), "", zips)
+        assert list(pool.map(lambda file: file.read(), files)) == list(contents.values())

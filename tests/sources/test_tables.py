@@ -3,6 +3,7 @@ import io
 import openpyxl
 import pytest
 
+from recognition.sources import tables
 from recognition.sources.options import NO_COLUMN, Ambiguous, ImportRefused
 from tests.files import labels, plan_of, remarks
 
@@ -131,3 +132,11 @@ def test_boxes_leave_folders_their_classes(paths, label):
 def test_folders_that_the_table_contradicts_are_no_classes():
     plan = plan_of("day1/a.jpg day1/b.jpg day1/c.jpg day2/d.jpg", {"t.csv": CLEAN + "d.jpg,tea"})
     assert list(labels(plan).values()) == ["café", "007", "", "tea"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "reason"), [("MAX_CELLS", "5 cells"), ("MAX_LINE", "5 characters"), ("MAX_TABLE_BYTES", "MB")]
+)
+def test_a_table_past_a_limit_is_refused(monkeypatch, limit, reason):
+    monkeypatch.setattr(tables, limit, 5)
+    assert reason in remarks(plan_of("a.jpg b.jpg", {"t.csv": CLEAN}), "failed")["t.csv"]

@@ -147,9 +147,10 @@ def test_an_unreadable_file_says_why(data, message):
         decode(io.BytesIO(data))
 
 
-def test_too_many_pixels_are_refused_from_the_header():
+@pytest.mark.parametrize("size", [(30_000, 30_000), (1, 400_000_000), (12_000_000, 20)])
+def test_too_many_pixels_are_refused_from_the_header(size):
     data = saved(PHOTO).getvalue()
-    header = b"IHDR" + struct.pack(">II", 30_000, 30_000) + data[24:29]
+    header = b"IHDR" + struct.pack(">II", *size) + data[24:29]
     with pytest.raises(UnreadableImage, match="limit is 500 megapixels"):
         decode(io.BytesIO(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]))
 

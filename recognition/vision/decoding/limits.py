@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 MAX_PIXELS = 500_000_000
+# Memory goes by rows as well as by pixels, so a very thin image costs far more than its area says.
+MAX_SIDE = 100_000
 MAX_FILE_BYTES = 2 * 1024**3
 MEMORY_BYTES = 3 * 1024**3
 
@@ -21,9 +23,10 @@ def check_file_size(size: int) -> None:
 
 
 def check_pixels(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise UnreadableImage(
-            f"The image has {width:,} × {height:,} pixels. The limit is {MAX_PIXELS // 10**6} megapixels."
+            f"The image has {width:,} × {height:,} pixels. The limit is {MAX_PIXELS // 10**6} megapixels, "
+            f"and {MAX_SIDE:,} pixels a side."
         )
 
 

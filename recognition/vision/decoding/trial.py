@@ -1,5 +1,6 @@
 """Tries files in a process of its own, so that one which crashes a decoder takes nothing else with it."""
 
+import select
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from typing import BinaryIO
 from recognition.vision.decoding import UnreadableImage, decode
 
 COMMAND = [sys.executable, "-m", "recognition.vision.decoding.trial"]
+SECONDS = 300
 
 
 class TrialDecoder:
@@ -31,7 +33,7 @@ class TrialDecoder:
                 self.crashes += 1
                 self.close()
                 raise UnreadableImage(
-                    "Reading this image crashes the decoder, or takes all the memory there is."
+                    "Reading this image crashes or hangs the decoder, or takes all the memory there is."
                 )
 
     def close(self) -> None:
@@ -46,7 +48,8 @@ class TrialDecoder:
             self._child = subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, text=True, cwd=root)
         assert self._child.stdin and self._child.stdout
         print(path, file=self._child.stdin, flush=True)
-        return bool(self._child.stdout.readline())
+        answered, _, _ = select.select([self._child.stdout], [], [], SECONDS)
+        return bool(answered and self._child.stdout.readline())
 
 
 def serve() -> None:

@@ -15,7 +15,6 @@ from recognition.searching import queries
 from recognition.storage import freeing, guard
 from recognition.teams import keys
 from recognition.upkeep import pruning
-from searchsite.celery import forget_delivered
 
 INTERVAL_SECONDS = 3600
 FREEING_SECONDS = 60
@@ -30,7 +29,7 @@ def start(until: threading.Event) -> None:
 def tidy() -> None:
     if guard.is_foreign():
         logger.error(guard.FOREIGN)
-    chores = [queries.forget_expired, forget_delivered, _forget_the_departed]
+    chores = [queries.forget_expired, _forget_the_departed]
     chores += [keys.forget_expired, ratelimit.forget_expired]
     chores += [kind.tidy for kind in kinds.every() if kind.tidy]
     for chore in [*chores, pruning.prune_a_part, freeing.free_released]:

@@ -2,12 +2,16 @@
 
 import os
 import secrets
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 IS_CHECKOUT = (CHECKOUT / "manage.py").exists()
+# What SQLite needs beside its file, to open it at all.
+PROBE_BYTES = 64 * 1024
 
 
 def default_location() -> Path:
@@ -18,18 +22,41 @@ def default_location() -> Path:
 
 def create(location: str | Path) -> Path:
     folder = Path(location).expanduser().resolve()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        _refuse(folder, error)
     if not (folder / "secret-key").exists():
         # A mounted volume may belong to another user, who then decides who reads it.
-        with suppress(PermissionError):
+        with suppress(OSError):
             folder.chmod(0o700)
     return folder
+
+
+def write_fault(folder: Path) -> OSError | None:
+    """Only a real write tells: the disk may be full or read-only, or the folder somebody else's."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(bytes(PROBE_BYTES))
+    except OSError as error:
+        return error
+    return None
+
+
+def require_writable(folder: Path) -> None:
+    if fault := write_fault(folder):
+        _refuse(folder, fault)
+
+
+def _refuse(folder: Path, error: OSError) -> NoReturn:
+    sys.exit(f"Treesight cannot write to its data folder, {folder}: {error.strerror}.")
 
 
 def secret_key(folder: Path) -> str:
     """Made on first use. Of two processes that start at once, both end up with the same key."""
     path = folder / "secret-key"
     if not path.exists():
+        require_writable(folder)
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(50))
             draft.flush()

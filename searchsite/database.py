@@ -1,7 +1,12 @@
 """Brings the database up to date, even when several processes start at once, and what that takes."""
 
+from functools import partial
+from typing import Any
+
+from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, OperationalError, connection
+from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
 
 from searchsite.machine import one_at_a_time
@@ -15,21 +20,37 @@ _SEQUENCES = """
 
 def migrate_if_needed() -> None:
     with one_at_a_time("migrate"):
-        executor = MigrationExecutor(connection)
-        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            return
-        use_write_ahead_log()
+        migrate()
+
+
+def migrate() -> None:
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return
+    use_write_ahead_log()
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            # Other machines may be starting too. Closing the connection lets them in.
+            cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    try:
+        before = counters()
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        # SQLite alters a table by copying it, which sets its counter back to the highest id left.
+        raise_counters(before)
+    finally:
+        connection.close()
+
+
+def limit_waits() -> None:
+    """For a web process. Workers and commands have nothing better to do than to wait."""
+
+    def limit(connection: Any, **_: object) -> None:
         if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                # Other machines may be starting too. Closing the connection lets them in.
-                cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-        try:
-            before = counters()
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-            # SQLite alters a table by copying it, which sets its counter back to the highest id left.
-            raise_counters(before)
-        finally:
-            connection.close()
+            # PostgreSQL's own timeouts are kept by the server, and so are no help when that is frozen.
+            driver = connection.connection
+            driver.wait = partial(driver.wait, timeout=settings.DATABASE_SECONDS)
+
+    connection_created.connect(limit, weak=False)
 
 
 def use_write_ahead_log() -> None:

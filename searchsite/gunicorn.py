@@ -10,9 +10,11 @@ ADMITTED_SEARCHES = 12
 MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 
 wsgi_app = "searchsite.wsgi:application"
-worker_class = "gthread"
+worker_class = "searchsite.web_worker.Worker"
 # Those beyond the searches' share serve pages and health checks, and refuse further searches at once.
 threads = ADMITTED_SEARCHES + 4
+# With the threads' own files, this fits within the 256 descriptors that macOS allows a process.
+worker_connections = 128
 graceful_timeout = 5
 timeout = 120
 loglevel = "warning"
@@ -38,8 +40,9 @@ def post_worker_init(worker: object) -> None:
     from recognition.storage import copies
 
     # Celery takes seconds to load beside busy searches, which the first upload would wait for.
-    from searchsite import celery, machine, warmup  # noqa: F401
+    from searchsite import celery, database, machine, warmup  # noqa: F401
 
+    database.limit_waits()
     turns.turnstile = turns.Turnstile(running=max(machine.cores(), 2), admitted=ADMITTED_SEARCHES)
     # Loads every view before another thread starts to import the same libraries.
     get_resolver().check()

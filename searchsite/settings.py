@@ -14,20 +14,26 @@ from searchsite import data_folder
 
 env = environ.Env()
 
-DATA_DIR = data_folder.create(env.str("TREESIGHT_DATA", "") or data_folder.default_location())
-SECRET_KEY = env.str("TREESIGHT_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
+
+def text(name: str, default: str = "") -> str:
+    """`env.str` would take a value that starts with "$" for the name of another variable."""
+    return os.environ.get(name, default)
+
+
+DATA_DIR = data_folder.create(text("TREESIGHT_DATA") or data_folder.default_location())
+SECRET_KEY = text("TREESIGHT_SECRET_KEY") or data_folder.secret_key(DATA_DIR)
 DEBUG = env.bool("TREESIGHT_DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TREESIGHT_HOSTS", default=[])]
 
 USE_SURF = env.bool("TREESIGHT_SURF", True)
 # None uses the networks where their weights are at hand.
-USE_LEARNED = env.bool("TREESIGHT_LEARNED") if env.str("TREESIGHT_LEARNED", "") else None
+USE_LEARNED = env.bool("TREESIGHT_LEARNED") if text("TREESIGHT_LEARNED") else None
 QUERY_DAYS = env.int("TREESIGHT_QUERY_DAYS", 30)
 TRASH_DAYS = env.int("TREESIGHT_TRASH_DAYS", 90)
 PUBLIC_SEARCHES = max(env.int("TREESIGHT_PUBLIC_SEARCHES", 12), 1)
 
 # `serve` sets these two itself, when given --lan or a certificate.
-SITE_URL = env.str("TREESIGHT_URL", "").rstrip("/")
+SITE_URL = text("TREESIGHT_URL").rstrip("/")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.bool("TREESIGHT_HTTPS", SITE_URL.startswith("https:"))
 if SITE_URL:
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(SITE_URL).netloc)[0])
@@ -42,7 +48,7 @@ if PROXIES and SITE_URL.startswith("https:"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # To bind other hosts of the domain to HTTPS, or to have browsers ship with it, is for its owner.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
-METRICS_TOKEN = env.str("TREESIGHT_METRICS_TOKEN", "")
+METRICS_TOKEN = text("TREESIGHT_METRICS_TOKEN")
 
 if not os.access(Path(__file__).parent, os.W_OK):
     os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_DIR / "cache" / "kernels"))
@@ -94,11 +100,15 @@ TEMPLATES = [
 ]
 
 _database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "treesight.sqlite3"}
-if env.str("DATABASE_URL", ""):
+if text("DATABASE_URL"):
     _database = env.db_url("DATABASE_URL")
 if _database["ENGINE"].endswith("sqlite3"):
     # IMMEDIATE makes a second writer wait its turn, where the default would fail it at once.
     _database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
+else:
+    # A connection whose machine has gone is given up within a minute. The address may say otherwise.
+    _limits = {"connect_timeout": 5, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+    _database["OPTIONS"] = {**_limits, "tcp_user_timeout": 60_000, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -109,10 +119,10 @@ STORAGES = {
     "models": {"BACKEND": _FILES, "OPTIONS": {"location": DATA_DIR / "models"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-if _bucket := env.str("TREESIGHT_S3_BUCKET", ""):
+if _bucket := text("TREESIGHT_S3_BUCKET"):
     if not find_spec("storages"):
         sys.exit('TREESIGHT_S3_BUCKET needs the s3 extra. In a clone, run: pip install ".[s3]"')
-    _place = {"bucket_name": _bucket, "endpoint_url": env.str("TREESIGHT_S3_URL", "") or None}
+    _place = {"bucket_name": _bucket, "endpoint_url": text("TREESIGHT_S3_URL") or None}
     for _alias, _folder in {"default": "files", "derived": "cache", "models": "models"}.items():
         STORAGES[_alias] = {
             "BACKEND": "recognition.storage.bucket.BucketStorage",
@@ -138,18 +148,20 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 
-TIME_ZONE = env.str("TREESIGHT_TIME_ZONE", "UTC")
+TIME_ZONE = text("TREESIGHT_TIME_ZONE", "UTC")
 USE_I18N = False
 
-CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+CELERY_BROKER_URL = text("REDIS_URL") or "embedded://"
 JOB_HEARTBEAT_SECONDS = env.float("TREESIGHT_HEARTBEAT_SECONDS", 5)
+CLIENT_SECONDS = env.float("TREESIGHT_CLIENT_SECONDS", 20)
+DATABASE_SECONDS = env.float("TREESIGHT_DATABASE_SECONDS", 60)
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s [%(process)d] %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("TREESIGHT_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": text("TREESIGHT_LOG_LEVEL", "WARNING").upper()},
     "loggers": {
         "django": {"handlers": []},
         "django.request": {"level": "ERROR"},

@@ -4,7 +4,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from recognition.api import v1
-from searchsite import health, metrics
+from searchsite import health, metrics, strain
 
 urlpatterns = [
     # The site's own sign-in page is the one that limits wrong passwords.
@@ -16,3 +16,4 @@ urlpatterns = [
     path("metrics", metrics.view, name="metrics"),
     path("", include("recognition.urls")),
 ]
+handler500 = strain.server_error

@@ -11,6 +11,7 @@ from recognition.sources.files import SourceFile, is_storable
 from recognition.sources.plan import Entry
 from recognition.storage import originals, previews
 from recognition.vision.decoding import UnreadableImage, decode
+from recognition.vision.decoding.outages import raise_if_outage
 from recognition.vision.decoding.trial import TrialDecoder
 from recognition.vision.fingerprint import fingerprint
 from recognition.vision.picture import Picture
@@ -63,6 +64,7 @@ class Examiner:
             except UnreadableImage as error:
                 return Rejected(entry, Outcome.FAILED, str(error))
             except OSError as error:
+                raise_if_outage(error)
                 return Rejected(entry, Outcome.FAILED, f"Cannot be opened: {error.strerror}.")
             if picture and (reason := _why_useless(picture)):
                 return Rejected(entry, Outcome.SKIPPED, reason)

@@ -12,6 +12,7 @@ from recognition.jobs.heartbeat import beating
 from recognition.jobs.kinds import JobError, Plan
 from recognition.jobs.work import Stopped, Work, overall_progress, shutting_down
 from recognition.models import Job, Step
+from recognition.vision.decoding.outages import Outage
 
 logger = logging.getLogger(__name__)
 
@@ -89,7 +90,7 @@ def _fail(work: Work, error: Exception) -> None:
 
 
 def _in_plain_words(error: Exception) -> str:
-    if isinstance(error, JobError):
+    if isinstance(error, JobError | Outage):
         return str(error) or "It failed."
     if isinstance(error, MemoryError):
         return "The server ran out of memory."

@@ -83,11 +83,9 @@ def _send_ready_steps(job: Job) -> None:
 
 def _send(step_ids: list[int], queue: str) -> None:
     # Imported late: most commands send nothing, and Celery is slow to load.
-    from celery import group
-
-    from searchsite.celery import STEP_TASK, app
+    from searchsite.celery import send_steps
 
     try:
-        group([app.signature(STEP_TASK, [pk]) for pk in step_ids], app=app).apply_async(queue=queue)
+        send_steps(step_ids, queue)
     except Exception as error:
         logger.warning("The broker cannot be reached (%s). The job will be sent again.", error)

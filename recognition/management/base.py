@@ -4,13 +4,15 @@ import re
 import sys
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError
 
 from recognition.jobs.inline import run_here
 from recognition.jobs.kinds import JobError
 from recognition.models import Collection, Job
-from searchsite import machine
+from recognition.vision.decoding.outages import Outage
+from searchsite import data_folder, machine
 from searchsite.database import migrate_if_needed
 
 INTERRUPTED = 130
@@ -41,7 +43,8 @@ class SiteCommand(BaseCommand):
         try:
             if self.migrates:
                 migrate_if_needed()
-        except DatabaseError as error:
+        except (DatabaseError, OSError) as error:
+            data_folder.require_writable(settings.DATA_DIR)
             raise CommandError(f"The database cannot be opened: {error}") from error
         if self.uses_vision:
             from recognition.vision import runtime
@@ -49,6 +52,8 @@ class SiteCommand(BaseCommand):
             runtime.prepare()
         try:
             return super().execute(*args, **options)
+        except Outage as error:
+            raise CommandError(f"{error} ({error.__cause__})") from error
         except KeyboardInterrupt:
             self.stderr.write("Stopped.")
             sys.exit(INTERRUPTED)

@@ -30,6 +30,7 @@ from recognition.storage import guard
 from recognition.storage.folders import listing
 from recognition.vision.cores import thread_pool
 from recognition.vision.decoding import UnreadableImage
+from recognition.vision.decoding.outages import raise_if_outage
 from recognition.vision.settings import SearchOptions
 
 ROOT = "batches"
@@ -137,6 +138,7 @@ def _recognize(model: Current, file: SourceFile) -> Recognized | Row:
     except UnreadableImage as error:
         return Row(file=file.path, result="unreadable", reason=str(error))
     except OSError as error:
+        raise_if_outage(error)
         return Row(file=file.path, result="unreadable", reason=f"Cannot be opened: {error.strerror}.")
 
 

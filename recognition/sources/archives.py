@@ -13,6 +13,7 @@ from typing import BinaryIO, cast
 from recognition.sources.encodings import ZIP_ENCODINGS, ask_encoding, decode_as
 from recognition.sources.files import MAX_FILES, MAX_ZIP_BYTES, SourceFile, clean_path, is_junk
 from recognition.sources.options import ImportRefused
+from recognition.vision.decoding.outages import raise_if_outage
 
 # Even a scan of a white page packs less tightly than this; small zips may do as they like.
 MAX_RATIO, RATIO_FREE_BYTES = 200, 4 * 1024**3
@@ -39,6 +40,7 @@ def list_zip(file: SourceFile, encoding: str, zips: OpenZips) -> list[SourceFile
         _check_directory(file, stream)
         archive = zips.enter_context(zipfile.ZipFile(stream))
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
+        raise_if_outage(error)
         raise UnreadableZip(f"{file.name} is not a zip, or is damaged or cut short.") from error
     members = archive.infolist()
     _check_unpacked_size(file, sum(member.file_size for member in members))

@@ -4,28 +4,47 @@ import errno
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from datetime import datetime
-from functools import cached_property
+from collections.abc import Callable
+from contextlib import closing
+from functools import cached_property, wraps
 from typing import Any
 
+from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
-from botocore.exceptions import ClientError
+from botocore.exceptions import BotoCoreError, ClientError
 from django.conf import settings
 from django.core.files import File
 from storages.backends.s3 import S3Storage
+from urllib3.exceptions import HTTPError
+
+from recognition.vision.decoding.outages import Outage
 
 KEPT_IN_MEMORY = 16 << 20
 CLIENT = Config(
     connect_timeout=5,
+    read_timeout=15,
     max_pool_connections=32,
-    retries={"mode": "standard", "max_attempts": 4},
+    retries={"mode": "standard", "total_max_attempts": 3},
     # Not every compatible server takes the checksums that Amazon's own does.
     request_checksum_calculation="when_required",
     response_checksum_validation="when_required",
 )
+
+
+def _translated(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Boto's timeouts are `OSError`s, and would pass for a fault of the file."""
+
+    @wraps(method)
+    def call(storage: S3Storage, name: str, *arguments: Any) -> Any:
+        try:
+            return method(storage, name, *arguments)
+        except (Boto3Error, BotoCoreError, ClientError, HTTPError) as error:
+            if isinstance(error, ClientError) and error.response["Error"]["Code"] in ("404", "NoSuchKey"):
+                raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name) from error
+            raise Outage("The file storage does not answer, or refuses. Try again in a moment.") from error
+
+    return call
 
 
 class BucketStorage(S3Storage):
@@ -41,26 +60,19 @@ class BucketStorage(S3Storage):
             "s3", region_name=self.region_name, endpoint_url=self.endpoint_url, config=self.client_config
         )
 
+    @_translated
     def _open(self, name: str, mode: str = "rb") -> File:
         """One request where the library makes three, and a large file does not stay in memory."""
-        with _absent_as_on_disk(name):
-            body = self.bucket.Object(self._normalize_name(name)).get()["Body"]
+        body = self.bucket.Object(self._normalize_name(name)).get()["Body"]
         copy = tempfile.SpooledTemporaryFile(KEPT_IN_MEMORY, dir=str(settings.DATA_DIR))  # noqa: SIM115
         with closing(body):
             shutil.copyfileobj(body, copy)
         copy.seek(0)
         return File(copy, name)
 
-    def get_modified_time(self, name: str) -> datetime:
-        with _absent_as_on_disk(name):
-            return super().get_modified_time(name)
-
-
-@contextmanager
-def _absent_as_on_disk(name: str) -> Iterator[None]:
-    try:
-        yield
-    except ClientError as error:
-        if error.response["Error"]["Code"] in ("404", "NoSuchKey"):
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name) from error
-        raise
+    _save = _translated(S3Storage._save)
+    delete = _translated(S3Storage.delete)
+    exists = _translated(S3Storage.exists)
+    get_modified_time = _translated(S3Storage.get_modified_time)
+    listdir = _translated(S3Storage.listdir)
+    size = _translated(S3Storage.size)

@@ -18,6 +18,7 @@ from recognition.storage.originals import MissingOriginal, Stored
 from recognition.upkeep import archive
 from recognition.upkeep.archive import Advance
 from recognition.upkeep.findings import Finding
+from recognition.vision.decoding.outages import raise_if_outage
 
 ROWS_AT_ONCE = 1000
 JPEG_END = b"\xff\xd9"
@@ -76,6 +77,7 @@ def _fault(stored: Stored, quick: bool = False) -> str:
     except MissingOriginal:
         return "missing or changed" if is_in_place else "missing"
     except OSError as error:
+        raise_if_outage(error)
         return f"unreadable ({error.strerror})"
     return "" if is_sound else "damaged"
 

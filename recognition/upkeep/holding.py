@@ -3,7 +3,7 @@
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -16,11 +16,12 @@ RENEWED_SECONDS = 60
 
 @contextmanager
 def holding_files() -> Iterator[None]:
-    """The hold of a process that was killed lapses by itself."""
+    """The hold of a process that was killed lapses by itself. A full or read-only disk is read unheld."""
     name, over = f"{guard.HOLDS}/{uuid.uuid4().hex}", threading.Event()
 
     def renew() -> None:
-        default_storage.save(name, ContentFile(b""))
+        with suppress(OSError):
+            default_storage.save(name, ContentFile(b""))
 
     renew()
     repeat(renew, RENEWED_SECONDS, until=over)
@@ -28,4 +29,5 @@ def holding_files() -> Iterator[None]:
         yield
     finally:
         over.set()
-        default_storage.delete(name)
+        with suppress(OSError):
+            default_storage.delete(name)

@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from tests.deployment.buckets import bucket_url, isolated_aws  # noqa: F401
+
 
 @pytest.fixture
 def tool():

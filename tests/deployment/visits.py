@@ -21,10 +21,10 @@ class Visitor:
     def __init__(self, url, token=""):
         self.url, self.token = url, token
 
-    def send(self, method, path, **options):
+    def send(self, method, path, accept="*/*", **options):
         with requests.Session() as session:
             session.trust_env = False
-            headers = {"Authorization": f"Bearer {self.token}"}
+            headers = {"Authorization": f"Bearer {self.token}", "Accept": accept}
             return session.request(method, self.url + path, headers=headers, timeout=300, **options)
 
     def get(self, path):

@@ -9,10 +9,12 @@ from django.template.defaultfilters import filesizeformat
 from recognition.management.upkeep import NEEDS_A_PERSON, UpkeepCommand, contents, progress_bar
 from recognition.sources.plan import counted
 from recognition.upkeep import backup
+from recognition.upkeep.read_only import readable_database
 
 
 class Command(UpkeepCommand):
     help = "Write the whole site to one file, which holds its secret key too. The site may be running."
+    migrates = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -24,7 +26,7 @@ class Command(UpkeepCommand):
         target, keep = options["target"], options["keep"]
         if keep is not None and (keep < 1 or not target.is_dir()):
             raise CommandError("--keep takes 1 or more, and needs a folder that exists as the target.")
-        with progress_bar() as advance:
+        with readable_database(target if target.is_dir() else target.parent), progress_bar() as advance:
             written = backup.write(target, advance)
         size = filesizeformat(written.path.stat().st_size)
         self.stdout.write(f"Wrote {contents(written.header)} to {written.path}: {size}.")

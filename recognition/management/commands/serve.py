@@ -15,7 +15,6 @@ from recognition import first_admin
 from recognition.jobs.kinds import Queue
 from recognition.management.base import SiteCommand
 from searchsite import data_folder, machine, network
-from searchsite.celery import create_queues
 from searchsite.supervisor import Child, supervise
 
 MOST_WEB_PROCESSES = 4
@@ -44,6 +43,7 @@ class Command(SiteCommand):
         parser.add_argument("--key", type=Path, metavar="PEM", help="its key, if that is a file of its own")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        data_folder.require_writable(settings.DATA_DIR)
         host = options["host"] or ("0.0.0.0" if options["lan"] else "127.0.0.1")
         try:
             https = _https_options(options["certificate"], options["key"])
@@ -56,7 +56,6 @@ class Command(SiteCommand):
             urls = [f"{'https' if https else 'http'}://{name}:{listener.getsockname()[1]}" for name in names]
             shared = settings.SITE_URL or (urls[0] if options["lan"] else "")
             _tell_children(names, shared, bool(https))
-            create_queues(list(Queue))
             # A certificate, ours or a proxy's, is for the shared address. Browsers refuse it at any other.
             secure = shared and (https or shared.startswith("https:"))
             self._announce(shared if secure else urls[-1], shared if options["lan"] else "")

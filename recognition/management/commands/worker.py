@@ -17,7 +17,7 @@ from recognition.management.base import SiteCommand
 from recognition.networks import fetching
 from recognition.storage import copies, loaded
 from recognition.training import automatic
-from searchsite import machine, warmup
+from searchsite import data_folder, machine, warmup
 from searchsite.celery import STEP_TASK, app
 
 # Less than the supervisor's own patience.
@@ -34,6 +34,7 @@ class Command(SiteCommand):
         parser.add_argument("--threads", type=int, help="default: one a core, or one for reports alone")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        data_folder.require_writable(settings.DATA_DIR)
         queues = options["queues"]
         name = f"{'+'.join(queues)}-{os.getpid()}@{socket.gethostname()}"
         threads = options["threads"] or machine.cores()

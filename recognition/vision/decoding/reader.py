@@ -12,6 +12,7 @@ from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin, UnidentifiedI
 
 from recognition.vision.decoding.colour import eight_bit_converter, to_srgb
 from recognition.vision.decoding.limits import BUDGET, UnreadableImage, check_file_size, check_pixels
+from recognition.vision.decoding.outages import raise_if_outage
 from recognition.vision.picture import WORKING_SIDE, Picture
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -63,6 +64,7 @@ def decode(
         with source.open("rb") as stream:
             return _decode_stream(stream, side, area, rough)
     except OSError as error:
+        raise_if_outage(error)
         raise UnreadableImage(f"The file cannot be opened: {error.strerror}.") from error
 
 
@@ -89,6 +91,7 @@ def _decode_stream(stream: BinaryIO, side: int, area: Area | None, rough: bool) 
             "This is not an image that can be read. Use JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF."
         ) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, OverflowError) as error:
+        raise_if_outage(error)
         fault = "cut short, as by an interrupted copy" if "truncated" in str(error).lower() else "damaged"
         raise UnreadableImage(f"The image file is {fault}.") from error
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched, islice
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Ridge:
         sums = np.zeros((classes + 1, self._points.shape[1]), np.float32)
         np.add.at(sums, labels, self._points)
         self._solution = sums[:classes].T
+        self._asked: dict[int, np.ndarray] = {}
 
     def _decorrelate(self) -> None:
         """Turns to axes in which the penalized scatter is the identity, and so needs no inverting."""
@@ -60,15 +61,25 @@ class Ridge:
         mixes = (self._whitening @ self._solution).astype(np.float32)
         return Linear(mixes.T @ self._landmarks, np.zeros(self._classes, np.float32))
 
+    def ask_instead(self, rows: np.ndarray, vectors: Iterable[np.ndarray]) -> None:
+        """Cross-validation will score these vectors in place of the ones that were learned at `rows`."""
+        for batch in batched(zip(rows.tolist(), vectors, strict=True), BATCH, strict=False):
+            places, stack = zip(*batch, strict=True)
+            self._asked.update(
+                zip(places, np.stack(stack) @ self._landmarks.T @ self._whitening, strict=True)
+            )
+
     def scores_without(self, rows: np.ndarray) -> np.ndarray:
         """The scores that the vectors at `rows` would get, had none of them been trained on."""
         points = self._points[rows]
         targets = self._labels[rows, None] == np.arange(self._classes)
         errors = targets - points @ self._solution
+        asked = np.array([self._asked.get(row, self._points[row]) for row in rows.tolist()])
         if len(rows) <= points.shape[1]:
-            return targets - np.linalg.solve(np.eye(len(rows)) - points @ points.T, errors)
-        rest = np.eye(points.shape[1]) - points.T @ points
-        return targets - errors - points @ np.linalg.solve(rest, points.T @ errors)
+            owed = asked @ points.T @ np.linalg.solve(np.eye(len(rows)) - points @ points.T, errors)
+        else:
+            owed = asked @ np.linalg.solve(np.eye(points.shape[1]) - points.T @ points, points.T @ errors)
+        return asked @ self._solution - owed
 
     def held_out(self, groups: np.ndarray) -> np.ndarray:
         """Every vector's scores, had its group not been trained on."""

@@ -1,6 +1,6 @@
 """Trains the classifier of a collection, and cross-validates it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -39,10 +39,12 @@ class Fitted(NamedTuple):
     unknown_scores: np.ndarray
 
 
-def views(corpus: Corpus, examples: Sequence[Example], progress: Progress) -> Iterator[View]:
+def views(
+    corpus: Corpus, examples: Sequence[Example], progress: Progress, taught: bool = False
+) -> Iterator[View]:
     for done, example in enumerate(examples):
         progress(done / len(examples))
-        yield View.stored(corpus.store, example.image_id)
+        yield View.taught(corpus, example) if taught else View.stored(corpus.store, example.image_id)
 
 
 def train_encoder(
@@ -90,12 +92,20 @@ def train_classifier(
     examples = _choose_examples(corpus, class_ids, ridge, rng)
     labels = labels_of(examples, class_ids)
     groups = np.array([example.group for example in examples])
-    pictures = views(corpus, examples, part_of(progress, 0.15, 0.9))
-    vectors = (encoder.encode(encoder.describe(view)) for view in pictures)
-    if ridge or settings.classifier != "naive_bayes":
-        vectors = (encoder.normalize(vector) for vector in vectors)
+
+    def vector(view: View) -> np.ndarray:
+        encoding = encoder.encode(encoder.describe(view))
+        return encoder.normalize(encoding) if ridge or settings.classifier != "naive_bayes" else encoding
+
+    def ask_whole(learner: Ridge, rows: np.ndarray) -> None:
+        """Queries come without boxes, and are harder than the parts that were learned."""
+        boxed = rows[[bool(examples[row].own_boxes) for row in rows]]
+        wholes = views(corpus, [examples[row] for row in boxed], part_of(progress, 0.9, 1))
+        learner.ask_instead(boxed, map(vector, wholes))
+
+    vectors = map(vector, views(corpus, examples, part_of(progress, 0.15, 0.9), taught=True))
     if ridge:
-        fitted = _fit_ridge(vectors, labels, groups)
+        fitted = _fit_ridge(vectors, labels, groups, ask_whole)
     else:
         fitted = _fit_published(np.stack(list(vectors)), labels, groups, settings, part_of(progress, 0.9, 1))
     progress(1)
@@ -151,13 +161,19 @@ def _members(corpus: Corpus, class_ids: np.ndarray, limit: int, rng: np.random.G
     return even_sample(members, min(limit, MAX_PER_CLASS * len(modelled)), rng)
 
 
-def _fit_ridge(vectors: Iterator[np.ndarray], labels: np.ndarray, groups: np.ndarray) -> Fitted:
+def _fit_ridge(
+    vectors: Iterator[np.ndarray],
+    labels: np.ndarray,
+    groups: np.ndarray,
+    ask_whole: Callable[[Ridge, np.ndarray], None],
+) -> Fitted:
     classes = labels.max() + 1
     ridge = Ridge(vectors, labels, classes)
     rows = np.flatnonzero(labels >= 0)
     if len(rows) > 2 * LANDMARKS:
         rows = rows[LANDMARKS:]  # A landmark lies in the span of the weights, as a new picture does not.
     rows = rows[:MAX_HELD_OUT]
+    ask_whole(ridge, rows)
     scores = ridge.held_out(groups)
     unknown_scores = np.zeros_like(scores)
     for label in np.unique(labels[rows]):

@@ -1,11 +1,11 @@
 """One picture, with what has been computed from it so far."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from recognition.vision.corpus import ImageStore
+from recognition.vision.corpus import Corpus, Example, ImageStore
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.dense import Patches, PatchSource
 from recognition.vision.picture import Picture
@@ -31,6 +31,12 @@ class View:
     def stored(cls, store: ImageStore, image_id: int) -> View:
         return cls(lambda: store.picture(image_id), lambda extractor: store.features(image_id, extractor))
 
+    @classmethod
+    def taught(cls, corpus: Corpus, example: Example) -> View:
+        """What the example teaches: with boxes of its class, only what lies in them."""
+        whole = cls.stored(corpus.store, example.image_id)
+        return _Boxed(whole, corpus, example) if example.own_boxes else whole
+
     @cached_property
     def picture(self) -> Picture:
         return self._picture()
@@ -46,3 +52,20 @@ class View:
             centres = found.frames[:, :2] / np.array(found.extent, np.float32)
             self._patches[extractor] = Patches(found.descriptors.astype(np.float32), centres)
         return self._patches[extractor]
+
+
+class _Boxed(View):
+    """Patches keep their place and scale in the picture, since queries come uncropped."""
+
+    def __init__(self, whole: View, corpus: Corpus, example: Example) -> None:
+        super().__init__(lambda: whole.picture, partial(corpus.taught_features, example))
+        self._whole, self._boxes = whole, example.own_boxes
+
+    def patches(self, source: PatchSource) -> Patches:
+        return self._whole.patches(source).inside(self._boxes)
+
+    def extracted(self, extractor: Extractor) -> Patches:
+        # An embedding has no places to choose among, so it is made of a crop.
+        if extractor.layout == "whole":
+            return super().extracted(extractor)
+        return self._whole.extracted(extractor).inside(self._boxes)

@@ -1,7 +1,7 @@
 """Descriptors on a regular grid, which tell kinds of things apart far better than keypoints do."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Protocol
@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from recognition.vision.kernel import kernel
-from recognition.vision.picture import Picture
+from recognition.vision.picture import Corners, Picture
 
 SIFT_BINS = 8
 SIFT_SPAN = 4
@@ -39,6 +39,11 @@ class Patches(NamedTuple):
         """Which of `side` × `side` cells, numbered row by row, holds each patch."""
         column, row = np.minimum(np.maximum(self.centres * side, 0), side - 1).astype(np.int64).T
         return row * side + column
+
+    def inside(self, boxes: Sequence[Corners]) -> Patches:
+        centres, corners = self.centres[:, None], np.array(boxes)
+        kept = ((corners[:, :2] <= centres) & (centres <= corners[:, 2:])).all(axis=2).any(axis=1)
+        return Patches(self.descriptors[kept], self.centres[kept])
 
     def split(self, side: int) -> list[Patches]:
         """The patches of each of `side` × `side` cells, as if the cell were the whole picture."""

@@ -81,3 +81,12 @@ def test_ridges_closed_form_equals_training_again(left_out):
     expected = plain_ridge(np.arange(left_out, 48)).predict(VECTORS[:left_out])
     scores = ridge.Ridge(VECTORS, LABELS, 4).scores_without(np.arange(left_out))
     assert scores == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("left_out", [1, 5, 30])
+def test_ridge_can_cross_validate_on_other_vectors_than_it_learned(left_out):
+    learner, rows = ridge.Ridge(VECTORS, LABELS, 4), np.arange(left_out)
+    learner.ask_instead(rows[::2], QUERIES[rows[::2]])
+    asked = np.where(rows[:, None] % 2, VECTORS[rows], QUERIES[rows])
+    expected = plain_ridge(np.arange(left_out, 48)).predict(asked)
+    assert learner.scores_without(rows) == pytest.approx(expected, abs=1e-3)

@@ -46,7 +46,7 @@ def _describe(work: Work, folder: str, model: Model, corpus: Corpus) -> ModelVer
         folder=folder,
         settings=model.settings.model_dump(mode="json"),
         choices=work.job.result["choices"],
-        summary=model.summary,
+        summary=model.summary | ({"gains": gains} if (gains := work.job.arguments.get("gains")) else {}),
         image_count=len(corpus.examples),
         class_count=len({example.class_id for example in corpus.examples} - {None}),
         size=folders.size(folder),

@@ -31,12 +31,17 @@ def delete_older(collection: Collection) -> int:
 
 def prune(collection: Collection) -> None:
     with exclusively(f"jobs {collection.pk}"):
-        ids = collection.versions.values_list("pk", flat=True)
-        last_used = ids.exclude(activated_at=None).order_by("-activated_at")
+        # Nobody asked for an upgrade's version, so it pushes no other out.
+        ordinary = collection.versions.exclude(summary__has_key="gains")
         needed = {job.arguments.get("version") for job in collection.jobs.active()} - {None}
-        _delete(
-            _unused(collection).exclude(pk__in={*ids[:NEWEST_KEPT], *last_used[:LAST_USED_KEPT], *needed})
-        )
+        kept = _latest(collection.versions.all()) | _latest(ordinary) | needed
+        _delete(_unused(collection).exclude(pk__in=kept))
+
+
+def _latest(versions: QuerySet[ModelVersion]) -> set[int]:
+    ids = versions.values_list("pk", flat=True)
+    last_used = ids.exclude(activated_at=None).order_by("-activated_at")
+    return {*ids[:NEWEST_KEPT], *last_used[:LAST_USED_KEPT]}
 
 
 def _active(collection: Collection) -> ModelVersion | None:

@@ -107,3 +107,20 @@ def test_pruning_spares_the_newest_the_pinned_and_the_one_before(first, retrain,
     assert pruning.delete_older(collection) == 0
     switching.activate(collection.versions.first())
     assert pruning.delete_older(collection) == 2
+
+
+def test_an_upgrade_pushes_out_no_version_and_no_report(first, retrain, run_jobs, collection, monkeypatch):
+    def kept():
+        run_jobs()
+        pruning.prune(collection)
+        assert not collection.versions.filter(reports=None).exists()
+        return [version.number for version in collection.versions.all()]
+
+    monkeypatch.setattr(pruning, "NEWEST_KEPT", 2)
+    run_jobs()
+    retrain()
+    assert kept() == [2, 1]
+    retrain(automatic=True, gains=["format 2"])
+    assert kept() == [3, 2, 1]
+    retrain()
+    assert kept() == [4, 3, 2]

@@ -31,16 +31,17 @@ def _of_version(version: ModelVersion) -> Iterator[Finding]:
         else:
             yield Finding(f"{title}: {error}", "Deletes that version.", partial(pruning.delete, version))
         return
-    added = list(version.segments.all())
+    added, are_sound = list(version.segments.order_by("pk")), True
     for segment in added:
         try:
             Segment.load(folders.fetch(segment.folder))
         except ModelError as error:
+            are_sound = False
             text = f"{title}, in the images added since training: {error}"
             yield Finding(text, "Indexes them again.", partial(_drop, segment, collection))
     # A job may be about to index them.
     is_settled = is_active and not collection.jobs.active().exists()
-    if is_settled and (unknown := segments.unindexed(collection, model, added)):
+    if are_sound and is_settled and (unknown := segments.unindexed(collection, model, added)):
         text = f"Searches of “{collection}” cannot find {counted(len(unknown), 'image')}."
         yield Finding(text, "Indexes those that can be read.", partial(index_new_images, collection))
 

@@ -65,7 +65,12 @@ def secret_key(folder: Path) -> str:
 
 
 def replace_secret_key(folder: Path, key: str) -> None:
-    descriptor, draft = tempfile.mkstemp(dir=folder)
+    write_privately(folder / "secret-key", key)
+
+
+def write_privately(path: Path, text: str) -> None:
+    """The file is whole or as it was, and only its owner can read it."""
+    descriptor, draft = tempfile.mkstemp(dir=path.parent)
     with os.fdopen(descriptor, "w") as file:
-        file.write(key)
-    Path(draft).replace(folder / "secret-key")
+        file.write(text)
+    Path(draft).replace(path)

@@ -32,12 +32,14 @@ QUERY_DAYS = env.int("TREESIGHT_QUERY_DAYS", 30)
 TRASH_DAYS = env.int("TREESIGHT_TRASH_DAYS", 90)
 PUBLIC_SEARCHES = max(env.int("TREESIGHT_PUBLIC_SEARCHES", 12), 1)
 
-# `serve` sets these two itself, when given --lan or a certificate.
+# `serve` sets these three itself, when given --lan or a certificate. The first is "own" or "given".
+CERTIFICATE = text("TREESIGHT_SERVED_CERTIFICATE")
 SITE_URL = text("TREESIGHT_URL").rstrip("/")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.bool("TREESIGHT_HTTPS", SITE_URL.startswith("https:"))
 if SITE_URL:
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(SITE_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
+CERTIFICATES_DIR = DATA_DIR / "certificates"
 PROXIES = env.int("TREESIGHT_PROXIES", 0)
 if PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -72,6 +74,7 @@ MIDDLEWARE = [
     "recognition.api.errors.middleware",
     "searchsite.middleware.refuse_nul",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "searchsite.https.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -4,7 +4,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from recognition.api import v1
-from searchsite import health, metrics, strain
+from searchsite import health, https, metrics, strain
 
 urlpatterns = [
     # The site's own sign-in page is the one that limits wrong passwords.
@@ -14,6 +14,8 @@ urlpatterns = [
     path("healthz", health.alive, name="alive"),
     path("readyz", health.ready, name="ready"),
     path("metrics", metrics.view, name="metrics"),
+    path("trust/", https.trust, name="trust"),
+    path("trust/treesight.crt", https.authority_file, name="site_authority"),
     path("", include("recognition.urls")),
 ]
 handler500 = strain.server_error

@@ -1,11 +1,14 @@
-"""Gunicorn's threaded worker, which by itself would wait for a silent client for ever."""
+"""Gunicorn's threaded worker, with a limit on every wait for a client, and HTTPS and HTTP on one port."""
 
 import socket
+import ssl
 import sys
 from typing import Any
 
 from gunicorn import http, sock, util
 from gunicorn.workers.gthread import TConn, ThreadWorker
+
+TLS_HANDSHAKE = b"\x16"
 
 
 class Connection(TConn):
@@ -19,7 +22,7 @@ class Connection(TConn):
         self.sock.settimeout(settings.CLIENT_SECONDS)
         if not self.initialized:
             self.initialized = True
-            if self.cfg.is_ssl:
+            if self.cfg.is_ssl and self.sock.recv(1, socket.MSG_PEEK) == TLS_HANDSHAKE:
                 self.sock = sock.ssl_wrap_socket(self.sock, self.cfg)
             self.parser = http.get_parser(self.cfg, self.sock, self.client)
 
@@ -44,3 +47,8 @@ class Worker(ThreadWorker):
         if not keep:
             util.close_graceful(conn.sock)
         return keep
+
+    def handle_request(self, req: Any, conn: Connection) -> bool:
+        if self.cfg.is_ssl and not isinstance(conn.sock, ssl.SSLSocket):
+            req.scheme = "http"
+        return super().handle_request(req, conn)

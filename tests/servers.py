@@ -118,10 +118,9 @@ def program(name, *folders):
 
 @contextmanager
 def redis_server(*options):
-    """In `options`, "{port}" stands for its port."""
     port = free_port()
     words = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    words += [str(option).format(port=port) for option in options]
+    words += map(str, options)
     with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
         try:
             wait_for(lambda: is_listening(port))

@@ -14,7 +14,7 @@ VISITORS = ["anonymous", "outsider", "viewer", "editor", "owner"]
 LEAST_VISITOR = {
     "anonymous": """
         login logout setup invitation reset_password public_search public_picture openapi-json openapi-view
-        api:search_publicly alive ready""",
+        api:search_publicly alive ready trust site_authority""",
     "outsider": """
         home new_collection create_sample sample_picture password_change memberships tokens phones jobs
         networks api:who_am_i api:list_collections api:create_collection api:list_jobs""",
@@ -106,6 +106,8 @@ def is_right(door, visitor, status):
     least = "admin" if door.name.startswith("admin:") else LEAST.get(door.name, "editor")
     if door.name == "ready" and status == 503:
         return True
+    if door.name in ("trust", "site_authority"):  # they exist only with --lan
+        return status == 404
     if status == 405:
         return not door.is_api
     if least in VISITORS and VISITORS.index(visitor) >= VISITORS.index(least):

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
@@ -16,6 +17,7 @@ from recognition.ratelimit import TooManyAttempts
 from recognition.views.addresses import shared_url
 from recognition.views.http import Request
 from recognition.views.refusals import throttled
+from searchsite import https
 
 
 class SignIn(auth_views.LoginView):
@@ -53,7 +55,10 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def phones(request: Request) -> HttpResponse:
-    return render(request, "teams/phones.html", {"url": shared_url(request, "home")})
+    context = {"url": shared_url(request, "home")}
+    if settings.CERTIFICATE == "own":
+        context = {"url": https.first_visit(context["url"]), "fingerprint": https.own_fingerprint()}
+    return render(request, "teams/phones.html", context)
 
 
 def memberships(request: Request) -> HttpResponse:

@@ -4,7 +4,8 @@ from queue import Empty
 import pytest
 from kombu.exceptions import OperationalError
 
-from searchsite import broker, celery
+from searchsite import broker, celery, certificates
+from tests.servers import free_port, redis_server
 
 
 @pytest.fixture
@@ -49,3 +50,20 @@ def test_sending_to_a_frozen_redis_gives_up(monkeypatch):
         monkeypatch.setattr(celery, "app", celery.configured(f"redis://127.0.0.1:{silent.getsockname()[1]}"))
         with pytest.raises(OperationalError, match="Timeout"):
             celery.send_steps([1], "imports")
+
+
+@pytest.mark.servers
+def test_redis_over_tls_must_have_a_trusted_certificate_for_its_name(tmp_path, monkeypatch):
+    pem, port = certificates.issue(tmp_path, ["localhost"]), free_port()
+    trusting = f"?ssl_ca_certs={tmp_path / certificates.AUTHORITY}"
+
+    def send(host, query=""):
+        monkeypatch.setattr(celery, "app", celery.configured(f"rediss://{host}:{port}/0{query}"))
+        celery.send_steps([1], "imports")
+
+    tls = ["--tls-port", port, "--tls-cert-file", pem, "--tls-key-file", pem, "--tls-auth-clients", "no"]
+    with redis_server(*tls):
+        send("localhost", trusting)
+        for host, query in [("localhost", ""), ("127.0.0.1", trusting)]:
+            with pytest.raises(OperationalError, match="certificate verify failed"):
+                send(host, query)

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import segno
 from django.conf import settings
@@ -14,7 +15,8 @@ from django.urls import reverse
 from recognition import first_admin
 from recognition.jobs.kinds import Queue
 from recognition.management.base import SiteCommand
-from searchsite import data_folder, machine, network
+from searchsite import certificates, data_folder, machine, network
+from searchsite.https import LOOPBACK_HOSTS, first_visit, own_fingerprint
 from searchsite.supervisor import Child, supervise
 
 MOST_WEB_PROCESSES = 4
@@ -36,9 +38,11 @@ class Command(SiteCommand):
             help=f"web processes (default: one a core, up to {MOST_WEB_PROCESSES})",
         )
         parser.add_argument("--no-workers", action="store_true", help="when workers are run separately")
-        parser.add_argument("--lan", action="store_true", help="let phones on the local network in")
-        parser.add_argument(
-            "--certificate", type=Path, metavar="PEM", help="serve HTTPS with this certificate"
+        parser.add_argument("--lan", action="store_true", help="let phones on the network in, over HTTPS")
+        encryption = parser.add_mutually_exclusive_group()
+        encryption.add_argument("--http", action="store_true", help="with --lan, do not encrypt")
+        encryption.add_argument(
+            "--certificate", type=Path, metavar="PEM", help="serve HTTPS with this one, not the site's own"
         )
         parser.add_argument("--key", type=Path, metavar="PEM", help="its key, if that is a file of its own")
 
@@ -52,28 +56,47 @@ class Command(SiteCommand):
         except network.NetworkError as error:
             raise CommandError(error) from error
         with listener, machine.serving():
-            names = [*on_lan, network.url_host(host)]
-            urls = [f"{'https' if https else 'http'}://{name}:{listener.getsockname()[1]}" for name in names]
-            shared = settings.SITE_URL or (urls[0] if options["lan"] else "")
-            _tell_children(names, shared, bool(https))
-            # A certificate, ours or a proxy's, is for the shared address. Browsers refuse it at any other.
-            secure = shared and (https or shared.startswith("https:"))
-            self._announce(shared if secure else urls[-1], shared if options["lan"] else "")
+            names, port = [*on_lan, network.url_host(host)], listener.getsockname()[1]
+            certificate = "given" if https else "own" if options["lan"] and not options["http"] else ""
+            scheme = "https" if certificate else "http"
+            shared = settings.SITE_URL or (f"{scheme}://{names[0]}:{port}" if options["lan"] else "")
+            if certificate == "own":
+                shared = urlsplit(shared)._replace(scheme="https").geturl()
+                https = _https_options(_own_certificate([*names, urlsplit(shared).hostname or ""]), None)
+            _tell_children(names, shared, certificate)
+            if certificate == "own" and names[-1] in LOOPBACK_HOSTS:
+                self._announce(f"http://{names[-1]}:{port}")
+            else:
+                # A certificate, ours or a proxy's, is for the shared address. Browsers refuse it elsewhere.
+                secure = shared and (certificate or shared.startswith("https:"))
+                self._announce(shared if secure else f"{scheme}://{names[-1]}:{port}")
+            if options["lan"]:
+                self.stdout.write(_for_phones(shared, certificate))
+            self.stdout.flush()
             workers = [] if options["no_workers"] else [_worker(queue) for queue in Queue]
             supervise([_web(listener, max(options["processes"], 1), https), *workers])
         self.stdout.write("Stopped.")
 
-    def _announce(self, url: str, for_phones: str) -> None:
+    def _announce(self, url: str) -> None:
         lines = [f"Treesight is at {url}", f"Its data is in {settings.DATA_DIR}. Ctrl-C stops it."]
         if first_admin.is_needed():
             link = url + reverse("setup", args=[first_admin.new_token()])
             lines.append(f"\nOpen this link to create the admin account. It works once.\n\n    {link}\n")
-        if for_phones:
-            lines.append(f"On a phone, scan this or open {for_phones}\n\n{_qr_code(for_phones)}")
-        if for_phones.startswith("http:"):
-            lines.append("Others on this network could read the traffic. --certificate turns on HTTPS.")
         self.stdout.write("\n".join(lines) + "\n")
-        self.stdout.flush()
+
+
+def _for_phones(url: str, certificate: str) -> str:
+    note = "Others on this network could read the traffic." if url.startswith("http:") else ""
+    if certificate == "own":
+        url, fingerprint = first_visit(url), own_fingerprint()
+        note = f"That page helps it trust this site's certificate, whose fingerprint is\n{fingerprint}"
+    return f"On a phone, scan this or open {url}\n\n{_qr_code(url)}\n{note}"
+
+
+def _own_certificate(hosts: list[str]) -> Path:
+    """It cannot name the patterns among the allowed hosts, such as ".example.com"."""
+    exact = [host for host in settings.ALLOWED_HOSTS if host and not host.startswith((".", "*"))]
+    return certificates.issue(settings.CERTIFICATES_DIR, [*hosts, *exact])
 
 
 def _qr_code(url: str) -> str:
@@ -93,10 +116,11 @@ def _https_options(certificate: Path | None, key: Path | None) -> list[str]:
     return [f"--certfile={certificate}", f"--keyfile={key or certificate}"]
 
 
-def _tell_children(hosts: list[str], shared_url: str, https: bool) -> None:
+def _tell_children(hosts: list[str], shared_url: str, certificate: str) -> None:
     os.environ["TREESIGHT_HOSTS"] = ",".join([*settings.ALLOWED_HOSTS, *hosts])
     os.environ["TREESIGHT_URL"] = shared_url
-    if https:
+    os.environ["TREESIGHT_SERVED_CERTIFICATE"] = certificate
+    if certificate:
         os.environ["TREESIGHT_HTTPS"] = "1"
     # Otherwise glibc gives each of the many threads a heap, and each keeps a search's worth of memory.
     # With one heap, the first search also finds the pages that warming up has touched.

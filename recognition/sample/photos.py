@@ -1,4 +1,4 @@
-"""Openly licensed photos that come with scikit-image and scikit-learn, credited as those packages do."""
+"""Openly licensed photos, credited as scikit-image and scikit-learn do. `pictures/` has the former's."""
 
 import io
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ class Photo:
     label: str
     file: str
     credit: str
-    package: str = "skimage.data"
+    package: str = "recognition.sample.pictures"
 
     def read(self) -> bytes:
         return (files(self.package) / self.file).read_bytes()
@@ -23,9 +23,9 @@ class Photo:
 
 SKLEARN = "sklearn.datasets.images"
 
-ASTRONAUT = Photo("Astronaut", "astronaut.png", "Eileen Collins, by NASA, public domain")
-CAT = Photo("Cat", "chelsea.png", "Stefan van der Walt, CC0")
-COFFEE = Photo("Coffee cup", "coffee.png", "Rachel Michetti, CC0")
+ASTRONAUT = Photo("Astronaut", "astronaut.jpg", "Eileen Collins, by NASA, public domain")
+CAT = Photo("Cat", "chelsea.jpg", "Stefan van der Walt, CC0")
+COFFEE = Photo("Coffee cup", "coffee.jpg", "Rachel Michetti, CC0")
 PALACE = Photo("Palace", "china.jpg", "danielbuechele on Flickr, CC BY 2.0", SKLEARN)
 PHOTOS = [
     ASTRONAUT,
@@ -34,13 +34,13 @@ PHOTOS = [
     PALACE,
     Photo("Flower", "flower.jpg", "danielbuechele, from vultilion on Flickr, CC BY 2.0", SKLEARN),
     Photo("Galaxies", "hubble_deep_field.jpg", "NASA, public domain"),
-    Photo("Greek coins", "coins.png", "Brooklyn Museum, no known copyright restrictions"),
+    Photo("Greek coins", "coins.jpg", "Brooklyn Museum, no known copyright restrictions"),
     Photo("Rocket", "rocket.jpg", "SpaceX, public domain"),
 ]
 
 # These two are only in the queries.
-STRANGER = Photo("Photographer", "camera.png", "Lav Varshney, CC0")
-GROUND = Photo("Gravel", "gravel.png", "CC0Textures, CC0")
+STRANGER = Photo("Photographer", "camera.jpg", "Lav Varshney, CC0")
+GROUND = Photo("Gravel", "gravel.jpg", "CC0Textures, CC0")
 
 
 def as_jpeg(picture: Image.Image) -> bytes:

@@ -3,11 +3,19 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
-from skimage import data
 
+from recognition.sample.photos import ASTRONAUT, COFFEE
 from recognition.vision.decoding import decode
 from recognition.vision.fingerprint import are_copies, fingerprint, group_copies
 from recognition.vision.picture import Picture
+
+
+def astronaut():
+    return np.asarray(ASTRONAUT.open())
+
+
+def coffee():
+    return np.asarray(COFFEE.open())
 
 
 def of(rgb):
@@ -42,13 +50,13 @@ def test_dark_pictures_are_told_apart_and_their_copies_found():
 
 
 @pytest.mark.parametrize("side, kind, quality", [(512, "JPEG", 25), (200, "WEBP", 70), (128, "JPEG", 75)])
-@pytest.mark.parametrize("photo", [data.astronaut, data.coffee, product])
+@pytest.mark.parametrize("photo", [astronaut, coffee, product])
 def test_survives_resizing_and_encoding(photo, side, kind, quality):
     assert are_copies(of(photo()), of_copy(photo(), side, kind, quality))
 
 
 def test_a_shot_from_a_little_to_the_side_is_no_copy():
-    assert not are_copies(of(data.coffee()[:, :-12]), of(data.coffee()[:, 12:]))
+    assert not are_copies(of(coffee()[:, :-12]), of(coffee()[:, 12:]))
 
 
 def test_another_colour_of_the_same_brightness_is_no_copy():
@@ -60,15 +68,14 @@ def test_a_small_label_makes_another_product():
 
 
 def test_many_copies_form_one_group():
-    copies = [of_copy(data.coffee(), side, quality=q) for side in (128, 500) for q in range(60, 80)]
-    numbers = group_copies([*copies, of(data.astronaut())])
+    copies = [of_copy(coffee(), side, quality=q) for side in (128, 500) for q in range(60, 80)]
+    numbers = group_copies([*copies, of(astronaut())])
     assert len(set(numbers[:-1])) == 1
     assert numbers[-1] != numbers[0]
 
 
 def test_named_groups_and_copies_chain():
-    coffee = data.coffee()
-    prints = [of(coffee), of_copy(coffee, 200), of(data.astronaut()), of(product()), b"", b""]
+    prints = [of(coffee()), of_copy(coffee(), 200), of(astronaut()), of(product()), b"", b""]
     numbers = group_copies(prints, ["", "shoot", "shoot", None, "", ""])
     assert numbers[0] == numbers[1] == numbers[2]
     assert len(set(numbers)) == 4

@@ -4,13 +4,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from recognition import overview
 from recognition.admin.base import Editable, Listing, links, thumbnail
-from recognition.curation import images
-from recognition.curation.editing import checked_name
+from recognition.curation import classes, images, naming
+from recognition.curation.editing import checked_name, editing
 from recognition.curation.errors import CurationError
 from recognition.models import Box, Collection, Image, ImageClass, Query
 from recognition.models.curation import Change
@@ -22,6 +23,18 @@ COLLECTION_PAGES = links(
     accuracy="report",
     settings="collection_settings",
 )
+
+
+class Curated(Editable):
+    """Edits go the site's own way, so that they can be undone, and search and training follow."""
+
+    def edit(
+        self, request: HttpRequest, change: Callable[..., Change], *arguments: Any, **values: Any
+    ) -> None:
+        try:
+            self.message_user(request, change(*arguments, user=request.user, **values).summary)
+        except CurationError as error:
+            self.message_user(request, str(error), messages.WARNING)
 
 
 class OwnClassesForm(forms.ModelForm):
@@ -42,7 +55,7 @@ class CollectionForm(OwnClassesForm):
 
 
 @admin.register(Collection)
-class CollectionAdmin(Editable):
+class CollectionAdmin(Curated):
     form = CollectionForm
     list_display = ["name", "image_count", "class_count", "active_version", "public_search", COLLECTION_PAGES]
     list_select_related = ["active_version"]
@@ -52,6 +65,12 @@ class CollectionAdmin(Editable):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).annotate(**overview.sizes())
+
+    def save_model(self, request: HttpRequest, obj: Collection, form: Any, change: bool) -> None:
+        obj.save(update_fields=set(form.changed_data) - {"background_class"})
+        if "background_class" in form.changed_data:
+            marked = obj.background_class or obj.classes.get(pk=form.initial["background_class"])
+            self.edit(request, classes.update, marked, background=bool(obj.background_class))
 
     @admin.display(description="Images", ordering="image_count")
     def image_count(self, collection: Any) -> str:
@@ -68,13 +87,13 @@ class ClassForm(forms.ModelForm):
             name = checked_name(self.cleaned_data["name"])
         except CurationError as error:
             raise forms.ValidationError(str(error)) from error
-        if self.instance.collection.classes.exclude(pk=self.instance.pk).filter(name=name).exists():
+        if naming.find(self.instance.collection, name) not in (None, self.instance):
             raise forms.ValidationError("The collection has that class already. Merge the two on the site.")
         return name
 
 
 @admin.register(ImageClass)
-class ClassAdmin(Editable):
+class ClassAdmin(Curated):
     form = ClassForm
     list_display = ["name", "collection", "link", links("collection_id", images="images")]
     list_select_related = ["collection"]
@@ -82,13 +101,13 @@ class ClassAdmin(Editable):
     search_fields = ["name", "notes"]
     readonly_fields = ["collection"]
 
-    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        scheme = {"assume_scheme": "https"} if db_field.name == "link" else {}
-        return super().formfield_for_dbfield(db_field, request, **kwargs, **scheme)
+    def save_model(self, request: HttpRequest, obj: ImageClass, form: Any, change: bool) -> None:
+        if edited := {name: form.cleaned_data[name] for name in form.changed_data}:
+            self.edit(request, classes.update, obj, **edited)
 
 
 @admin.register(Image)
-class ImageAdmin(Editable):
+class ImageAdmin(Curated):
     form = OwnClassesForm
     heavy = ("fingerprint",)
     list_display = [thumbnail(), "name", "image_class", "collection", "role", "trashed_at"]
@@ -108,7 +127,8 @@ class ImageAdmin(Editable):
 
     def save_model(self, request: Any, obj: Image, form: Any, change: bool) -> None:
         row = Image.objects.filter(pk=obj.pk)
-        row.update(group=obj.group)
+        if "group" in form.changed_data:
+            self._edit(request, row, _set_group, obj.group)
         if "image_class" in form.changed_data:
             self._edit(request, row, images.relabel, obj.image_class.name if obj.image_class else None)
         if "role" in form.changed_data:
@@ -125,14 +145,15 @@ class ImageAdmin(Editable):
     def _edit(
         self, request: HttpRequest, rows: QuerySet[Image], edit: Callable[..., Change], *to: Any
     ) -> None:
-        """As on the site's own pages, so that search follows and the change can be undone."""
         pairs = list(rows.order_by("collection_id").values_list("collection", "pk"))
         for collection_id, own in groupby(pairs, lambda pair: pair[0]):
-            collection = Collection.objects.get(pk=collection_id)
-            try:
-                self.message_user(request, edit(collection, [pk for _, pk in own], *to, request.user).summary)
-            except CurationError as error:
-                self.message_user(request, str(error), messages.WARNING)
+            self.edit(request, edit, Collection.objects.get(pk=collection_id), [pk for _, pk in own], *to)
+
+
+def _set_group(collection: Collection, image_ids: list[int], group: str, user: User) -> Change:
+    with editing(collection, user) as editor:
+        editor.set(collection.images.all(), "group", group, image_ids)
+        return editor.done(f"Put an image in the group “{group}”." if group else "Took an image's group off.")
 
 
 @admin.register(Box)

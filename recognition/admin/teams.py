@@ -1,10 +1,14 @@
 """Links and tokens are made on the site, which shows each secret once. Deleting one here revokes it."""
 
+from typing import Any
+
 from django.contrib import admin
+from django.db.models import QuerySet
 
 from recognition.admin.base import Listing, links
 from recognition.models import Membership
 from recognition.models.teams import ApiToken, Attempt, Invitation, PasswordReset
+from recognition.teams import members
 
 
 class Revocable(Listing):
@@ -17,6 +21,16 @@ class MembershipAdmin(Revocable):
     list_select_related = ["user", "collection"]
     list_filter = ["role", "collection"]
     search_fields = ["user__username", "collection__name"]
+
+    def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
+        return request.user.is_superuser
+
+    def delete_model(self, request: Any, obj: Membership) -> None:
+        members.remove(obj, request.user)
+
+    def delete_queryset(self, request: Any, queryset: QuerySet[Membership]) -> None:
+        for membership in queryset:
+            self.delete_model(request, membership)
 
 
 @admin.register(Invitation)

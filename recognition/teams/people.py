@@ -1,6 +1,8 @@
 """What admins may do to accounts. Nobody changes their own, so a site always keeps an admin."""
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.db.models import Count, F, QuerySet
 
 from recognition import access
@@ -20,7 +22,7 @@ def set_admin(user: User, is_admin: bool, by: User) -> None:
 
 
 def set_active(user: User, is_active: bool, by: User) -> None:
-    """Switching an account off revokes its tokens and links. Its roles and what it added stay."""
+    """Switching an account off ends its sessions, tokens and links. Its roles and what it added stay."""
     _change(user, by, is_active=is_active)
     if not is_active:
         resets.revoke(user)
@@ -34,5 +36,24 @@ def _change(user: User, by: User, **fields: bool) -> None:
     with exclusively("people"):
         # Two admins might demote each other at the same moment.
         access.require_admin(User.objects.get(pk=by.pk))
-        User.objects.filter(pk=user.pk).update(**fields)
+        _update(user, **fields)
+
+
+def rescue(user: User) -> None:
+    """For whoever has the server's command line."""
+    with exclusively("people"):
+        _update(user, is_active=True, is_staff=True, is_superuser=True)
+
+
+def _update(user: User, **fields: bool) -> None:
+    row = User.objects.filter(pk=user.pk)
+    # Also when it is switched on: sessions may have outlived an earlier release's switching off.
+    if "is_active" in fields and row.exclude(is_active=fields["is_active"]).exists():
+        _sign_out_everywhere(user)
+    row.update(**fields)
     user.refresh_from_db()
+
+
+def _sign_out_everywhere(user: User) -> None:
+    own = [each.pk for each in Session.objects.all() if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=own).delete()

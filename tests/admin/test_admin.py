@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from recognition.curation import changes
 from recognition.models import Collection, Query
 from recognition.searching import queries
 from recognition.searching.search import search
@@ -105,7 +106,41 @@ def test_edits_that_would_break_things_are_refused(admin_client, filled):
 
 def test_searches_stay_private_and_their_owner_can_be_deleted(admin_client, trained, owner):
     query = queries.ask(trained, owner, photo(), "private.jpg")
-    for url in (page(Query, "changelist"), page(Query, "change", query.pk), page(Query, "delete", query.pk)):
+    own_pages = [page(Query, "changelist"), page(Query, "change", query.pk), page(Query, "delete", query.pk)]
+    for url in [*own_pages, page(owner, "delete", owner.pk)]:
         assert "private.jpg" not in admin_client.get(url, follow=True).text
+    chosen = {"action": "delete_selected", "_selected_action": owner.pk}
+    assert "private.jpg" not in admin_client.post(page(owner, "changelist"), chosen).text
     assert admin_client.post(page(owner, "delete", owner.pk), {"post": "yes"}).status_code == 302
     assert not Query.objects.exists()
+
+
+def test_an_admin_can_neither_demote_nor_delete_themselves(admin_client, admin_user):
+    unticked = {"username": "boss", "date_joined_0": "2020-01-01", "date_joined_1": "12:00"}
+    admin_client.post(page(admin_user, "change", admin_user.pk), unticked)
+    admin_client.post(page(admin_user, "delete", admin_user.pk), {"post": "yes"})
+    chosen = {"action": "delete_selected", "_selected_action": admin_user.pk, "post": "yes"}
+    admin_client.post(page(admin_user, "changelist"), chosen)
+    admin_user.refresh_from_db()
+    assert admin_user.username == "boss"
+    assert admin_user.is_active and admin_user.is_staff and admin_user.is_superuser
+    assert reverse("people") in admin_client.get(page(admin_user, "change", admin_user.pk)).text
+
+
+@pytest.mark.parametrize("field", ["name", "notes", "background_class", "group"])
+def test_an_edit_marks_the_collection_as_changed_and_can_be_undone(admin_client, filled, field):
+    image = filled.images.first()
+    mug = image.image_class
+    row, values = {
+        "name": (mug, {"name": "cup"}),
+        "notes": (mug, {"name": mug.name, "notes": "Blue"}),
+        "background_class": (filled, {"name": "Shop", "background_class": mug.pk}),
+        "group": (image, {"image_class": mug.pk, "role": "train", "group": "shelf"}),
+    }[field]
+    stored, revision = type(row).objects.filter(pk=row.pk), Collection.objects.get().revision
+    before = stored.values_list(field).get()
+    admin_client.post(page(row, "change", row.pk), values)
+    assert stored.values_list(field).get() == (values[field],)
+    assert Collection.objects.get().revision > revision
+    changes.undo(filled.changes.get())
+    assert stored.values_list(field).get() == before

@@ -78,7 +78,7 @@ def test_switching_off_ends_sessions_and_tokens_for_good(client, admin_client, o
     client.force_login(owner)
     key, url = tokens.create(owner, "till"), reverse("set_active", args=[owner.pk])
     admin_client.post(url, {"value": "no"})
-    assert client.get("/").status_code == 302
     admin_client.post(url, {"value": "yes"})
+    assert client.get("/").status_code == 302 and admin_client.get("/").status_code == 200
     assert client.login(username="owner", password="password")
     assert tokens.find(key) is None

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from django.urls import reverse
 
 from recognition.management.base import SiteCommand, printable
-from recognition.teams import resets
+from recognition.teams import people, resets
 
 
 class Command(SiteCommand):
@@ -26,13 +26,12 @@ class Command(SiteCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        named = User.objects.filter(username=options["username"])
-        if options["admin"]:
-            named.update(is_active=True, is_staff=True, is_superuser=True)
-        user = named.first()
+        user = User.objects.filter(username=options["username"]).first()
         if user is None:
             admins = ", ".join(printable(admin) for admin in User.objects.filter(is_superuser=True))
             raise CommandError(f"Nobody has that username. The admins are: {admins or 'none yet'}.")
+        if options["admin"]:
+            people.rescue(user)
         if not user.is_active:
             raise CommandError("That account is switched off. --admin switches it on, as an admin.")
         self.stderr.write("This link works once, within a day:", style_func=str)

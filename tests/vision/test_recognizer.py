@@ -155,6 +155,14 @@ def test_a_chosen_threshold_decides(recognizer):
     assert recognizer.search(photo(1), SearchOptions(threshold=1)).match_class is None
 
 
+def test_the_threshold_decides_whether_a_mirror_is_tried_and_believed(recognizer):
+    query = scene((2, (400, 100))).mirrored()
+    content, strict = (recognizer.search(query, SearchOptions(threshold=each)) for each in (0, 1))
+    assert "mirror" not in content.seconds
+    assert "mirror" in strict.seconds
+    assert (strict.match_class, strict.regions) == (None, [])
+
+
 def test_matched_points_join_the_same_spots(recognizer):
     points = recognizer.matched_points(scene((2, (300, 100))), 20)
     assert points.verified and len(points.query) > 100

@@ -14,6 +14,7 @@ from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
 BEYOND_DOUBT = 0.95
 MAX_CANDIDATES = 4
 CANDIDATE_SHARE = 0.15
+CROP_ENCLOSED, CROP_AGREEMENT = 0.95, 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ class Verdict:
         # Classes exclude each other, unless they are seen at different places. Unlabelled images never do.
         classes = catalog.class_ids != NO_CLASS
         sighted = [sighting.subject for place in places for sighting in place]
+        _trust_crops(logits, classes, evidence)
         _put_classes_before_lookalikes(logits, classes, evidence)
         scores = confidences(logits, classes)
         for place in places if len(places) > 1 else []:
@@ -82,6 +84,16 @@ class Verdict:
             scores[self.leader] = self.confidence
         order = np.where(catalog.present, np.log(scores + 1e-300), -np.inf)
         return replace(self, order=order, scores=scores, confidence=float(scores.max()))
+
+
+def _trust_crops(logits: np.ndarray, classes: np.ndarray, evidence: Evidence) -> None:
+    """A crop of an unlabelled image is that image, although so small a part of it wins few votes."""
+    for sighting in evidence.sightings:
+        if sighting.fit.identical and not classes[sighting.subject]:
+            overlay = evidence.query.overlay(sighting.row, sighting.fit)
+            if overlay.enclosed >= CROP_ENCLOSED and overlay.agreement >= CROP_AGREEMENT:
+                sure = np.log(BEYOND_DOUBT / (1 - BEYOND_DOUBT))
+                logits[sighting.subject] = np.logaddexp(logits[sighting.subject], sure)
 
 
 def _put_classes_before_lookalikes(logits: np.ndarray, classes: np.ndarray, evidence: Evidence) -> None:

@@ -5,7 +5,7 @@ WORKDIR /src
 
 # Dependencies have a layer of their own, which a change to the code leaves in the cache.
 COPY requirements-s3.txt ./
-RUN pip install -r requirements-s3.txt
+RUN pip install --only-binary=:all: -r requirements-s3.txt
 COPY pyproject.toml README.md ./
 COPY recognition recognition
 COPY searchsite searchsite

@@ -6,14 +6,12 @@ x-app: &app
   init: true
   restart: unless-stopped
   stop_grace_period: 20s
-  env_file:
-    - path: .env
-      required: false
+  env_file: .env
   environment:
-    DATABASE_URL: postgres://treesight@postgres/treesight
+    DATABASE_URL: ${DATABASE_URL:-postgres://treesight@postgres/treesight}
     # Apart from the address, so that it may hold any character.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Put a POSTGRES_PASSWORD of your own in .env}
-    REDIS_URL: redis://redis:6379/0
+    REDIS_URL: ${REDIS_URL:-redis://redis:6379/0}
     TREESIGHT_DATA: /data
     TREESIGHT_LOG_LEVEL: ${TREESIGHT_LOG_LEVEL:-INFO}
   volumes:

@@ -24,15 +24,18 @@ def test_the_file_is_valid_and_has_no_password_of_its_own(tool, tmp_path):
         bare = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
         return subprocess.run(words, cwd=tmp_path, env=bare, capture_output=True, text=True)
 
+    (tmp_path / ".env").touch()
     refused = config()
     assert refused.returncode and "POSTGRES_PASSWORD" in refused.stderr
     (tmp_path / ".env").write_text(
-        "POSTGRES_PASSWORD=a@b/c\nTREESIGHT_TRAINING_WORKERS=3\nTREESIGHT_SURF=0\n"
+        "POSTGRES_PASSWORD=a@b/c\nTREESIGHT_TRAINING_WORKERS=3\nTREESIGHT_SURF=0\nREDIS_URL=redis://mine\n"
     )
     services = json.loads(config().stdout)["services"]
     training = services["training"]
     assert training["scale"] == 3
     assert training["environment"]["TREESIGHT_SURF"] == "0"
+    assert training["environment"]["REDIS_URL"] == "redis://mine"
+    assert training["environment"]["DATABASE_URL"] == "postgres://treesight@postgres/treesight"
     assert training["environment"]["PGPASSWORD"] == services["postgres"]["environment"]["POSTGRES_PASSWORD"]
     assert all("healthcheck" in service for service in services.values())
     published = [(name, port["host_ip"]) for name, each in services.items() for port in each.get("ports", [])]

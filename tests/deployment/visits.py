@@ -50,7 +50,7 @@ class Visitor:
 
         return wait_for(latest)
 
-    def upload_and_train(self):
+    def upload(self):
         files = [
             ("files", (f"{name}-{view}.jpg", encoded(another_view(textured(seed), -8 * view))))
             for seed, name in enumerate(CLASSES)
@@ -59,6 +59,9 @@ class Visitor:
         table = "file,class\n" + "".join(f"{name},{name.partition('-')[0]}\n" for _, (name, _) in files)
         sent = self.post("/collections/1/imports", files=[*files, ("files", ("labels.csv", table))])
         assert sent.status_code == 202, sent.text
+
+    def upload_and_train(self):
+        self.upload()
         for kind in ("import_files", "train"):
             job = self.ended(kind)
             assert job["state"] == "done", job

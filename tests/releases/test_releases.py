@@ -37,6 +37,11 @@ def test_its_data_folder_opens(release):
     tour(Site(release), release)
 
 
+@pytest.mark.servers
+def test_its_models_are_retrained_and_stay_for_a_rollback(release):
+    Site(release).python("from tests.releases import tour; tour.upgrade()")
+
+
 def test_its_backup_moves_from_sqlite_to_postgresql_and_back(release, postgres, tmp_path):
     moved = Site(tmp_path / "moved", DATABASE_URL=new_database(postgres))
     assert moved.command("restore", release / "backup.tar").stderr == ""

@@ -12,10 +12,14 @@ from django.urls import reverse
 from PIL import Image
 
 from recognition.curation import changes
-from recognition.models import Collection
+from recognition.jobs.inline import run_to_end
+from recognition.models import Collection, Job, ModelVersion
+from recognition.models.reports import Report
 from recognition.searching.search import search
 from recognition.storage import originals
+from recognition.training import automatic, cleanup, pruning, switching
 from recognition.upkeep import tables
+from recognition.vision import manifest
 from tests.releases.write import CLASSES, KINDS, PASSWORD, picture, shape
 
 
@@ -40,6 +44,25 @@ def take(facts_path):
     changes.undo(shop.changes.first())
     assert shop.images.live().filter(name="book8.jpg").exists()
     assert shop.images.create(width=1, height=1).pk > facts["last_image_id"]
+
+
+def upgrade():
+    """As the workers do by themselves, on a site that already has as many versions as are kept."""
+    pruning.NEWEST_KEPT = pruning.LAST_USED_KEPT = 1
+    call_command("check_data")
+    released, reports = set(ModelVersion.objects.all()), set(Report.objects.all())
+    for _ in released:
+        automatic.watch()
+        while job := Job.objects.active().order_by("pk").first():
+            run_to_end(job)
+    cleanup.tidy()
+    assert released <= set(ModelVersion.objects.all()) and reports <= set(Report.objects.all())
+    for collection in Collection.objects.all():
+        assert collection.active_version.summary["format"] == manifest.FORMAT, collection
+    shop = Collection.objects.get(name="Shop")
+    switching.activate(shop.versions.get(number=1))
+    answer = search(shop, io.BytesIO(picture("mug", 5)))
+    assert (answer["match"], answer["version"]) == ("mug", 1), answer
 
 
 def browse(shop, session):

@@ -9,15 +9,15 @@ from PIL import Image
 
 from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.query import Query
-from recognition.vision.features.base import Features, signed_bytes
+from recognition.vision.classify.vectors import unit
+from recognition.vision.features.base import Features
 from recognition.vision.features.learned import Learned
 from recognition.vision.features.registry import descriptors
 from recognition.vision.retrieval.catalog import Catalog
 from recognition.vision.retrieval.segment import Segment
 from recognition.vision.settings import NETWORKS, TrainingSettings
 from recognition.vision.stages.base import Stage
-from recognition.vision.stages.classifier import CLASSIFIER
-from recognition.vision.stages.registry import stage_type
+from recognition.vision.stages.registry import stage_names, stage_type
 from tests.pictures import another_view, textured
 from tests.vision.models import classes_of, corpus_of, picture_of
 
@@ -27,25 +27,31 @@ CORPUS = corpus_of(
 )
 CLASSES = classes_of(CORPUS)
 QUERY = picture_of(another_view(textured(1, SIZE), 3))
+REGISTERED = dict.fromkeys([*descriptors(), *stage_names(TrainingSettings(descriptors=descriptors().keys()))])
 IMITATED = "an imitated network"
 
 
 def thumbnail(embedder, picture):
     small = cv2.resize(picture.rgb, (8, 8), interpolation=cv2.INTER_AREA).ravel()
-    return Features.whole(signed_bytes(np.tile(small - small.mean(), (3, 1))), picture, rows=3)
+    return Features.whole(small, picture)
+
+
+def vector_of(embedder, features):
+    return unit(features.descriptors[0] - np.float32(128))
 
 
 @pytest.fixture(
     scope="module",
     params=[
         pytest.param(name, marks=[pytest.mark.networks] if name in NETWORKS else [])
-        for name in [*descriptors(), CLASSIFIER, IMITATED]
+        for name in [*REGISTERED, IMITATED]
     ],
 )
 def name(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param == IMITATED:
             patch.setattr(Learned, "extract", thumbnail)
+            patch.setattr(Learned, "vector", vector_of)
             patch.setattr(CORPUS.store, "_features", {})
         yield Learned.name if request.param == IMITATED else request.param
 

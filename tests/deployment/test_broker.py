@@ -13,7 +13,7 @@ def embedded(settings, tmp_path, monkeypatch):
     """Gives a function that takes the next step's id from a queue."""
     settings.DATA_DIR = tmp_path / "what?mode=ro#100%"
     settings.DATA_DIR.mkdir()
-    monkeypatch.setattr(celery, "app", celery.configured("embedded://"))
+    monkeypatch.setattr(celery, "app", celery.configured("embedded://localhost"))
     with celery.app.connection_for_read() as connection:
         yield lambda queue: connection.SimpleQueue(queue, no_ack=True).get_nowait().payload[0][0]
 

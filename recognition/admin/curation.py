@@ -2,6 +2,7 @@ from django.contrib import admin
 
 from recognition.admin.base import Listing, links
 from recognition.models.curation import Change, CopyScan, Dismissal, MergedClass, Offer, ReleasedFile
+from recognition.models.forms import SentForm
 
 
 @admin.register(Change)
@@ -38,6 +39,12 @@ class CopiesAdmin(Listing):
 class MergedClassAdmin(Listing):
     list_display = ["__str__", "into"]
     list_select_related = ["into"]
+
+
+@admin.register(SentForm)
+class SentFormAdmin(Listing):
+    list_display = ["key", "expires_at"]
+    exclude = ["answer"]
 
 
 @admin.register(ReleasedFile)

@@ -1,4 +1,4 @@
-from recognition.models import curation, reports, teams
+from recognition.models import curation, forms, reports, teams
 from recognition.models.collections import Collection, ImageClass, Membership, Role
 from recognition.models.images import Box, Image
 from recognition.models.imports import Import, ImportFile, UploadedFile
@@ -23,6 +23,7 @@ __all__ = [
     "UploadedFile",
     "Worker",
     "curation",
+    "forms",
     "reports",
     "teams",
 ]

@@ -70,6 +70,7 @@ class CopyScan(models.Model):
     collection = models.OneToOneField(Collection, models.CASCADE, related_name="+")
     covers = models.CharField(max_length=50, help_text="Differs once images have come or gone for good.")
     sets = models.JSONField()
+    compared = models.JSONField(default=list, help_text="The sets of look-alikes that these were found in.")
 
     def __str__(self) -> str:
         return f"{len(self.sets)} sets of copies"

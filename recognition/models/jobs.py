@@ -41,6 +41,8 @@ class Job(models.Model):
     log = models.TextField(blank=True)
     error = models.TextField(blank=True)
     cancel_requested = models.BooleanField(default=False)
+    took_effect = models.BooleanField(default=False, help_text="Once set, it can only end as done.")
+    is_overtaken = models.BooleanField(default=False, help_text="A later request goes before its result.")
     heartbeat_at = models.DateTimeField(default=timezone.now, help_text="When its command was last alive.")
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True, blank=True)

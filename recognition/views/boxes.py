@@ -50,7 +50,8 @@ def save(request: Request, pk: int) -> HttpResponse:
         drawn, seen = (
             boxes.as_named_today(image, each, drawing.shown) for each in (drawing.boxes, drawing.seen)
         )
-        announce(request, boxes.replace(image, drawn, request.user, seen))
+        if drawn != boxes.of(image):
+            announce(request, boxes.replace(image, drawn, request.user, seen))
     except ValidationError:
         return refusal("Each box needs a label and four corners.")
     except CurationError as error:

@@ -1,11 +1,13 @@
 import { post } from "./requests.js";
 
-/** Posts for a form and says whether that worked. A refusal shows in its [data-problem], and nothing typed is lost. */
+/** Posts for a form and gives the answer, or false. A refusal shows in its [data-problem], and nothing typed is lost. */
 export async function postFor(form, body) {
+  if (form.hasAttribute("aria-busy")) return false;
+  form.setAttribute("aria-busy", true);
   try {
-    await post(form.getAttribute("action"), body);
-    return true;
+    return await post(form.getAttribute("action"), body);
   } catch (error) {
+    form.removeAttribute("aria-busy");
     const problem = form.querySelector("[data-problem]");
     problem.querySelector("p").textContent = error.message;
     problem.hidden = false;

@@ -1,5 +1,6 @@
 // What every page can ask for with an attribute. docs/design-system.md lists them.
 import { explain } from "./requests.js";
+import "./sending-once.js";
 import { fadeLater, toast } from "./toasts.js";
 
 document.addEventListener("click", ({ target }) => {

@@ -43,6 +43,7 @@ def retry(job: Job) -> None:
 def _start_afresh(job: Job) -> None:
     job.state, job.progress, job.cancel_requested = Job.State.QUEUED, 0, False
     job.stage = job.error = ""
+    job.is_overtaken = False
     job.started_at = job.finished_at = None
     job.save()
     job.steps.create(round=0, title="Starting", weight=1e-6)

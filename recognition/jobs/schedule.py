@@ -60,14 +60,15 @@ def _line(job: Job) -> QuerySet[Job]:
 
 
 def _end_if_over(job: Job) -> bool:
-    if not job.steps.exclude(state=State.DONE).exists():
-        job.state, job.progress = State.DONE, 1
-    elif job.is_stopping and not job.steps.filter(state=State.RUNNING).exists():
+    has_stopped = job.is_stopping and not job.steps.filter(state=State.RUNNING).exists()
+    if (has_stopped and job.took_effect) or not job.steps.exclude(state=State.DONE).exists():
+        job.state, job.progress, job.error = State.DONE, 1, ""
+    elif has_stopped:
         job.state = State.FAILED if job.error else State.CANCELLED
     else:
         return False
     Job.objects.filter(pk=job.pk).update(
-        state=job.state, progress=job.progress, stage="", finished_at=timezone.now()
+        state=job.state, progress=job.progress, error=job.error, stage="", finished_at=timezone.now()
     )
     job.steps.all().delete()
     return True

@@ -57,6 +57,10 @@ class Work:
                 raise Stopped
             yield
 
+    def take_effect(self) -> None:
+        """Call while committing what the job is for. If what follows fails, only the log says so."""
+        self._row.update(took_effect=True)
+
     def log(self, text: str) -> None:
         log(self.job, text)
 

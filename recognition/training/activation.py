@@ -30,6 +30,7 @@ def activate(work: Work, folder: str) -> None:
                 latecomers.save()
             _switch(work, version, objection)
             after_training(version)
+            work.take_effect()
     segments.catch_up(collection)
     snapshot.delete(folder)
     pruning.prune(collection)
@@ -85,7 +86,9 @@ def _add(version: ModelVersion) -> None:
 def _switch(work: Work, version: ModelVersion, objection: str) -> None:
     collection = _afresh(work)
     active = collection.active_version
-    if version.automatic and active and not active.damage:
+    if collection.pinned and active and not active.damage and switching.has_overtaken(work.job):
+        version.held_back = f"{active} was chosen while this one was training, so it stayed in use."
+    elif version.automatic and active and not active.damage:
         version.held_back = f"{active} was pinned, so it stayed in use." if collection.pinned else objection
     if version.held_back:
         version.save(update_fields=["held_back"])

@@ -37,8 +37,8 @@ def start(
             return control.enqueue(KIND, collection, arguments, user)
         if not automatic:
             waiting.arguments |= arguments
-            waiting.user = user or waiting.user
-            waiting.save(update_fields=["arguments", "user"])
+            waiting.user, waiting.is_overtaken = user or waiting.user, False
+            waiting.save(update_fields=["arguments", "user", "is_overtaken"])
         return waiting
 
 

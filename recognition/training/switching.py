@@ -10,7 +10,7 @@ from recognition.jobs.work import Work
 from recognition.locks import exclusively
 from recognition.models import Collection, Job, ModelVersion
 from recognition.storage import loaded
-from recognition.training import damage
+from recognition.training import damage, runs
 from recognition.training.errors import VersionError
 from recognition.vision.errors import ModelError
 
@@ -28,6 +28,7 @@ def activate(version: ModelVersion, user: User | None = None) -> Job | None:
         # The last request stands.
         for earlier in collection.jobs.active().filter(kind=KIND):
             control.cancel(earlier)
+        _overtake_trainings(collection)
         if lacking:
             return control.enqueue(KIND, collection, {"version": version.pk}, user)
         _choose(version)
@@ -44,6 +45,7 @@ def run(work: Work) -> None:
         segments.complete(version, work.progress)
         with work.committing():
             _choose(version)
+            work.take_effect()
     except (ModelError, VersionError) as error:
         raise JobError(str(error)) from error
     work.log(f"{version} is active.")
@@ -53,6 +55,12 @@ def run(work: Work) -> None:
 def set_pinned(collection: Collection, pinned: bool) -> None:
     with exclusively(f"jobs {collection.pk}"):
         Collection.objects.filter(pk=collection.pk, active_version__isnull=False).update(pinned=pinned)
+        _overtake_trainings(collection)
+
+
+def has_overtaken(training: Job) -> bool:
+    """Whether someone has chosen or pinned a version since this training was asked for."""
+    return Job.objects.filter(pk=training.pk, is_overtaken=True).exists()
 
 
 def put_in_use(version: ModelVersion, pinned: bool) -> None:
@@ -62,6 +70,10 @@ def put_in_use(version: ModelVersion, pinned: bool) -> None:
         active_version=version, pinned=pinned, training_settings=version.choices
     )
     version.collection.mark_changed()
+
+
+def _overtake_trainings(collection: Collection) -> None:
+    collection.jobs.active().filter(kind=runs.KIND).update(is_overtaken=True)
 
 
 def _choose(version: ModelVersion) -> None:

@@ -24,8 +24,11 @@ class Command(SiteCommand):
         for line in job.log.splitlines():
             if "Left out" in line:
                 self.stderr.write(printable(line.partition(" ")[2]))
+        if version.held_back:
+            self.stderr.write(version.held_back)
+        state = "held back" if version.held_back else "active"
         self.stdout.write(
-            f"{version} of “{collection}” is active: {version.image_count:,} images, "
+            f"{version} of “{collection}” is {state}: {version.image_count:,} images, "
             f"{version.class_count:,} classes, {filesizeformat(version.size)}, "
             f"{version.duration.total_seconds():.1f} s."
         )

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Max
 from django.utils import timezone
 
+from recognition.curation import copy_scan
 from recognition.curation.editing import editing
 from recognition.curation.errors import CurationError
 from recognition.curation.images import live_ids
@@ -16,42 +16,31 @@ from recognition.locks import exclusively
 from recognition.models import Collection, Image, Job
 from recognition.models.curation import Change, CopyScan, Dismissal
 from recognition.sources.plan import counted
-from recognition.vision.fingerprint import group_copies
 
 KIND = "find_copies"
-SCANNED_AT_ONCE = 3000
-"""A larger collection is left to a worker."""
+# More images, or more look-alikes to compare closely, are left to a worker.
+SCANNED_AT_ONCE, COMPARED_AT_ONCE = 3000, 16
 
 
 def refresh(collection: Collection, user: User | None = None) -> Job | None:
     """Looks again if images have arrived. Returns the job, if one is needed: active, or lately failed."""
-    covers, count = _contents(collection)
+    covers, count = copy_scan.contents(collection)
     if CopyScan.objects.filter(collection=collection, covers=covers).exists():
         return None
-    if count <= SCANNED_AT_ONCE:
-        scan(collection)
+    jobs = collection.jobs.filter(kind=KIND)
+    is_small = count <= SCANNED_AT_ONCE and not jobs.active().exists()
+    if is_small and copy_scan.scan(collection, most=COMPARED_AT_ONCE):
         return None
     with exclusively(f"jobs {collection.pk}"):
-        last = collection.jobs.filter(kind=KIND).first()
+        last = jobs.first()
         if last and (last.is_active or (last.state != Job.State.DONE and last.arguments["covers"] == covers)):
             return last
         return control.enqueue(KIND, collection, {"covers": covers}, user)
 
 
-def scan(collection: Collection) -> None:
-    """Takes in the trash too, so that deleting and restoring call for no new scan."""
-    covers, _ = _contents(collection)
-    rows = dict(collection.images.values_list("pk", "fingerprint"))
-    ids, sets = sorted(rows), defaultdict(list)
-    for pk, number in zip(ids, group_copies([bytes(rows[pk]) for pk in ids]).tolist(), strict=True):
-        sets[number].append(pk)
-    found = [members for members in sets.values() if len(members) > 1]
-    CopyScan.objects.update_or_create(collection=collection, defaults={"covers": covers, "sets": found})
-
-
 def run(work: Work) -> None:
     work.progress(0, "Comparing images")
-    scan(work.job.collection)
+    copy_scan.scan(work.job.collection, work.progress)
 
 
 def waiting(collection: Collection) -> list[list[int]]:
@@ -87,8 +76,3 @@ def keep_only(
         others = live_ids(collection, set(image_ids) - {kept})
         editor.set(Image.objects.all(), "trashed_at", timezone.now(), others)
         return editor.done(f"Kept one copy, and moved {counted(len(others), 'other')} to the trash.")
-
-
-def _contents(collection: Collection) -> tuple[str, int]:
-    found = collection.images.aggregate(count=Count("pk"), newest=Max("pk"))
-    return f"{found['count']} {found['newest']}", found["count"]

@@ -1,5 +1,6 @@
 import pytest
 from django.urls import reverse
+from PIL import Image, ImageDraw
 from pytest_django.asserts import assertContains, assertNotContains
 
 from recognition.curation import boxes, changes, duplicates, images, offers
@@ -14,15 +15,20 @@ from tests.pictures import textured
 
 
 @pytest.fixture
-def add_copy(add_image):
-    def add(seed, width):
-        image = add_image(textured(seed).resize((width, width * 3 // 4)))
+def add_picture(add_image):
+    def add(picture):
+        image = add_image(picture)
         with originals.open_file(image) as file:
             image.fingerprint = fingerprint(decode(file))
         image.save()
         return image.pk
 
     return add
+
+
+@pytest.fixture
+def add_copy(add_picture):
+    return lambda seed, width: add_picture(textured(seed).resize((width, width * 3 // 4)))
 
 
 def waiting(collection):
@@ -42,6 +48,34 @@ def test_a_dismissal_is_remembered_until_the_set_gains_a_copy(collection, add_co
     duplicates.dismiss(collection, pair)
     third = add_copy(0, 280)
     assert waiting(collection) == [[*pair, third]]
+
+
+def invoice(number):
+    page = Image.new("RGB", (800, 1100), "white")
+    draw = ImageDraw.Draw(page)
+    draw.rectangle((40, 40, 760, 120), "navy")
+    draw.text((60, 160), f"Invoice {number}", "black", font_size=12)
+    return page
+
+
+def test_invoices_of_one_layout_are_no_copies(collection, add_picture, run_jobs, monkeypatch):
+    monkeypatch.setattr(duplicates, "COMPARED_AT_ONCE", 4)
+    invoices = [add_picture(invoice(10230 + number)) for number in range(8)]
+    smaller = add_picture(invoice(10236).resize((600, 825)))
+    assert duplicates.refresh(collection) == collection.jobs.get()
+    run_jobs()
+    assert waiting(collection) == [[invoices[6], smaller]]
+    add_picture(textured(0))
+    assert waiting(collection) == [[invoices[6], smaller]]
+
+
+def test_lookalikes_whose_file_is_missing_wait_for_the_next_scan(collection, add_copy):
+    pair = [add_copy(0, 320), add_copy(0, 240)]
+    collection.images.filter(pk=pair[0]).update(source_path="/not/mounted.jpg")
+    assert waiting(collection) == []
+    collection.images.update(source_path="")
+    add_copy(1, 320)
+    assert waiting(collection) == [pair]
 
 
 def test_two_editors_cannot_delete_every_copy(collection, add_copy):

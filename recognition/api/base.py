@@ -7,6 +7,7 @@ from typing import Annotated, Any, BinaryIO
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest
+from django.utils.datastructures import MultiValueDict
 from ninja import Field, Schema
 from ninja.pagination import PaginationBase
 from ninja.pagination import paginate as paginate_with
@@ -62,6 +63,11 @@ class StorableJson(Parser):
         if b"\\u0000" in text.replace(b"\\\\", b""):
             raise ValueError("NUL")
         return parsed
+
+    def parse_querydict(self, data: MultiValueDict, list_fields: list[str], request: HttpRequest) -> dict:
+        """A form sends the fields that were left empty, too."""
+        parsed = super().parse_querydict(data, list_fields, request)
+        return {name: value for name, value in parsed.items() if value != ""}
 
 
 class Paging(PaginationBase):

@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from ninja import File, Form, Router, Status, UploadedFile
+from ninja import File, Form, Router, Schema, Status, UploadedFile
 
 from recognition import access, importing
 from recognition.api.base import SEARCHES, Seconds, download, gives, paged
@@ -14,18 +14,22 @@ from recognition.views.http import Request
 router = Router(tags=["Batch search"])
 
 
+class Waiting(Schema):
+    wait: Seconds = 0
+
+
 def _own(request: Request, pk: int) -> Import:
     return get_object_or_404(batches.own(request.user), pk=pk)
 
 
 @router.post("/collections/{int:collection_id}/batches", response={202: ImportOut}, auth=SEARCHES)
 def start_batch(
-    request: Request, collection_id: int, files: File[list[UploadedFile]], wait: Form[Seconds] = 0
+    request: Request, collection_id: int, files: File[list[UploadedFile]], how: Form[Waiting]
 ) -> Status:
     """Searches with every picture of up to 100 images or zips. Like any search, it is private and expires."""
     collection = access.get_collection(request.user, collection_id)
     batch = whole.send(collection, request.user, files, importing.ImportOptions(), is_search=True)
-    return Status(202, whole.wait(batch, wait))
+    return Status(202, whole.wait(batch, how.wait))
 
 
 @router.get("/collections/{int:collection_id}/batches", response=list[ImportOut])

@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
@@ -67,7 +67,9 @@ class BoxOut(Schema):
 
 class BoxIn(Input):
     label: Name = Field(alias="class")
-    box: Annotated[list[Share], Field(min_length=4, max_length=4, description="x1, y1, x2, y2 as shares.")]
+    box: list[Share] = Field(
+        min_length=4, max_length=4, description="x1, y1, x2, y2 as shares.", examples=[[0.1, 0.1, 0.9, 0.9]]
+    )
 
 
 class Boxes(Schema):

@@ -81,7 +81,7 @@ class Started(Schema):
 
 
 class Place(Schema):
-    index: int = Field(ge=0, lt=2**31)
+    index: int = Field(ge=0, lt=2**31, examples=[0])
     offset: int = Field(0, ge=0, lt=2**62)
 
 

@@ -37,7 +37,9 @@ class NewStudy(Input):
 
 
 class Threshold(Input):
-    threshold: Share | None = Field(description="The confidence that a match needs. Null: the trained one.")
+    threshold: Share | None = Field(
+        description="The confidence that a match needs. Null: the trained one.", examples=[0.5]
+    )
 
 
 def _report(request: Request, pk: int) -> Report:

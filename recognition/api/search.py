@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, BinaryIO, Literal, cast
 from uuid import UUID
@@ -25,6 +26,8 @@ from recognition.vision.settings import Scoring, SearchOptions
 
 router = Router(tags=["Search"])
 
+BAD_AREA = "Give x1,y1,x2,y2 as shares from 0 to 1, with x1 < x2 and y1 < y2, such as 0.1,0.1,0.6,0.9"
+
 
 class How(Schema):
     top: int = Field(10, ge=1, le=1000, description="How many classes and images to list.")
@@ -38,19 +41,18 @@ class How(Schema):
 
 class Asking(How):
     area: str = Field(
-        "",
-        pattern=r"^((0|1|0?\.[0-9]+|1\.0+)(,(0|1|0?\.[0-9]+|1\.0+)){3})?$",
-        description="Search only this part: `x1,y1,x2,y2` as shares of the picture.",
+        "", max_length=200, description="Search only this part: `x1,y1,x2,y2` as shares of the picture."
     )
     keep: bool = Field(False, description="Keep the photo in your history, so that you can give feedback.")
 
     def part(self) -> Area | None:
         if not self.area:
             return None
-        x1, y1, x2, y2 = map(float, self.area.split(","))
-        if x1 >= x2 or y1 >= y2:
-            raise Invalid({"area": "x1 and y1 must be less than x2 and y2"})
-        return x1, y1, x2, y2
+        with suppress(ValueError):
+            x1, y1, x2, y2 = map(float, self.area.split(","))
+            if 0 <= x1 < x2 <= 1 and 0 <= y1 < y2 <= 1:
+                return x1, y1, x2, y2
+        raise Invalid({"area": BAD_AREA})
 
 
 class SearchOut(Schema):

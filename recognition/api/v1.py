@@ -60,7 +60,19 @@ class Api(NinjaAPI):
         for path in schema["paths"].values():
             for operation in path.values():
                 operation["responses"]["4XX"] = {"description": "Refused", "content": content}
+                # Only forms are written out in place, and a form has no null.
+                for body in operation.get("requestBody", {}).get("content", {}).values():
+                    _fill_in_optional(body["schema"], example="")
+        for model in schema["components"]["schemas"].values():
+            _fill_in_optional(model, default=None)
         return schema
+
+
+def _fill_in_optional(model: dict[str, Any], **nothing: object) -> None:
+    """The reference page makes up a value for a field with no default, such as a threshold of 1."""
+    for name, field in model.get("properties", {}).items():
+        if name not in model.get("required", ()) and {"type": "null"} in field.get("anyOf", ()):
+            model["properties"][name] = nothing | field
 
 
 api = Api(

@@ -27,7 +27,7 @@ BLOCK = 1024**2
 
 class Announced(BaseModel):
     path: str = Field(max_length=4096)
-    size: int = Field(ge=0, lt=2**62)
+    size: int = Field(ge=0, lt=2**62, examples=[1024])
     modified: int = 0
 
 

@@ -6,7 +6,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from recognition.jobs.workers import missing_queues
-from recognition.models import Collection, Image, ImageClass, Job
+from recognition.models import Collection, Image, ImageClass, Import, Job
 
 COVERS = 5
 
@@ -19,18 +19,37 @@ class Status:
     """The oldest job that has not ended."""
     training: Job | None
     """The latest training, however it went."""
+    stopped: Job | None
+    """That training, if it failed or was cancelled and that is still news."""
+    asking: Import | None
+    """The oldest import that waits for an answer."""
     no_worker: bool
 
 
 def status(collection: Collection) -> Status:
     job = collection.jobs.active().last()
+    training = collection.jobs.filter(kind="train").first()
     return Status(
         image_count=collection.images.searchable().count(),
         class_count=collection.classes.count(),
         job=job,
-        training=collection.jobs.filter(kind="train").first(),
+        training=training,
+        stopped=if_stopped(training, collection),
+        asking=_asking().filter(collection=collection).last(),
         no_worker=job is not None and job.queue in missing_queues(),
     )
+
+
+def if_stopped(job: Job | None, collection: Collection) -> Job | None:
+    """The job, if it failed or was cancelled. Once someone has chosen a version since, that is old news."""
+    if job is None or job.state not in (Job.State.FAILED, Job.State.CANCELLED):
+        return None
+    since = collection.active_version.activated_at if collection.active_version else None
+    return None if since and job.finished_at and since > job.finished_at else job
+
+
+def _asking() -> QuerySet[Import]:
+    return Import.objects.filter(question__isnull=False, finished_at=None)
 
 
 def sizes() -> dict[str, Coalesce]:
@@ -68,6 +87,7 @@ def cards(collections: QuerySet[Collection]) -> list[dict[str, object]]:
         "active_version",
         **sizes(),
         busy=Exists(Job.objects.active().filter(collection=OuterRef("pk"))),
+        asking=Exists(_asking().filter(collection=OuterRef("pk"))),
         **candidates,
     )
     return [

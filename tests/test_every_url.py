@@ -16,11 +16,11 @@ LEAST_VISITOR = {
         login logout setup invitation reset_password public_search public_picture openapi-json openapi-view
         api:search_publicly alive ready trust site_authority""",
     "outsider": """
-        home new_collection create_sample sample_picture password_change memberships tokens phones jobs
-        networks api:who_am_i api:list_collections api:create_collection api:list_jobs""",
+        home dropped new_collection create_sample sample_picture password_change memberships tokens phones
+        jobs networks api:who_am_i api:list_collections api:create_collection api:list_jobs""",
     "viewer": """
         search ask ask_sample headline images image thumbnail preview class_names similar history
-        clear_history new_batch batch_start
+        clear_history dropped_on new_batch batch_start
         api:get_collection api:search api:find_similar api:list_searches api:clear_searches api:list_images
         api:get_image api:get_thumbnail api:get_preview api:get_boxes api:list_classes api:get_class
         api:start_batch api:list_batches""",

@@ -1,5 +1,7 @@
 """Marking a result right or wrong offers its photo to the collection. An editor accepts or declines it."""
 
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -39,7 +41,7 @@ def offer(query: Query, right: bool, label: str = "") -> Offer:
         named = naming.find(query.collection, label)
     values = {
         "was_right": right,
-        "answered": answer["match"] or (answer["match_image"] or {}).get("name", ""),
+        "answered": _answered(answer),
         "label": named.name if named else label,
         "class_id": named.pk if named else None,
         "area": query.area,
@@ -50,6 +52,12 @@ def offer(query: Query, right: bool, label: str = "") -> Offer:
         # Editors get as long to decide as a new query lives.
         Query.objects.filter(pk=query.pk).update(expires_at=expiry())
         return Offer.objects.update_or_create(query=query, defaults=values)[0]
+
+
+def _answered(answer: dict[str, Any]) -> str:
+    if answer["reason"] == "ambiguous":
+        return " or ".join(answer.get("candidates", [])) or "One of these"
+    return answer["match"] or (answer["match_image"] or {}).get("name", "")
 
 
 def withdraw(query: Query) -> None:

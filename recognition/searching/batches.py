@@ -46,7 +46,13 @@ class Row(BaseModel):
     image_id: int | None = None
     guesses: list[tuple[str, float]] = []
     reason: str = ""
+    ambiguous: bool = False
     extra: dict[str, Any] = {}
+
+    @property
+    def verdict(self) -> str:
+        """What a page calls it. Programs rely on `result` having no further values."""
+        return "one of these" if self.ambiguous else self.result
 
 
 class Table(BaseModel):
@@ -146,6 +152,9 @@ def _row(collection: Collection, file: SourceFile, recognized: Recognized) -> Ro
     answer = describe(collection, recognized.answer, recognized.part)
     row = Row(file=file.path, result="no match", reason=answer["message"])
     row.guesses = [(each["name"], each["score"]) for each in answer["classes"]]
+    if answer["reason"] == "ambiguous":
+        fitting = " or ".join(answer["candidates"]) or "several images"
+        row.ambiguous, row.reason = True, f"It fits {fitting} about as well."
     if answer["matched"] and answer["images"]:
         best = answer["images"][0]
         row.result, row.confidence = "match", answer["confidence"]

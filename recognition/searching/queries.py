@@ -47,6 +47,25 @@ def ask_again(query: Query, options: SearchOptions | None = None, area: Area | N
     return query
 
 
+def ask_part(query: Query, options: SearchOptions, area: Area | None) -> Query:
+    """Another part of the photo, or the whole, is a search of its own: `query` keeps its answer.
+
+    One that was made already is given as it is.
+    """
+    same_photo = query.collection.queries.filter(
+        user=query.user_id,
+        content_hash=query.content_hash,
+        similar_to=query.similar_to_id,
+        expires_at__gt=timezone.now(),
+    )
+    for earlier in same_photo.defer("answer"):
+        if earlier.area == (area and list(area)) and earlier.options == _kept_form(options):
+            return earlier
+    part = Query(collection=query.collection, user=query.user, name=query.name, similar_to=query.similar_to)
+    with originals.open_file(query) as file:
+        return _answer_and_keep(part, file, options, area)
+
+
 def matched_points(query: Query, image: Image) -> dict[str, Any]:
     """Pairs of points, each as shares of the width and height of its own whole picture."""
     recognizer = recognizers.current(query.collection).recognizer
@@ -92,5 +111,9 @@ def _answer_and_keep(query: Query, file: BinaryIO, options: SearchOptions | None
 def _answer(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> None:
     query.answer = search(query.collection, file, options, area, maps=True, without_image=query.similar_to_id)
     query.width, query.height = query.answer["size"]
-    query.options = options.model_dump(mode="json", exclude_defaults=True) if options else {}
+    query.options = _kept_form(options)
     query.area = query.answer["area"]
+
+
+def _kept_form(options: SearchOptions | None) -> dict[str, Any]:
+    return options.model_dump(mode="json", exclude_defaults=True) if options else {}

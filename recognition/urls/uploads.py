@@ -4,6 +4,8 @@ from recognition.views import imports, uploads
 
 urlpatterns = [
     path("collections/<int:pk>/upload/", uploads.page, name="upload"),
+    path("collections/dropped/", uploads.dropped, name="dropped"),
+    path("collections/<int:pk>/dropped/", uploads.dropped, name="dropped_on"),
     path("collections/<int:pk>/upload/start/", uploads.start, name="upload_start"),
     path("collections/<int:pk>/conflicts/", imports.conflicts, name="conflicts"),
     path("collections/<int:pk>/conflicts/<int:file_pk>/", imports.settle, name="settle_conflict"),

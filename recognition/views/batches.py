@@ -13,7 +13,13 @@ from recognition.models import Import
 from recognition.searching import batches
 from recognition.views.http import Request, paged
 
-TONES = {"match": "good", "no match": "warning", "unreadable": "danger", "skipped": "plain"}
+TONES = {
+    "match": "good",
+    "one of these": "info",
+    "no match": "warning",
+    "unreadable": "danger",
+    "skipped": "plain",
+}
 
 
 def _own(request: Request, pk: int) -> Import:
@@ -30,8 +36,8 @@ def start(request: Request, pk: int) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     batch, chosen = _own(request, pk), request.GET.get("result", "")
     rows = batches.rows(batch) if batch.finished_at else []
-    counts = Counter[str](row.result for row in rows)
-    page = paged(request, [row for row in rows if row.result == chosen or chosen not in counts], 50)
+    counts = Counter[str](row.verdict for row in rows)
+    page = paged(request, [row for row in rows if row.verdict == chosen or chosen not in counts], 50)
     shown = batch.collection.images.live().filter(pk__in=[row.image_id for row in page if row.image_id])
     context = {
         "collection": batch.collection,

@@ -1,12 +1,13 @@
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from recognition import access, overview, sample
 from recognition.forms.collections import CollectionForm
 from recognition.models import Role
 from recognition.training import runs
-from recognition.views.http import Request
+from recognition.views.http import Request, refusal
 
 
 def home(request: Request) -> HttpResponse:
@@ -16,10 +17,15 @@ def home(request: Request) -> HttpResponse:
 
 
 def create(request: Request) -> HttpResponse:
-    form = CollectionForm(request.POST or None)
+    """A script is told where to send the new collection's files."""
+    form, is_script = CollectionForm(request.POST or None), not request.accepts("text/html")
     if not form.is_valid():
+        if is_script and form.errors:
+            return refusal(next(iter(form.errors.values()))[0])
         return render(request, "collections/new.html", {"form": form})
     collection = access.create_collection(owner=request.user, **form.cleaned_data)
+    if is_script:
+        return JsonResponse({"url": reverse("upload_start", args=[collection.pk])})
     return redirect("upload", collection.pk)
 
 

@@ -32,11 +32,13 @@ def start(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def start_study(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
+    kind = request.POST.get("kind", "")
     try:
-        runs.start_study(collection, request.POST.get("kind", ""), request.user)
+        job = runs.start_study(collection, kind, request.user)
     except runs.ReportError as error:
         messages.error(request, str(error))
-    return redirect("studies", pk)
+        return redirect("studies", pk)
+    return redirect(reverse("studies", args=[pk], fragment=job.arguments["kind"]))
 
 
 @require_POST

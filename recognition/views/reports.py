@@ -102,15 +102,16 @@ def _measured(request: Request, report: Report, findings: Findings) -> dict[str,
     }
 
 
-def job_status(collection: Collection, kind: str) -> dict[str, Any]:
-    """The job under way, or else the last one if it failed."""
+def job_status(collection: Collection, kind: str, study: str | None = None) -> dict[str, Any]:
+    """The job under way, or else the last one if it failed or was cancelled."""
     jobs = collection.jobs.filter(kind=kind).defer("log")
+    jobs = jobs.filter(arguments__kind=study) if study else jobs
     job = jobs.active().order_by("-progress", "pk").first()
     last = None if job else jobs.first()
     return {
         "job": job,
         "no_worker": bool(job and job.queue in workers.missing_queues()),
-        "failed": last if last and last.state == Job.State.FAILED else None,
+        "failed": last if last and last.state != Job.State.DONE else None,
     }
 
 
@@ -119,9 +120,8 @@ def progress(request: Request, pk: int) -> HttpResponse:
     job = collection.jobs.active().filter(pk=_number(request, "job") or 0).first()
     if job is None:
         return HttpResponse(headers={"HX-Refresh": "true"})
-    return render(
-        request, "reports/progress.html", {"collection": collection, **job_status(collection, job.kind)}
-    )
+    status = job_status(collection, job.kind, job.arguments.get("kind"))
+    return render(request, "reports/progress.html", {"collection": collection, **status})
 
 
 def images(request: Request, pk: int) -> HttpResponse:

@@ -76,11 +76,16 @@ def result(request: Request, pk: UUID) -> HttpResponse:
     form = SearchForm(request.POST)
     if not form.is_valid():
         return _show(request, query, problem=form.first_error())
+    area = form.cleaned_data["area"]
+    ask = queries.ask_again if query.area == (area and list(area)) else queries.ask_part
     try:
-        query = queries.ask_again(query, form.options(), form.cleaned_data["area"])
+        query = ask(query, form.options(), area)
     except REFUSALS as error:
         return _show(request, query, problem=str(error))
-    return _show(request, query, form.cleaned_data["layer"])
+    response = _show(request, query, form.cleaned_data["layer"])
+    if query.pk != pk:
+        response["HX-Push-Url"] = reverse("result", args=[query.pk])
+    return response
 
 
 def compare(request: Request, pk: UUID, image_pk: int) -> HttpResponse:

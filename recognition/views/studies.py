@@ -22,7 +22,8 @@ def page(request: Request, pk: int) -> HttpResponse:
         found = studies.figures_of(study)
         shown = _trees(found) if isinstance(found, studies.TreeStudy) else _curves(found)
         context[study.kind] = {"study": study, "figures": found, **shown}
-    return render(request, "reports/studies.html", context | job_status(collection, runs.STUDY_KIND))
+    context["status"] = {kind: job_status(collection, runs.STUDY_KIND, kind) for kind in Study.Kind.values}
+    return render(request, "reports/studies.html", context)
 
 
 def _trees(found: studies.TreeStudy) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from recognition.curation import naming
 from recognition.curation.errors import CurationError
 from recognition.forms.ids import id_of
 from recognition.forms.uploads import Announcement, pieces_of
-from recognition.models import Import, Role
+from recognition.models import Collection, ImageClass, Import, Role
 from recognition.searching import batches
 from recognition.views.http import Request, paged, refusal
 
@@ -23,10 +23,28 @@ def _own_upload(request: Request, pk: int) -> Import:
     return batches.own(request.user).filter(pk=pk).first() or access.get_import(request.user, pk, own=True)
 
 
+def _class_asked_for(request: Request, collection: Collection) -> ImageClass | None:
+    class_id = id_of(request.GET.get("class") or "0")
+    return naming.successors(collection, [class_id]).get(class_id)
+
+
+def dropped(request: Request, pk: int | None = None) -> HttpResponse:
+    """The dialog for files that were dropped on the home page, or on a page of a collection."""
+    if pk is None:
+        return render(request, "uploads/dropped.html")
+    collection = access.get_collection(request.user, pk)
+    context = {
+        "collection": collection,
+        "class": _class_asked_for(request, collection),
+        "searches": collection.active_version_id,
+        "searching_is_likelier": collection.active_version_id and "search" in request.GET,
+    }
+    return render(request, "uploads/dropped.html", context)
+
+
 def page(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
-    class_id = id_of(request.GET.get("class") or "0")
-    image_class = naming.successors(collection, [class_id]).get(class_id)
+    image_class = _class_asked_for(request, collection)
     earlier = collection.imports.select_related("job", "created_by")
     context = {
         "collection": collection,

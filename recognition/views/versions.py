@@ -6,8 +6,9 @@ from django.views.decorators.http import require_POST
 from recognition import access, networks
 from recognition.forms.training import TrainingForm
 from recognition.jobs.workers import missing_queues
-from recognition.models import Collection, Job, ModelVersion, Role
+from recognition.models import Collection, ModelVersion, Role
 from recognition.networks import fetching
+from recognition.overview import if_stopped
 from recognition.reports import headlines
 from recognition.reports import runs as reports
 from recognition.sources.plan import counted
@@ -31,7 +32,7 @@ def overview(request: Request, pk: int) -> HttpResponse:
         "held": versions[0] if versions and versions[0].held_back else None,
         "has_older": active and versions[-1] != active,
         "jobs": training,
-        "failed": last if last and _is_fresh_failure(last, active) else None,
+        "stopped": if_stopped(last, collection),
         "being_measured": _being_measured(collection),
         "retrain_is_due": automatic.is_waiting(collection),
         "lacks_networks": bool(networks.missing()),
@@ -139,12 +140,6 @@ def _get_version(request: Request, pk: int) -> ModelVersion:
     version = get_object_or_404(ModelVersion.objects.select_related("collection__active_version"), pk=pk)
     access.require(request.user, version.collection, Role.EDITOR)
     return version
-
-
-def _is_fresh_failure(job: Job, active: ModelVersion | None) -> bool:
-    """Once someone has chosen a version since, it is old news."""
-    since = active.activated_at if active else None
-    return job.state == Job.State.FAILED and not (since and job.finished_at and since > job.finished_at)
 
 
 def _being_measured(collection: Collection) -> set[int]:

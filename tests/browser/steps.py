@@ -31,9 +31,9 @@ def hand_over(page, kind, name, content):
     page.evaluate(_HAND_OVER, [kind, name, base64.b64encode(content).decode()])
 
 
-def drop_from_disk(page, *paths):
+def drop_from_disk(page, *paths, at=(300, 300)):
     """Drags files or folders in, as from a file manager."""
     devtools = page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
     for kind in ("dragEnter", "dragOver", "drop"):
-        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 300, "y": 300, "data": data})
+        devtools.send("Input.dispatchDragEvent", {"type": kind, "x": at[0], "y": at[1], "data": data})

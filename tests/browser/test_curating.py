@@ -192,3 +192,17 @@ def test_a_folder_is_searched_as_a_batch(page, shop, tmp_path):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()
     assert len(download.value.path().read_text().splitlines()) == 4
+
+
+def test_a_key_stays_out_of_the_label_and_a_typed_label_is_a_step(page, shop):
+    open_editor(page, shop, "book-2")
+    page.keyboard.press("b")
+    field = page.locator("#box-list input").last
+    expect(field).to_have_value("book")
+    for label in ("cover", "spine"):
+        field.fill(label)
+        field.press("Enter")
+    page.keyboard.press("ArrowRight")
+    for label in ("spine", "cover", "book"):
+        page.locator("#step-back").click()
+        expect(field).to_have_value(label)

@@ -9,7 +9,7 @@ from pillow_heif import register_heif_opener
 from playwright.sync_api import expect
 
 from recognition.views.overlay import HUES
-from tests.browser.steps import PHONE, choose, hand_over, new_collection
+from tests.browser.steps import PHONE, choose, drop_from_disk, hand_over, new_collection
 from tests.pictures import encoded, textured, write_folder
 
 MUG_AT, BOOK_AT = (0.05, 0.25, 0.45, 0.75), (0.55, 0.25, 0.95, 0.75)
@@ -132,6 +132,27 @@ def test_a_part_can_be_chosen_on_a_phone(page, search_url):
     for kind, points in [("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])]:
         devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     expect_only_the_book(page)
+
+
+@pytest.mark.parametrize("page", [{"viewport": {"width": 1280, "height": 600}}], indirect=True)
+def test_a_part_keeps_the_pages_place_and_the_first_answer(page, search_url):
+    search(page, search_url, scene(0, 1))
+    whole = page.url
+    page.get_by_role("button", name="Search a part").click()
+    place = page.evaluate("scrollY")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Whole photo")).to_be_visible()
+    assert page.evaluate("scrollY") == place > 0
+    assert page.url.endswith(page.locator("#feedback").get_attribute("action").removesuffix("feedback/"))
+    page.goto(whole)
+    expect(page.locator(".tag")).to_have_count(2)
+
+
+def test_a_dropped_folder_is_searched_as_a_batch(page, search_url, tmp_path):
+    page.goto(search_url)
+    drop_from_disk(page, write_folder(tmp_path / "photos", views=1))
+    page.get_by_role("button", name="Search with each photo").click()
+    expect(page.locator(".stat", has_text="Match").locator("strong")).to_have_text("3")
 
 
 def test_a_result_opens_beside_the_photo_with_matched_points(page, search_url):

@@ -64,3 +64,38 @@ def test_a_large_zip_is_sent_in_chunks(page, tmp_path):
     new_collection(page, "Zipped")
     choose(page, "Choose files", tmp_path / "photos.zip")
     expect_added(page, 6)
+
+
+def test_a_folder_dropped_on_the_home_page_becomes_a_collection(page, tmp_path):
+    new_collection(page, "Taken")
+    page.goto("/")
+    drop_from_disk(page, write_folder(tmp_path / "Taken", views=1), at=(5, 5))
+    page.get_by_role("button", name="Create it").click()
+    expect(page.get_by_role("alert")).to_contain_text("That name is taken")
+    page.errors.clear()
+    page.get_by_label("Name of the new collection").fill("Free")
+    page.get_by_role("button", name="Create it").dblclick()
+    expect_added(page, 3)
+
+    page.get_by_role("link", name="Images", exact=True).click()
+    page.locator(".side-list").get_by_role("link", name="mug").click()
+    page.wait_for_url("**class=*")
+    textured(9).save(tmp_path / "another.jpg")
+    drop_from_disk(page, tmp_path / "another.jpg")
+    page.get_by_role("button", name="Add to the class “mug”").click()
+    expect_added(page, 1)
+    expect(page.get_by_role("cell", name="mug", exact=True)).to_be_visible()
+
+
+def test_a_form_goes_out_once_while_its_answer_is_on_the_way(page):
+    page.goto("/collections/new/")
+    page.get_by_label("Name").fill("Once")
+    twice = """form => {
+      const held = [];
+      addEventListener("submit", (event) => held.push(event.defaultPrevented));
+      form.requestSubmit();
+      form.requestSubmit();
+      return held;
+    }"""
+    assert page.locator("main form").evaluate(twice) == [False, True]
+    page.wait_for_url("**/upload/")

@@ -60,8 +60,8 @@ def test_the_scheme_can_be_chosen(as_owner, trained, ask):
 
 def test_a_part_and_its_options_outlast_a_reload(as_owner, query):
     url = reverse("result", args=[query.pk])
-    as_owner.post(url, {"area": "[0.1, 0.1, 0.9, 0.9]", "scheme": "fused"})
-    response = as_owner.get(url)
+    sent = as_owner.post(url, {"area": "[0.1, 0.1, 0.9, 0.9]", "scheme": "fused"})
+    response = as_owner.get(sent["HX-Push-Url"])
     assert response.context["form"]["area"].initial == [0.1, 0.1, 0.9, 0.9]
     assertContains(response, '<option value="fused" selected>')
     assertContains(response, "Share of the vote")

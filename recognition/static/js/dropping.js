@@ -21,8 +21,17 @@ export async function dropped(transfer, onCount) {
   const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   if (!entries.length) return picked(transfer.files);
   const found = [];
-  await Promise.all(entries.map((entry) => walk(entry, (item) => onCount(found.push(item)))));
+  await Promise.all(entries.map((entry) => walk(entry, (item) => {
+    found.push(item);
+    onCount?.(found.length);
+  })));
   return found;
+}
+
+/** Not a folder, a zip or several files. Call it during the event. */
+export function isOnePhoto({ files, items }) {
+  const isFolder = [...items].some((item) => item.webkitGetAsEntry()?.isDirectory);
+  return files.length === 1 && !isFolder && !/\.zip$/i.test(files[0].name);
 }
 
 /** Makes the whole window take drops, so that a near miss does not open the file in the browser. */
@@ -39,7 +48,7 @@ export function onDrop(handle) {
     if (!carriesFiles(event)) return;
     event.preventDefault();
     highlight(false);
-    handle(event.dataTransfer);
+    handle(event.dataTransfer, event.target);
   });
 }
 

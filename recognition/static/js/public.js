@@ -1,5 +1,6 @@
 // The public search page: a chosen, dropped or pasted photo is sent at once.
-import { onDrop, onPick } from "./dropping.js";
+import { isOnePhoto, onDrop, onPick } from "./dropping.js";
+import { toast } from "./toasts.js";
 
 const form = document.getElementById("public-search");
 const veil = document.getElementById("searching");
@@ -17,7 +18,7 @@ function search(photo) {
 }
 
 onPick(([{ file }]) => search(file));
-onDrop(({ files }) => search(files[0]));
+onDrop((transfer) => (isOnePhoto(transfer) ? search(transfer.files[0]) : toast("Drop one photo at a time.", "warning")));
 addEventListener("paste", ({ clipboardData }) => search(clipboardData.files[0]));
 addEventListener("pageshow", () => (veil.hidden = true));
 history.replaceState(null, "");

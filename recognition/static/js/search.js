@@ -1,6 +1,6 @@
 // The search pages: taking a photo in, and the controls around the result.
 import { download } from "./annotated.js";
-import { onDrop, onPick } from "./dropping.js";
+import { isOnePhoto, onDrop, onPick } from "./dropping.js";
 import "./matched-points.js";
 import { post } from "./requests.js";
 import { enableSelection } from "./selection.js";
@@ -26,7 +26,7 @@ async function search(photo) {
 }
 
 onPick(([{ file }]) => search(file));
-onDrop(({ files }) => search(files[0]));
+onDrop((transfer) => isOnePhoto(transfer) && search(transfer.files[0]));
 addEventListener("paste", ({ clipboardData }) => search(clipboardData.files[0]));
 // Going back may restore the page just as it was left.
 addEventListener("pageshow", () => (byId("searching").hidden = true));

@@ -42,8 +42,10 @@ class CollectionChanges(Input):
     public_search: bool | None = None
 
 
-def _checked(values: dict[str, Any], collection: Collection | None = None) -> dict[str, Any]:
-    form = CollectionForm(values, instance=collection)
+def _checked(
+    request: Request, values: dict[str, Any], collection: Collection | None = None
+) -> dict[str, Any]:
+    form = CollectionForm(request.user, values, instance=collection)
     if not form.is_valid():
         raise Invalid({field: str(problems[0]) for field, problems in form.errors.items()})
     return form.cleaned_data
@@ -52,7 +54,7 @@ def _checked(values: dict[str, Any], collection: Collection | None = None) -> di
 @router.get("/collections", response=list[CollectionOut])
 @paged
 def list_collections(request: Request, name: str = "") -> QuerySet[Collection]:
-    """Those that are shared with you. `name` finds the one with exactly that name."""
+    """Those that are shared with you. `name` finds those with exactly that name."""
     shared = access.collections(request.user)
     return shared.filter(name=name) if name else shared
 
@@ -60,7 +62,7 @@ def list_collections(request: Request, name: str = "") -> QuerySet[Collection]:
 @router.post("/collections", response={201: CollectionDetail})
 def create_collection(request: Request, payload: NewCollection) -> Status:
     """You become its owner."""
-    collection = access.create_collection(owner=request.user, **_checked(payload.dict()))
+    collection = access.create_collection(owner=request.user, **_checked(request, payload.dict()))
     return Status(201, get_collection(request, collection.pk))
 
 
@@ -76,7 +78,8 @@ def change_collection(request: Request, collection_id: int, payload: CollectionC
     """For owners. What you leave out stays as it is."""
     collection = access.get_collection(request.user, collection_id, Role.OWNER)
     wanted = payload.dict(exclude_none=True)
-    wanted |= _checked({"name": collection.name, "description": collection.description} | wanted, collection)
+    stored = {"name": collection.name, "description": collection.description}
+    wanted |= _checked(request, stored | wanted, collection)
     Collection.objects.filter(pk=collection_id).update(**wanted)
     return get_collection(request, collection_id)
 

@@ -10,7 +10,7 @@ from django.db import DatabaseError
 
 from recognition.jobs.inline import run_here
 from recognition.jobs.kinds import JobError
-from recognition.models import Collection, Job
+from recognition.models import Collection, Job, Role
 from recognition.vision.decoding.outages import Outage
 from searchsite import data_folder, machine
 from searchsite.database import migrate_if_needed
@@ -21,6 +21,11 @@ INTERRUPTED = 130
 def printable(text: object) -> str:
     """A name must not be able to send the terminal a command."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
+
+
+def _owners(collection: Collection) -> str:
+    names = collection.memberships.filter(role=Role.OWNER).values_list("user__username", flat=True)
+    return printable(" and ".join(names) or "the admins")
 
 
 class SiteCommand(BaseCommand):
@@ -58,8 +63,20 @@ class SiteCommand(BaseCommand):
             self.stderr.write("Stopped.")
             sys.exit(INTERRUPTED)
 
+    def find_collection(self, name: str) -> Collection | None:
+        """By its name, or as "id:12". Collections of different people may share a name."""
+        if by_id := re.fullmatch(r"id:([0-9]{1,18})", name):
+            if collection := Collection.objects.filter(pk=int(by_id[1])).first():
+                return collection
+            raise CommandError(f"No collection has the id {by_id[1]}.")
+        named = list(Collection.objects.filter(name=name).order_by("pk"))
+        if len(named) > 1:
+            choices = ", ".join(f"id:{each.pk} (of {_owners(each)})" for each in named)
+            raise CommandError(f"{len(named)} collections are named “{name}”. Give one of: {choices}.")
+        return named[0] if named else None
+
     def get_collection(self, name: str) -> Collection:
-        if collection := Collection.objects.filter(name=name).first():
+        if collection := self.find_collection(name):
             return collection
         names = ", ".join(f"“{each}”" for each in Collection.objects.all()[:20])
         hint = f"There are: {names}." if names else "Make one with import_images."

@@ -18,7 +18,7 @@ def home(request: Request) -> HttpResponse:
 
 def create(request: Request) -> HttpResponse:
     """A script is told where to send the new collection's files."""
-    form, is_script = CollectionForm(request.POST or None), not request.accepts("text/html")
+    form, is_script = CollectionForm(request.user, request.POST or None), not request.accepts("text/html")
     if not form.is_valid():
         if is_script and form.errors:
             return refusal(next(iter(form.errors.values()))[0])

@@ -30,7 +30,7 @@ def _show(request: Request, pk: int, **changed: Any) -> HttpResponse:
     context = {
         "collection": collection,
         "tab": "collection_settings",
-        "form": _details_form(collection),
+        "form": _details_form(request, collection),
         "members": members.of(collection),
         "duties": members.DUTIES,
         "member_form": MemberForm(auto_id="member_%s"),
@@ -41,8 +41,8 @@ def _show(request: Request, pk: int, **changed: Any) -> HttpResponse:
     return render(request, "teams/settings.html", context | changed)
 
 
-def _details_form(collection: Collection, data: Any = None) -> CollectionForm:
-    form = CollectionForm(data, instance=collection)
+def _details_form(request: Request, collection: Collection, data: Any = None) -> CollectionForm:
+    form = CollectionForm(request.user, data, instance=collection)
     form.fields["name"].widget.attrs.pop("autofocus")
     return form
 
@@ -60,9 +60,9 @@ def page(request: Request, pk: int) -> HttpResponse:
     collection = _owned(request, pk)
     stored = {"name": collection.name, "description": collection.description}
     try:
-        form = _details_form(collection, stored | own_edits(request.POST, stored))
+        form = _details_form(request, collection, stored | own_edits(request.POST, stored))
     except Overtaken as error:
-        form = _details_form(collection, request.POST)
+        form = _details_form(request, collection, request.POST)
         form.add_error(None, str(error))
     if not form.is_valid():
         return _show(request, pk, form=form)

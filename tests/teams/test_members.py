@@ -1,7 +1,9 @@
 import pytest
+from django.core.management import CommandError
 from django.urls import reverse
 
 from recognition import access
+from recognition.management.base import SiteCommand
 from recognition.models import Collection, Role
 from recognition.storage import freeing, originals
 from recognition.teams import members, people, tokens
@@ -45,8 +47,10 @@ def test_an_unknown_username_is_explained(client, collection, owner):
     assert "invitation link instead" in page.text
 
 
-def test_a_name_that_is_taken_is_refused(client, collection, owner):
-    access.create_collection("Archive", None)
+def test_a_name_is_taken_only_by_a_collection_that_the_user_can_see(client, collection, owner, outsider):
+    access.create_collection("Archive", owner)
+    for name in ("Depot", "Secret"):
+        access.create_collection(name, outsider)
     client.force_login(owner)
     url = reverse("collection_settings", args=[collection.pk])
     assert "That name is taken" in client.post(url, {"name": "Archive"}).text
@@ -55,6 +59,18 @@ def test_a_name_that_is_taken_is_refused(client, collection, owner):
         "Depot",
         "Upstairs",
     )
+    assert client.post(reverse("new_collection"), {"name": "Secret"}).status_code == 302
+
+
+def test_a_command_asks_which_of_two_namesakes_is_meant(collection, outsider):
+    other, command = access.create_collection("Shop", outsider), SiteCommand()
+    with pytest.raises(
+        CommandError, match=rf"id:{collection.pk} \(of owner\), id:{other.pk} \(of outsider\)"
+    ):
+        command.find_collection("Shop")
+    assert command.find_collection(f"id:{other.pk}") == other
+    with pytest.raises(CommandError, match="No collection has the id 99"):
+        command.find_collection("id:99")
 
 
 def test_deleting_takes_the_name_and_frees_the_files(client, trained, owner):

@@ -11,7 +11,7 @@ from recognition import access
 from recognition.importing import LAYOUTS, ImportOptions, ImportRefused, folders, uploads
 from recognition.management import import_report
 from recognition.management.base import SiteCommand, printable
-from recognition.models import Collection, Import, ImportFile
+from recognition.models import Import, ImportFile
 from recognition.sources.archives import OpenZips
 from recognition.sources.options import Ambiguous, Question
 from recognition.sources.planning import list_path, make_plan
@@ -75,7 +75,7 @@ class Command(SiteCommand):
     def _import(self, name: str, path: Path, options: ImportOptions, in_place: bool) -> Import:
         if not 0 < len(name.strip()) <= 200:
             raise CommandError("A collection's name has 1 to 200 characters.")
-        existing = Collection.objects.filter(name=name).first()
+        existing = self.find_collection(name)
         collection = existing or access.create_collection(name, owner=None)
         try:
             run = folders.prepare(collection, path, options, in_place)

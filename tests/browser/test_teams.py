@@ -33,11 +33,11 @@ def test_an_owner_invites_a_colleague_and_opens_the_search(page, chromium, site,
         expect(guest.get_by_role("link", name="Add images")).to_be_visible()
 
     page.reload()
-    page.get_by_label("Role of grace").press("ArrowDown")
+    page.get_by_label("Role of grace", exact=True).press("ArrowDown")
     page.reload()
-    expect(page.get_by_label("Role of grace").locator(":checked")).to_have_text("Editor")
+    expect(page.get_by_label("Role of grace", exact=True).locator(":checked")).to_have_text("Editor")
     expect(page.get_by_role("button", name="Save the role")).to_have_count(0)
-    page.get_by_label("Role of grace").select_option("Viewer")
+    page.get_by_label("Role of grace", exact=True).select_option("Viewer")
     page.get_by_role("button", name="Save the role of grace").click()
     expect(page.get_by_text("The role of grace is now viewer.")).to_be_visible()
 

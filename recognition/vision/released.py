@@ -72,5 +72,5 @@ def _step(record: Record, stages: Sequence[Stage]) -> Step:
     stored = record.weighings[stages[-1].name]
     fitted = Weighing({cue: w for cue, w in stored["weights"].items() if cue != UNMODELLED}, stored["none"])
     trees = only(TreeStage, stages)
-    small = Weighing.of(priors_of(trees, "small")) if record.kinds and trees else fitted
+    small = Weighing.of(priors_of(trees, "small")).among_kinds() if record.kinds and trees else fitted
     return Step(fitted, small, small, stored["sure"])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -72,13 +73,11 @@ def design(
     images = np.array([each.image_id for each in corpus.examples if each.class_id in categories], np.int64)
     # Where things share their print, shared points do not settle which of them it is.
     gates = {"on": USUAL_GATE, "off": NEVER, "auto": NEVER if lookalikes > MAX_LOOKALIKES else None}
-    return Cascade(
-        _steps(
-            kept, calibration, None if small_were_tried else small, gates[settings.capabilities.early_exit]
-        ),
-        images,
-        summary,
-    )
+    untried = None if small_were_tried else small
+    steps = _steps(kept, calibration, untried, gates[settings.capabilities.early_exit])
+    if untried and categories:
+        steps = {name: replace(step, small=step.small.among_kinds()) for name, step in steps.items()}
+    return Cascade(steps, images, summary)
 
 
 def _steps(

@@ -1,6 +1,6 @@
 """Weighs cues into confidences: a softmax over the leading subjects and "none of them"."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,23 +15,30 @@ THRESHOLD = 0.7
 NEVER = 2.0
 SMALL_CLASS = 2
 BELOW_FLOOR = 4.0
+VOTES = (".votes", ".image")
 
 
 @dataclass(frozen=True)
 class Weighing:
-    """A cue that falls below its floor counts heavily against the subject."""
+    """A cue below its floor counts heavily against the subject. A `doubted` one never counts for it."""
 
     weights: dict[str, float]
     none: float
     floors: dict[str, float] = field(default_factory=dict)
+    doubted: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, priors: Priors, weights: np.ndarray | None = None) -> Weighing:
         *of_cues, none = (priors.means if weights is None else weights).tolist()
         return cls(dict(zip(priors.names, of_cues, strict=True)), none)
 
+    def among_kinds(self) -> Weighing:
+        """Kinds of things get few votes, so any other picture seems to lead them by far."""
+        return replace(self, doubted=tuple(name for name in self.weights if name.endswith(VOTES)))
+
     def logits(self, cues: Cues) -> np.ndarray:
         """Each subject's log odds against "none"."""
+        cues = cues | {name: np.minimum(cues[name], 0) for name in self.doubted}
         terms = [weight * cues[name] for name, weight in self.weights.items()]
         terms += [BELOW_FLOOR * np.minimum(cues[name] - floor, 0) for name, floor in self.floors.items()]
         return np.sum(terms, axis=0) - self.none

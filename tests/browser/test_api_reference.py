@@ -1,12 +1,23 @@
 """Each form of the API's reference page, sent as the page fills it in."""
 
 import json
+import uuid
 
 import pytest
 
 from tests.pictures import another_view, textured, write_folder
 
 NEW_TOKEN = "from recognition.teams import tokens; print(tokens.create(User.objects.get(), 'x'))"
+
+
+def with_ids(route):
+    """Stands in for typing the ids, which the page takes in only after a pause."""
+    schema = route.fetch().json()
+    for operation in (each for path in schema["paths"].values() for each in path.values()):
+        for parameter in operation["parameters"]:
+            if parameter["in"] == "path":
+                parameter["example"] = str(uuid.uuid4()) if parameter["name"] == "search_id" else 1
+    route.fulfill(json=schema)
 
 
 @pytest.fixture
@@ -17,6 +28,7 @@ def execute(page, site, tmp_path):
     site.command("train", "Shop")
     another_view(textured(0)).save(tmp_path / "photo.jpg")
     page.set_default_timeout(60_000)
+    page.route("**/openapi.json", with_ids)
     page.goto("/api/v1/docs")
     page.get_by_role("button", name="Authorize", exact=True).click()
     page.locator(".modal-ux input").fill(site.python(NEW_TOKEN))
@@ -28,8 +40,6 @@ def execute(page, site, tmp_path):
         block = page.locator(f".opblock[id$='-{name}']")
         block.locator(".opblock-summary-control").dispatch_event("click")
         block.locator(".execute").wait_for()
-        for field in block.locator("[data-param-in=path] input").all():
-            field.fill("00000000-0000-4000-8000-000000000000" if name == "give_feedback" else "1")
         for button in block.locator(".json-schema-form-item-add").all():
             button.dispatch_event("click")
         for field in block.locator("input[type=file]").all():

@@ -9,10 +9,12 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from recognition.vision import runtime
 from recognition.vision.cascade import priors
@@ -21,26 +23,27 @@ from recognition.vision.cascade.fusion import SMALL_CLASS
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.trials import Trial, Trials
 from recognition.vision.cores import thread_pool
-from recognition.vision.corpus import Corpus, Example
+from recognition.vision.corpus import Box, Corpus, Example
 from recognition.vision.decoding import IMAGE_SUFFIXES, decode
 from recognition.vision.features.base import Extractor, Features
+from recognition.vision.features.palette import PALETTE
 from recognition.vision.features.registry import HEAD
-from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.held_pictures import HeldPictures
 from recognition.vision.picture import Picture
 from recognition.vision.retrieval.catalog import Catalog
 from recognition.vision.retrieval.segment import Segment
 from recognition.vision.settings import NETWORKS, TrainingSettings
 from recognition.vision.stages.base import Stage
+from recognition.vision.stages.names import NAME_CUES
 from recognition.vision.stages.registry import stage_type
-from recognition.vision.studio import are_studio
+from recognition.vision.studio import is_studio
 
-STAGES = (*HEAD, *NETWORKS)
+STAGES = (*HEAD, PALETTE.name, *NETWORKS)
 MAX_QUERIES = 250
 TRIALS_A_TASK = 300
 MIN_DEVIATION = 0.4
 # Several unlabelled images may show one thing, so none gains by leading the others.
-OF_CLASSES = (".margin", ".gap", ".part", ".side", ".size", ".name")
+OF_CLASSES = (".margin", ".gap", ".part", ".side", ".size", *NAME_CUES)
 
 Item = tuple[str, Path]
 """A class's name, and one of its pictures."""
@@ -56,12 +59,23 @@ class Task:
     asked: Sequence[Item]
 
 
+@cache
+def _box_rows(folder: Path) -> list[dict[str, str]]:
+    table = folder / "boxes.csv"
+    return list(csv.DictReader(table.read_text().splitlines())) if table.exists() else []
+
+
+def boxes_of(path: Path, class_id: int) -> Iterator[Box]:
+    for row in _box_rows(path.parent):
+        if row["file"] == path.name:
+            corners = np.array([float(row[corner]) for corner in ("x1", "y1", "x2", "y2")])
+            with Image.open(path) as image:
+                yield Box(class_id, *(corners / (image.size * 2)).clip(0, 1).tolist())
+
+
 def items_of(folder: Path) -> list[Item]:
     """A picture's class is its folder's, or else that of its box."""
-    boxed = {}
-    if (table := folder / "boxes.csv").exists():
-        with table.open(newline="") as file:
-            boxed = {folder / row["file"]: row["class"] for row in csv.DictReader(file)}
+    boxed = {folder / row["file"]: row["class"] for row in _box_rows(folder)}
     paths = (path for path in sorted(folder.rglob("*.*")) if path.suffix.lower() in IMAGE_SUFFIXES)
     return [(boxed.get(path, "") if path.parent == folder else path.parent.name, path) for path in paths]
 
@@ -107,9 +121,9 @@ def tasks(root: Path) -> Iterator[Task]:
     yield Task("catalogue", "studio", sets["catalogue"], sets["grocery"])
     taught, others = split(sets["grocery"], 1)
     yield Task("catalogue, taught", "studio", sets["catalogue"] + taught[::3], others)
-    is_studio = {path: are_studio(SWATCHES.extract(decode(path)).descriptors)[0] for _, path in kinds}
-    plain = split([item for item in kinds if is_studio[item[1]]], 1)[0]
-    photos = [item for item in kinds if item[0] in dict(plain) and not is_studio[item[1]]]
+    studio = {path for _, path in kinds if is_studio(decode(path))}
+    plain = split([item for item in kinds if item[1] in studio], 1)[0]
+    photos = [item for item in kinds if item[0] in dict(plain) and item[1] not in studio]
     yield Task("caltech101, studio", "studio", plain, photos)
 
     for name in ("holidays", "ukbench"):
@@ -147,12 +161,13 @@ class Pictures:
 def run(task: Task, pictures: Pictures) -> tuple[list[Stage], list[Trial]]:
     class_ids = {name: n for n, name in enumerate(sorted({name for name, _ in [*task.stored, *task.asked]}))}
     examples = [
-        Example(pictures.id_of(path), class_ids[name], n) for n, (name, path) in enumerate(task.stored)
+        Example(pictures.id_of(path), class_ids[name], n, tuple(boxes_of(path, class_ids[name])))
+        for n, (name, path) in enumerate(task.stored)
     ]
     corpus = Corpus(examples, pictures.store, class_names={n: name for name, n in class_ids.items()})
     chosen = np.random.default_rng(0).permutation(len(task.asked))[:MAX_QUERIES].tolist()
     asked = [(pictures.id_of(task.asked[row][1]), class_ids[task.asked[row][0]]) for row in chosen]
-    settings = TrainingSettings(descriptors=STAGES)
+    settings = TrainingSettings(descriptors=HEAD + NETWORKS)
     with thread_pool() as pool:
         fitted = pool.map(lambda name: stage_type(name).fit(name, corpus, settings, lambda _: None), STAGES)
         stages = [stage for stage in fitted if stage]

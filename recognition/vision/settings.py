@@ -5,6 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from recognition.vision.classify.settings import ClassifierSettings
+from recognition.vision.features.base import Extractor
+from recognition.vision.features.palette import PALETTE
 from recognition.vision.features.registry import HEAD, descriptors
 from recognition.vision.networks.weights import WEIGHTS
 
@@ -24,7 +26,7 @@ SWITCHES: dict[Switch, str] = {"auto": "Where it helps", "on": "Always", "off": 
 
 def is_always_kept(descriptor: str) -> bool:
     """A collection's own images are too much alike to show what these are worth on other people's photos."""
-    return descriptor in HEAD + NETWORKS
+    return descriptor in (*HEAD, PALETTE.name, *NETWORKS)
 
 
 class Capabilities(BaseModel):
@@ -101,12 +103,17 @@ class TrainingSettings(BaseModel):
         return tuple(name for name in descriptors() if name in names)
 
     @property
-    def worth_trying(self) -> tuple[str, ...]:
-        """Beside a network, the further trees mostly learn backgrounds. An admin may still pick some."""
-        further = set(descriptors()).difference(HEAD, NETWORKS)
-        if further <= set(self.descriptors) and set(NETWORKS) & set(self.descriptors):
-            return tuple(filter(is_always_kept, self.descriptors))
-        return self.descriptors
+    def worth_trying(self) -> list[Extractor]:
+        """A network brings the palette along. Beside one, the further trees mostly learn backgrounds.
+
+        An admin may still pick some of those.
+        """
+        chosen = [descriptors()[name] for name in self.descriptors]
+        if set(NETWORKS).isdisjoint(self.descriptors):
+            return chosen
+        if set(descriptors()).difference(HEAD, NETWORKS) <= set(self.descriptors):
+            chosen = [each for each in chosen if is_always_kept(each.name)]
+        return [*chosen, PALETTE]
 
     def without(self, *descriptors: str) -> TrainingSettings:
         kept = tuple(name for name in self.descriptors if name not in descriptors)

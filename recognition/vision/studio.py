@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 import cv2
 import numpy as np
 
+from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.picture import Picture
 
 PLAIN_LEVELS = 3
@@ -27,6 +28,10 @@ def are_studio(swatches: np.ndarray) -> np.ndarray:
     border = swatches.reshape(len(swatches), -1, 3)[:, _border((cells, cells)).ravel()].astype(np.int16)
     apart = np.abs(border - np.median(border, axis=1, keepdims=True).astype(np.int16)).max(axis=2)
     return (apart <= PLAIN_LEVELS).mean(axis=1) >= PLAIN_SHARE
+
+
+def is_studio(picture: Picture) -> bool:
+    return bool(are_studio(SWATCHES.extract(picture).descriptors)[0])
 
 
 def _border(shape: tuple[int, ...]) -> np.ndarray:

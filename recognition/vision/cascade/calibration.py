@@ -23,6 +23,7 @@ IMITATION_WEIGHT = 0.5
 MIN_GAIN, MIN_TOTAL_GAIN = 0.015, 3.0
 GATES = (0.95, 0.98, 0.995, 0.9995)
 MAX_FALSE_MATCHES = 0.1
+SPARED_MATCHES, MAX_CAUTION = 0.03, 4
 MAX_GATE_LOSS = 0.004
 NONE = CONTENDERS
 
@@ -114,19 +115,35 @@ class Regression:
 
     @cached_property
     def guarded_weights(self) -> np.ndarray:
-        return self.guarded(self.weights)
+        """The fewer unknown things the trials name, the less they show of look-alikes that are yet to come.
+
+        So the bar also rises for as long as that costs few of the right matches.
+        """
+        weights = self.guarded(self.weights)
+        room, leaders = self._room(weights)
+        right = room[(leaders == self.truths) & (room >= 1)]
+        if not self._can_guard or not len(right):
+            return weights
+        unseen = max(0, 1 - np.mean(room[~self.known] >= 1) / MAX_FALSE_MATCHES)
+        caution = np.quantile(right, SPARED_MATCHES * unseen, method="lower") if unseen else 1
+        return _raised(weights, min(caution, MAX_CAUTION**unseen))
 
     def guarded(self, weights: np.ndarray) -> np.ndarray:
         """With the bar raised, if need be, until few of the unknown things would be named."""
-        logs = self.log_probabilities(weights)[~self.known]
-        if len(logs) < FEW_QUERIES or not self.is_open_set:
+        if not self._can_guard:
             return weights
-        # How many times likelier "none" could be with the leader still at the threshold.
+        return _raised(weights, np.quantile(self._room(weights)[0][~self.known], 1 - MAX_FALSE_MATCHES))
+
+    @property
+    def _can_guard(self) -> bool:
+        return self.is_open_set and len(self.truths[~self.known]) >= FEW_QUERIES
+
+    def _room(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How many times likelier "none" could be with the leader still at the threshold, and the leader."""
+        logs = self.log_probabilities(weights)
         classes = np.exp(logs[:, :NONE])
         room = (classes.max(axis=1) / THRESHOLD - classes.sum(axis=1)) / np.exp(logs[:, NONE].clip(-200))
-        raised = weights.copy()
-        raised[-1] += np.log(max(np.quantile(room, 1 - MAX_FALSE_MATCHES), 1))
-        return raised
+        return room, classes.argmax(axis=1)
 
     @cached_property
     def weighing(self) -> Weighing:
@@ -152,6 +169,11 @@ class Regression:
     @property
     def top1(self) -> float | None:
         return float(self.verdicts[1][self.known].mean()) if self.known.any() else None
+
+
+def _raised(weights: np.ndarray, factor: float) -> np.ndarray:
+    """With "none" so many times likelier, and never less likely."""
+    return np.append(weights[:-1], weights[-1] + np.log(max(factor, 1)))
 
 
 class Calibration:

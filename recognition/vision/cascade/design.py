@@ -51,7 +51,7 @@ def design(
     small_were_tried = sum(trial.stored <= SMALL_CLASS for trial in real) >= SMALL_SHARE * len(real)
     calibration = Calibration(trials, stages, small if small_were_tried else "large")
     categories = _categories(corpus, real)
-    needed = {stages[0].name, *filter(is_always_kept, settings.descriptors)}
+    needed = {stages[0].name, *(stage.name for stage in stages if is_always_kept(stage.name))}
     if (
         categories
         or settings.capabilities.detector == "on"

@@ -1,7 +1,7 @@
 """What a descriptor of the whole picture has beyond the others."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -17,6 +17,16 @@ class Embedder(Extractor, Protocol):
 
     def text_vectors(self, texts: Sequence[str]) -> np.ndarray | None:
         """A row a text, comparable with the pictures' embeddings. None if the network knows no words."""
+
+
+class PlainEmbedder:
+    """For an embedder that has one way of looking, and knows no words."""
+
+    def closer(self) -> Self:
+        return self
+
+    def text_vectors(self, texts: Sequence[str]) -> None:
+        return None
 
 
 def centre_weights(shape: tuple[int, ...], focus: float) -> np.ndarray:

@@ -9,12 +9,11 @@ import numpy as np
 from recognition.vision.classify.vectors import unit
 from recognition.vision.features.base import Features, Layout
 from recognition.vision.features.embedding import centre_weights
-from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.networks.siglip import GRID, SIGLIP
 from recognition.vision.networks.siglip_text import embed_texts
 from recognition.vision.networks.weights import WEIGHTS
 from recognition.vision.picture import Picture
-from recognition.vision.studio import Cutout, are_studio
+from recognition.vision.studio import Cutout, is_studio
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Siglip:
         return Features.whole(vector.astype("<f2").view(np.uint8), picture)
 
     def _views(self, picture: Picture) -> list[Picture]:
-        if are_studio(SWATCHES.extract(picture).descriptors)[0]:
+        if is_studio(picture):
             return [picture, Picture.of(Cutout.of(picture).rgb)]
         if self.zoom:
             margin = (1 - self.zoom) / 2

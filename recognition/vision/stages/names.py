@@ -1,8 +1,9 @@
-"""The classes' names as a network reads them. "Red Delicious" says what one studio picture cannot."""
+"""The classes' names as a network reads them. A name holds in any shop and any light, as a photo does not."""
 
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,59 +12,77 @@ from recognition.vision.corpus import Corpus
 from recognition.vision.features.embedding import Embedder
 from recognition.vision.retrieval.catalog import Catalog
 
+NAME_CUES = ("name", "plain_name", "usual_name")
 MIN_NAMES, MAX_NAMES = 8, 2000
 MANY_NAMES, PROBED = 100, 24
-# A class with more photos than this shows better than its name what it looks like.
-FEW_IMAGES = 3
-# A name that fits its own pictures has a cosine of about 0.3 with them, and a code has about 0.
+PICTURES_A_NAME = 8
+# Once both are centred, a name that fits its pictures has a cosine of about 0.3 with them, and a code 0.
 DESCRIPTIVE = 0.12
+# Plain cosines of text and pictures lie about here, and spread a third as much as those of two pictures.
+USUAL_PLAIN, PLAIN_SCALE = 0.1, 3
+# The usual whitened cosine of a match, and how much a name's cosine rises with that.
+USUAL_CENTRE, NAME_SHARE = 0.6, 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Names:
-    """`class_ids` is sorted. `vectors` has each name less the names' mean. `mean` is the pictures'."""
+    """`class_ids` is sorted. `levels` has the cosine of each name with its class's own pictures."""
 
     class_ids: np.ndarray
     vectors: np.ndarray
-    mean: np.ndarray
+    levels: np.ndarray
+    mean_name: np.ndarray
+    mean_picture: np.ndarray
 
     @classmethod
     def fit(cls, corpus: Corpus, embedder: Embedder) -> Names | None:
-        """None unless most of the small classes have names that describe their pictures."""
+        """None unless most of the names describe their classes' pictures."""
         members = defaultdict(list)
         for example in corpus.examples:
             if example.class_id is not None and _words(corpus.class_names.get(example.class_id, "")):
                 members[example.class_id].append(example)
-        small = sum(len(examples) <= FEW_IMAGES for examples in members.values())
-        if not MIN_NAMES <= len(members) <= MAX_NAMES or 2 * small < len(members):
+        if not MIN_NAMES <= len(members) <= MAX_NAMES:
             return None
-        class_ids = np.array(sorted(members))
-        texts = [_words(corpus.class_names[class_id]) for class_id in class_ids.tolist()]
-        examples = (members[class_id][0] for class_id in class_ids.tolist())
-        pictures = np.stack([embedder.vector(corpus.taught_features(each, embedder)) for each in examples])
-        mean = pictures.mean(axis=0)
+        class_ids = sorted(members)
+        texts = [_words(corpus.class_names[class_id]) for class_id in class_ids]
+        pictures = [
+            np.stack([embedder.vector(corpus.taught_features(each, embedder)) for each in examples])
+            for examples in (members[class_id][:PICTURES_A_NAME] for class_id in class_ids)
+        ]
+        plain = np.stack([each.mean(axis=0) for each in pictures])
+        mean_picture = plain.mean(axis=0)
+        centred = np.stack([unit(each - mean_picture).mean(axis=0) for each in pictures])
 
-        def read(chosen: slice) -> Names:
-            vectors = embedder.text_vectors(texts[chosen])
-            if vectors is None:
-                return cls(class_ids[:0], pictures[:0], mean)
-            vectors = unit(vectors - vectors.mean(axis=0))
-            fits = (vectors * unit(pictures[chosen] - mean)).sum(axis=1) >= DESCRIPTIVE
-            return cls(class_ids[chosen][fits], vectors[fits], mean)
+        def read(chosen: slice) -> Names | None:
+            if (vectors := embedder.text_vectors(texts[chosen])) is None:
+                return None
+            mean_name, levels = vectors.mean(axis=0), np.vecdot(vectors, plain[chosen])
+            fits = np.vecdot(unit(vectors - mean_name), centred[chosen]) >= DESCRIPTIVE
+            names = cls(
+                np.array(class_ids[chosen])[fits], vectors[fits], levels[fits], mean_name, mean_picture
+            )
+            return names if fits.mean() >= 0.5 else None
 
         # A sample spares a large collection from reading names that say nothing.
-        if (
-            len(texts) > MANY_NAMES
-            and len(read(slice(None, None, len(texts) // PROBED)).class_ids) < PROBED / 2
-        ):
+        if len(texts) > MANY_NAMES and read(slice(None, None, len(texts) // PROBED)) is None:
             return None
-        names = read(slice(None))
-        return names if len(names.class_ids) >= len(texts) / 2 else None
+        return read(slice(None))
 
-    def cosines(self, vector: np.ndarray, catalog: Catalog) -> tuple[np.ndarray, np.ndarray]:
-        """For each subject, the cosine of `vector` with its name, and whether it has one."""
+    def cues(self, vector: np.ndarray, centre: np.ndarray, catalog: Catalog) -> np.ndarray:
+        """(`NAME_CUES`, subjects): what a name says beyond `centre`, so an unnamed class loses nothing."""
         places = np.searchsorted(self.class_ids, catalog.class_ids).clip(max=len(self.class_ids) - 1)
-        return (self.vectors @ unit(vector - self.mean))[places], self.class_ids[places] == catalog.class_ids
+        centred, plain = self._centred @ unit(vector - self.mean_picture), self.vectors @ vector
+        expected = NAME_SHARE * (centre - USUAL_CENTRE)
+        cues = [
+            centred[places] - NAME_SHARE * centre,
+            PLAIN_SCALE * (plain - USUAL_PLAIN)[places] - expected,
+            PLAIN_SCALE * (plain - self.levels)[places] - expected,
+        ]
+        return np.where(self.class_ids[places] == catalog.class_ids, cues, 0)
+
+    @cached_property
+    def _centred(self) -> np.ndarray:
+        return unit(self.vectors - self.mean_name)
 
 
 def _words(name: str) -> str:

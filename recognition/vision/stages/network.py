@@ -1,4 +1,4 @@
-"""A pretrained network as a stage."""
+"""An embedding of the whole picture as a stage: a pretrained network's, or the palette."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,13 +12,14 @@ from recognition.vision.classify.sampling import even_sample
 from recognition.vision.corpus import Corpus, Example, Progress
 from recognition.vision.features.base import Extractor, signed_bytes
 from recognition.vision.features.embedding import Embedder
+from recognition.vision.features.palette import PALETTE
 from recognition.vision.features.registry import descriptors
 from recognition.vision.features.swatches import SWATCHES
 from recognition.vision.retrieval.vectors import Vectors
 from recognition.vision.settings import TrainingSettings
 from recognition.vision.stages.base import Cues, Prior
 from recognition.vision.stages.gallery import Gallery
-from recognition.vision.stages.names import Names
+from recognition.vision.stages.names import NAME_CUES, Names
 from recognition.vision.studio import STAGINGS, are_studio
 
 if TYPE_CHECKING:
@@ -33,9 +34,8 @@ STEP = 0.1
 USUAL_COSINE, USUAL_WHITENED = 0.7, 0.4
 LARGE_CLASS = 16
 MAX_MARGIN = 0.3
-# A right name's cosine is about this share of the right class's, so an unnamed class loses nothing.
-NAME_SHARE = 0.6
-CUES = ("centre", "nearest", "cosine", "lead", "margin", "gap", "part", "side", "size", "name")
+CUES = ("centre", "nearest", "cosine", "lead", "margin", "gap", "part", "side", "size", *NAME_CUES)
+PALETTE_CUES = ("centre", "nearest", "lead", "margin", "gap", "side")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +78,13 @@ class NetworkStage:
     def facts(self) -> dict[str, Any]:
         return {"names": len(self.fitted.names.class_ids) if self.fitted.names else 0}
 
+    @staticmethod
+    def embedder_named(name: str) -> Embedder:
+        return cast(Embedder, descriptors()[name])
+
     @classmethod
     def fit(cls, name: str, corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Self:
-        embedder, studio = cast(Embedder, descriptors()[name]), _seen_in_a_studio_only(corpus)
+        embedder, studio = cls.embedder_named(name), _seen_in_a_studio_only(corpus)
         is_catalogue = len(studio) >= CATALOGUE_SHARE * len(corpus.examples)
         staged = even_sample(studio, MAX_STAGED if is_catalogue else 0, np.random.default_rng(settings.seed))
         width = len(embedder.vector(corpus.taught_features(corpus.examples[0], embedder)))
@@ -106,10 +110,8 @@ class NetworkStage:
         by_row, centre = gallery.cosines(vector, catalog)
         plain = np.concatenate([index.cosines(vector) for index in catalog.indexes(self.name)])
         evidence.image_scores += np.maximum(by_row, 0) / STEP
-        name = np.zeros(catalog.subjects)
-        if self.fitted.names:
-            cosines, named = self.fitted.names.cosines(vector, catalog)
-            name = named * (cosines - NAME_SHARE * centre)
+        names = self.fitted.names
+        of_names = names.cues(vector, centre, catalog) if names else np.zeros((len(NAME_CUES), len(centre)))
         ahead = catalog.lead_over_the_rest(centre)
         cues = (
             centre - USUAL_WHITENED,
@@ -121,9 +123,10 @@ class NetworkStage:
             *gallery.contrasts(centre, catalog),
             # A mean of many pictures is nearer to anything like them than one picture is.
             -STEP * np.log(catalog.sizes.clip(1, LARGE_CLASS)),
-            name,
+            *of_names,
         )
-        return {key: cue / STEP for key, cue in zip(self.priors, cues, strict=True)}
+        named = {f"{self.name}.{key}": cue for key, cue in zip(CUES, cues, strict=True)}
+        return {key: named[key] / STEP for key in self.priors}
 
     def save(self, folder: Path) -> None:
         persistence.save(folder / EXTRACTOR, self.embedder)
@@ -131,8 +134,20 @@ class NetworkStage:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        embedder = persistence.load(folder / EXTRACTOR, type(descriptors()[folder.name]))
+        embedder = persistence.load(folder / EXTRACTOR, type(cls.embedder_named(folder.name)))
         return cls(embedder, persistence.load(folder / FITTED, Fitted))
+
+
+class PaletteStage(NetworkStage):
+    """Goes with the networks. Colours change with the light, so their plain likeness says nothing."""
+
+    @property
+    def priors(self) -> dict[str, Prior]:
+        return {f"{self.name}.{cue}": Prior(0.1, 0.3) for cue in PALETTE_CUES}
+
+    @staticmethod
+    def embedder_named(name: str) -> Embedder:
+        return PALETTE
 
 
 def _seen_in_a_studio_only(corpus: Corpus) -> list[Example]:

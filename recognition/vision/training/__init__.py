@@ -38,8 +38,8 @@ class Part(NamedTuple):
 
 def extractors(settings: TrainingSettings, images: int = 0) -> list[Extractor]:
     """What training will surely read of each of so many images, and is worth extracting beforehand."""
-    names = [name for name in settings.worth_trying if is_always_kept(name) or not pilot.is_large(images)]
-    return [*IMAGE_EXTRACTORS, *(descriptors()[name] for name in names)]
+    sure = (each for each in settings.worth_trying if is_always_kept(each.name) or not pilot.is_large(images))
+    return [*IMAGE_EXTRACTORS, *sure]
 
 
 def extractors_chosen_by_pilot(folder: Path) -> list[Extractor]:
@@ -49,9 +49,7 @@ def extractors_chosen_by_pilot(folder: Path) -> list[Extractor]:
 
 def plan(settings: TrainingSettings) -> list[list[Part]]:
     """Rounds, in order. The parts of one round do not depend on each other."""
-    trees = [
-        Part(name, f"Indexing {descriptors()[name].title} features", 1) for name in settings.worth_trying
-    ]
+    trees = [Part(each.name, f"Indexing {each.title} features", 1) for each in settings.worth_trying]
     return [
         [Part(PILOT, "Choosing what to look for", 0.5)],
         [Part(CLASSIFIER, "Training the classifier", 4), *trees, Part(IMAGES, "Listing the images", 0.1)],

@@ -3,6 +3,7 @@
 import ctypes
 import platform
 import sys
+from importlib import import_module
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -13,6 +14,8 @@ MEGABYTE = 1 << 20
 
 def prepare() -> None:
     """Work is spread over pictures by the caller's threads, so each library keeps to one."""
+    # Numba's first kernel imports a part of it. In a thread, that deadlocks with another importing the whole.
+    import_module("scipy.linalg")
     cv2.setNumThreads(1)
     threadpool_limits(1)
     # A thread that only wants to start its next kernel would otherwise wait 5 ms for one that runs Python.

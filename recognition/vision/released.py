@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 USUAL_COSINE, STEP = 0.6, 0.1
 UNMODELLED = "geometry.unmodelled"
+LEARNED_CLASSIFIER = "learned_classifier"
 
 
 class ClassTokenStage(NetworkStage):
@@ -59,13 +60,16 @@ class Record:
 
 def load(folder: Path, cascade_folder: Path) -> tuple[list[Stage], Cascade]:
     record = Record(**json.loads((cascade_folder / persistence.RECORD).read_text(encoding="utf-8"))["values"])
-    stages = [
-        ClassTokenStage(folder / name) if name == Learned.name else stage_type(name).load(folder / name)
-        for name in record.weighings
-    ]
+    stages = [_stage(folder / name) for name in record.weighings]
     steps = {stage.name: _step(record, stages[:depth]) for depth, stage in enumerate(stages, 1)}
     learned = [stage.held_out.image_ids for stage in only(ClassifierStage, stages) if record.kinds]
     return stages, Cascade(steps, np.concatenate([np.empty(0, np.int64), *learned]), record.summary)
+
+
+def _stage(folder: Path) -> Stage:
+    if folder.name == Learned.name:
+        return ClassTokenStage(folder)
+    return (ClassifierStage if folder.name == LEARNED_CLASSIFIER else stage_type(folder.name)).load(folder)
 
 
 def _step(record: Record, stages: Sequence[Stage]) -> Step:

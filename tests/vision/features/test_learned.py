@@ -35,14 +35,16 @@ def test_missing_weights_are_named_with_the_remedy(monkeypatch):
 
 
 @pytest.mark.networks
-def test_the_rows_are_the_class_token_the_mean_patch_and_the_middle():
+def test_the_rows_are_the_class_token_the_mean_patch_the_middle_and_its_spread():
     picture = picture_of(textured(0, (224, 224)))
     tokens, bell = DINOV2(picture), norm.pdf(np.linspace(1 / 32, 31 / 32, 16), 0.5, EXTRACTOR.focus)
-    middle = np.outer(bell, bell).ravel() @ tokens.earlier_patches.reshape(256, -1)
-    expected = [tokens.summary, tokens.patches.reshape(256, -1).mean(axis=0), middle]
+    weights, patches = np.outer(bell, bell).ravel(), tokens.patches.reshape(256, -1)
+    middle = weights @ tokens.earlier_patches.reshape(256, -1)
+    spread = np.sqrt(np.cov(patches.T, aweights=weights).diagonal())
+    expected = [tokens.summary, patches.mean(axis=0), middle, spread - spread.mean()]
     found = EXTRACTOR.extract(picture).descriptors.astype(float) - ZERO
     assert (unit(found) * unit(np.array(expected))).sum(axis=1).min() > 0.999
-    assert EXTRACTOR.extract(picture_of(Image.new("RGB", (600, 2)))).descriptors.shape == (3, 384)
+    assert EXTRACTOR.extract(picture_of(Image.new("RGB", (600, 2)))).descriptors.shape == (4, 384)
 
 
 @pytest.mark.networks

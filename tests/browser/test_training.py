@@ -50,7 +50,7 @@ def test_cancel_a_training_and_try_it_again(page, site, tmp_path):
     open_training(page, site, "Archive", tmp_path / "photos")
     page.get_by_role("button", name="Train now").click()
     page.get_by_role("button", name="Cancel").click()
-    expect_heading(page, "Not trained yet")
+    expect_heading(page, "Training was cancelled")
 
     page.get_by_role("navigation", name="Training").get_by_role("link", name="Jobs").click()
     page.get_by_role("button", name="Try again").click()

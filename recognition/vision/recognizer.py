@@ -98,21 +98,25 @@ class Recognizer:
         """The verdict after each stage, and whether a search may end with it."""
         if not self.stages:
             raise ModelError(f"This model needs {self.model.stages[0].title}, which this site does not have.")
-        # A few classes are poor stand-ins for all unknown things, so trials cannot show that it is safe to
-        # name a kind of thing early.
-        patient = self.model.cascade.categories(evidence.catalog) & (
-            self.model.settings.capabilities.early_exit == "auto"
-        )
         for stage in self.stages:
             step = self.model.cascade.steps[stage.name]
             with watch.timing(stage.name):
                 evidence.add(stage)
                 verdict = Verdict.of(evidence, step)
-            is_sure = verdict.confidence >= step.sure and not patient[verdict.leader]
-            is_sure &= all(
-                evidence.query.overlay(each.row, each.fit).relevance == 1 for each in verdict.seen[:1]
-            )
+            is_sure = verdict.confidence >= step.sure and self._is_settled(verdict, evidence)
             yield verdict, is_sure or stage is self.stages[-1]
+
+    def _is_settled(self, verdict: Verdict, evidence: Evidence) -> bool:
+        """A collection's classes stand in poorly for all unknown things, so confidence is not enough.
+
+        Geometry must have found the leader's own object, and the leader must not be a kind of thing.
+        """
+        if self.model.settings.capabilities.early_exit == "on":
+            return True
+        return not self.model.cascade.categories(evidence.catalog)[verdict.leader] and any(
+            each.subject == verdict.leader and evidence.query.overlay(each.row, each.fit).relevance == 1
+            for each in verdict.seen
+        )
 
     def matched_points(self, picture: Picture, image_id: int) -> MatchedPoints:
         rows = np.flatnonzero((self.catalog.image_ids == image_id) & (self.catalog.owners != MASKED))

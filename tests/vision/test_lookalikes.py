@@ -64,7 +64,6 @@ def test_each_packet_is_told_from_its_siblings(recognizer):
     assert [match(recognizer, another_view(packet(n))) for n in KNOWN] == list(KNOWN)
 
 
-@pytest.mark.xfail(reason="one stray inlier stretches the hull that coverage is measured by")
 def test_an_unknown_sibling_is_no_match(recognizer):
     assert {match(recognizer, another_view(packet(n))) for n in UNKNOWN} == {None}
 

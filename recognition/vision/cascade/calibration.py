@@ -108,8 +108,8 @@ class Regression:
             apart = (weights - means) / deviations
             return surprise + apart @ apart / 2, gradient + apart / deviations
 
-        # With no picture of an unknown thing to go by, trials could only ever lower the bar.
-        lowest_bar = means[-1] if self.known.all() else None
+        # With few pictures of unknown things, the trials would lower the bar by luck.
+        lowest_bar = means[-1] if self.known.all() or (self.is_open_set and not self._can_guard) else None
         bounds = [(0, None)] * len(names) + [(lowest_bar, None)]
         return np.asarray(minimize(objective, means, jac=True, method="L-BFGS-B", bounds=bounds).x)
 

@@ -19,6 +19,8 @@ LAB_WEIGHTS = np.array([0.5, 1, 1], np.float32)
 TOLERANCE = 10.0
 NEAR_BLACK = 4
 MIDDLE, NEAR_THE_MIDDLE = 0.2, 0.6
+# A photo's edges show its shelf, so agreement counts most within this share of the object's middle.
+FOCUS = 0.25
 
 
 class Overlay(NamedTuple):
@@ -45,12 +47,14 @@ class Overlay(NamedTuple):
         stored, extent = images.swatches[place].reshape(-1, 3), images.extents[place]
         cells = math.isqrt(len(stored))
         seen, visible = _seen(cells, extent, query.within(256), fit.transform)
-        visible &= _in_box(cells, images.boxes[place])
+        offsets = _offsets(cells, images.boxes[place])
+        visible &= np.abs(offsets).max(axis=1) <= 0.5
         if not visible.any():
             return cls()
         distances = _distances(stored[visible], seen[visible])
-        spanned = cv2.contourArea(cv2.convexHull(fit.stored)) / (visible.mean() * extent.prod())
-        agreement = np.exp(-np.square(distances / TOLERANCE)).mean()
+        spanned = _area(fit.stored) / (visible.mean() * extent.prod())
+        weights = np.exp(-np.square(offsets[visible] / FOCUS).sum(axis=1) / 2)
+        agreement = np.average(np.exp(-np.square(distances / TOLERANCE)), weights=weights)
         corners = images.boxes[place].reshape(2, 2) * extent
         offset = (fit.stored.mean(axis=0) - corners.mean(axis=0)) / (corners[1] - corners[0] + 1e-6)
         middle = np.exp(-np.square(offset / MIDDLE).sum() / 2)
@@ -59,10 +63,16 @@ class Overlay(NamedTuple):
         return cls(*map(float, (min(spanned, 1), agreement, distances.mean(), middle, enclosed)))
 
 
-def _in_box(cells: int, box: np.ndarray) -> np.ndarray:
+def _offsets(cells: int, box: np.ndarray) -> np.ndarray:
+    """(cells², 2): where each cell lies from the box's middle, in shares of its width and height."""
     centres = (np.arange(cells) + 0.5) / cells
-    across, down = ((box[axis] <= centres) & (centres <= box[axis + 2]) for axis in (0, 1))
-    return np.outer(down, across).ravel()
+    points = np.stack(np.meshgrid(centres, centres), axis=2).reshape(-1, 2)
+    return (points - (box[:2] + box[2:]) / 2) / (box[2:] - box[:2] + 1e-6)
+
+
+def _area(points: np.ndarray) -> float:
+    """Of the rectangle that evenly spread points with this covariance fill. One stray would swell a hull."""
+    return 12 * math.sqrt(max(np.linalg.det(np.cov(points.T)), 0))
 
 
 def _seen(

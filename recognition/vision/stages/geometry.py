@@ -21,7 +21,7 @@ PRIORS = {
     "geometry.agreement": Prior(1.6, 0.7),
     "geometry.middle": Prior(0.5, 0.7),
     "geometry.off_colour": Prior(0.3, 0.4),
-    "geometry.colour": Prior(7.0, 3.0),
+    "geometry.colour": Prior(3.0, 1.0),
 }
 
 

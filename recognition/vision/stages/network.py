@@ -70,7 +70,7 @@ class NetworkStage:
 
     @property
     def priors(self) -> dict[str, Prior]:
-        priors = {f"{self.name}.{cue}": Prior(0.3, 0.4) for cue in CUES}
+        priors = {f"{self.name}.{cue}": Prior(0.3, 0.3) for cue in CUES}
         # Leaving an image out makes its class the smaller one, which trials must not learn from.
         return priors | {f"{self.name}.size": Prior(0.3, 0.01)}
 

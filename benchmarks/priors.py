@@ -18,7 +18,7 @@ from PIL import Image
 
 from recognition.vision import runtime
 from recognition.vision.cascade import priors
-from recognition.vision.cascade.calibration import Regression, Table
+from recognition.vision.cascade.calibration import Regression, Table, allowed_false_matches
 from recognition.vision.cascade.fusion import SMALL_CLASS
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.trials import Trial, Trials
@@ -195,9 +195,8 @@ def fitted_row(
     weights = Regression.of(pool, stages, start).weights
     for trials in of_tasks:
         if np.median([trial.stored for trial in trials if trial.known] or [0]) <= SMALL_CLASS:
-            weights = Regression.of(Table.of(trials, stages), stages, start._replace(means=weights)).guarded(
-                weights
-            )
+            regression = Regression.of(Table.of(trials, stages), stages, start._replace(means=weights))
+            weights = regression.guarded(weights, allowed_false_matches(pool.known))
     return dict(zip([*start.names, priors.NONE], weights.round(2).tolist(), strict=True))
 
 

@@ -8,6 +8,7 @@ from recognition.vision.answer import Answer, Ranked, Reason, Region
 from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.outlines import outlines
 from recognition.vision.cascade.verdict import Verdict
+from recognition.vision.localize.boxes import covers
 from recognition.vision.ranking import best_first
 from recognition.vision.retrieval.catalog import NO_CLASS
 
@@ -38,8 +39,10 @@ def answer_of(
     certain[verdict.leader] |= reason in (None, "ambiguous")
     boxes = _with_their_classes_scores(boxes, verdict.scores, class_ids, threshold)
     # Another example of a kind says little of where this one is, and a detector's box says more.
-    certain &= ~np.isin(class_ids, [box.class_id for box in boxes if box.class_id is not None])
+    certain &= ~(categories & np.isin(class_ids, [box.class_id for box in boxes if box.class_id is not None]))
     seen = [s for s in verdict.seen if certain[s.subject] and (s.fit.identical or not categories[s.subject])]
+    outlined = outlines(evidence, seen, verdict.scores)
+    boxes = [box for box in boxes if not any(_is_the_same_thing(box, outline) for outline in outlined)]
     return Answer(
         match_class=int(class_ids[verdict.leader]) if named[verdict.leader] and not reason else None,
         match_image=None if reason else int(image_ids[rows[0]]),
@@ -48,9 +51,13 @@ def answer_of(
         classes=[Ranked(int(class_ids[subject]), float(verdict.scores[subject])) for subject in ranked],
         candidates=class_ids[candidates].tolist(),
         images=[Ranked(*each) for each in zip(image_ids[rows].tolist(), scores.tolist(), strict=True)],
-        regions=sorted(outlines(evidence, seen, verdict.scores) + boxes, key=lambda region: -region.score),
+        regions=sorted(outlined + boxes, key=lambda region: -region.score),
         inliers={int(image_ids[s.row]): s.fit.inliers for s in evidence.sightings if s.fit.convincing},
     )
+
+
+def _is_the_same_thing(first: Region, second: Region) -> bool:
+    return first.class_id == second.class_id and covers(*np.array([[first.box], [second.box]])).item() >= 0.5
 
 
 def _with_their_classes_scores(

@@ -1,5 +1,6 @@
 """Learns from trials how much each cue counts, which stages pay, and when the cascade may stop."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -50,7 +51,7 @@ class Table:
                     cue[n, : sizes[n]] = trial.cues[stage][name]
         known = np.array([trial.known for trial in trials], bool)
         counts = np.array([IMITATION_WEIGHT if trial.imitated else 1 for trial in trials], float)
-        openness = min(1, len({trial.class_id for trial in trials}) / OPEN_SET_CLASSES) ** 2
+        openness = min(1, sizes.max(initial=0) / OPEN_SET_CLASSES) ** 2
         counts[~known] *= openness * UNKNOWN_SHARE / (1 - UNKNOWN_SHARE)
         return cls(
             cues, filled, np.array([trial.truth for trial in trials], int), known, counts, openness == 1
@@ -102,14 +103,17 @@ class Regression:
     def weights(self) -> np.ndarray:
         """The likeliest given the prior. None is negative: evidence for a subject never counts against it."""
         names, means, deviations = self.priors
+        # The priors keep false matches few. Trials too few to check that must not undo it.
+        if self.is_open_set and not self._can_guard:
+            return means
 
         def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
             surprise, gradient = self.surprise(weights)
             apart = (weights - means) / deviations
             return surprise + apart @ apart / 2, gradient + apart / deviations
 
-        # With few pictures of unknown things, the trials would lower the bar by luck.
-        lowest_bar = means[-1] if self.known.all() or (self.is_open_set and not self._can_guard) else None
+        # With no picture of an unknown thing to go by, trials could only ever lower the bar.
+        lowest_bar = means[-1] if self.known.all() else None
         bounds = [(0, None)] * len(names) + [(lowest_bar, None)]
         return np.asarray(minimize(objective, means, jac=True, method="L-BFGS-B", bounds=bounds).x)
 
@@ -119,7 +123,7 @@ class Regression:
 
         So the bar also rises for as long as that costs few of the right matches.
         """
-        weights = self.guarded(self.weights)
+        weights = self.guarded(self.weights, allowed_false_matches(self.known))
         room, leaders = self._room(weights)
         right = room[(leaders == self.truths) & (room >= 1)]
         if not self._can_guard or not len(right):
@@ -128,11 +132,11 @@ class Regression:
         caution = np.quantile(right, SPARED_MATCHES * unseen, method="lower") if unseen else 1
         return _raised(weights, min(caution, MAX_CAUTION**unseen))
 
-    def guarded(self, weights: np.ndarray) -> np.ndarray:
-        """With the bar raised, if need be, until few of the unknown things would be named."""
+    def guarded(self, weights: np.ndarray, allowed: float) -> np.ndarray:
+        """With the bar raised, if need be, until that share of the unknown things would be named."""
         if not self._can_guard:
             return weights
-        return _raised(weights, np.quantile(self._room(weights)[0][~self.known], 1 - MAX_FALSE_MATCHES))
+        return _raised(weights, np.quantile(self._room(weights)[0][~self.known], 1 - allowed))
 
     @property
     def _can_guard(self) -> bool:
@@ -169,6 +173,12 @@ class Regression:
     @property
     def top1(self) -> float | None:
         return float(self.verdicts[1][self.known].mean()) if self.known.any() else None
+
+
+def allowed_false_matches(known: np.ndarray) -> float:
+    """The share of these trials' unknown things that may be named: a standard error under the aim."""
+    count = max(len(known[~known]), FEW_QUERIES)
+    return MAX_FALSE_MATCHES - math.sqrt(MAX_FALSE_MATCHES * (1 - MAX_FALSE_MATCHES) / count)
 
 
 def _raised(weights: np.ndarray, factor: float) -> np.ndarray:

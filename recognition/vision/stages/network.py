@@ -1,7 +1,7 @@
 """An embedding of the whole picture as a stage: a pretrained network's, or the palette."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -94,7 +94,9 @@ class NetworkStage:
             scenes = (corpus.store.features(example.image_id, embedder, each) for each in (None, *STAGINGS))
             vectors = np.stack([embedder.vector(scene) for scene in scenes])
             residuals.append(vectors - vectors.mean(axis=0))
-        return cls(embedder, Fitted(np.concatenate(residuals), is_catalogue, Names.fit(corpus, embedder)))
+        # A name fits a studio picture better than a photo, so a few photos must not lower its level.
+        names = Names.fit(_without_photos_of(studio, corpus) if is_catalogue else corpus, embedder)
+        return cls(embedder, Fitted(np.concatenate(residuals), is_catalogue, names))
 
     def index(self, corpus: Corpus, progress: Progress) -> Vectors:
         rows = []
@@ -148,6 +150,11 @@ class PaletteStage(NetworkStage):
     @staticmethod
     def embedder_named(name: str) -> Embedder:
         return PALETTE
+
+
+def _without_photos_of(studio: list[Example], corpus: Corpus) -> Corpus:
+    class_ids = {each.class_id for each in studio}
+    return replace(corpus, examples=studio + [e for e in corpus.examples if e.class_id not in class_ids])
 
 
 def _seen_in_a_studio_only(corpus: Corpus) -> list[Example]:

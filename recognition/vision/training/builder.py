@@ -100,9 +100,8 @@ class Builder:
         from recognition.vision.localize.training import train_detector
 
         stage, seed = ClassifierStage.load(self.folder / CLASSIFIER), self.settings.seed
-        wanted = {each.class_id for example in examples for each in example.boxes} | {
-            e.class_id for e in examples
-        }
+        boxed = {box.class_id for example in self.corpus.examples for box in example.boxes}
+        wanted = {example.class_id for example in examples} | boxed
         if found := train_detector(
             self.corpus, stage.classifier, stage.held_out, self.progress, seed, wanted
         ):

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from recognition.vision.cascade.calibration import OPEN_SET_CLASSES, Calibration
-from recognition.vision.cascade.fusion import NEVER, confidences
+from recognition.vision.cascade.fusion import NEVER, THRESHOLD, confidences
 from recognition.vision.cascade.priors import NONE_PRIOR
 from recognition.vision.cascade.trials import NOT_AMONG_THEM, Trial
 from recognition.vision.stages.base import Prior
@@ -84,3 +84,28 @@ def test_a_stage_that_is_sometimes_surely_wrong_may_not_end_the_cascade():
 def test_without_unknown_things_the_bar_is_never_lowered():
     known = [trial for trial in trials_where({"a": 3}) if trial.known]
     assert calibration_of(known).regression(stages("a")).weighing.none == pytest.approx(NONE_PRIOR.mean)
+
+
+def named_shares(trials):
+    """Of the known things, and of the unknown ones."""
+    regression = calibration_of(trials).regression(stages("a"))
+    named = regression.verdicts[0] >= THRESHOLD
+    return named[regression.known].mean(), named[~regression.known].mean(), regression
+
+
+def test_the_bar_rises_until_few_unknown_things_are_named():
+    trials = trials_where({"a": 6})
+    for lookalike in trials[1::4]:
+        lookalike.cues["a"]["a.score"][0] += 6
+    assert 0.07 < named_shares(trials)[1] <= 0.1 - math.sqrt(0.1 * 0.9 / 400) + 1 / 400
+
+
+def test_without_lookalikes_the_bar_rises_for_as_long_as_that_costs_little():
+    known, unknown, regression = named_shares(trials_where({"a": 7}))
+    assert regression.guarded_weights[-1] - regression.weights[-1] == pytest.approx(math.log(4), abs=0.05)
+    assert known > 0.96 and unknown == 0
+
+
+def test_a_handful_of_trials_leaves_the_priors_as_they_are():
+    weak = calibration_of(trials_where({"a": 1}, count=20)).regression(stages("a"))
+    assert weak.guarded_weights.tolist() == [1, NONE_PRIOR.mean]

@@ -34,7 +34,7 @@ class Product:
 
     data: Path
     cores: set[int] | None = None
-    learned: bool = True
+    learned: bool = os.environ.get("TREESIGHT_LEARNED") != "0"
 
     def start(self, *words: object, **options: Any) -> subprocess.Popen[str]:
         environment = {k: v for k, v in os.environ.items() if k not in ("DATABASE_URL", "REDIS_URL")}

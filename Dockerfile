@@ -9,6 +9,8 @@ RUN pip install --only-binary=:all: -r requirements-s3.txt
 COPY pyproject.toml README.md ./
 COPY recognition recognition
 COPY searchsite searchsite
+COPY static static
+COPY templates templates
 RUN pip install --no-deps .
 
 RUN useradd --uid 10001 --create-home treesight && install -d -o treesight -g treesight -m 700 /data

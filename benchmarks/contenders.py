@@ -23,7 +23,7 @@ def treesight(data: Path) -> Callable[[Path], str | None]:
     django.setup()
     from recognition.models import Collection
     from recognition.searching.search import search
-    from recognition.vision import runtime
+    from recognition.system import runtime
 
     runtime.prepare()
     collection = Collection.objects.get(name=COLLECTION)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from recognition.vision.decoding import decode
+from recognition.pictures.decoding import decode
 
 WIDTH, HEIGHT = 320, 240
 PER_FOLDER = 1000

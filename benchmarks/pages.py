@@ -16,7 +16,7 @@ TABS = ["", "upload/", "history/", "review/", "accuracy/", "training/", "jobs/",
 def generate(images: int, classes: int) -> int:
     """Rows as large as real ones, with no files behind them. Returns the collection's id."""
     from recognition.models import Collection, Image, ImageClass
-    from recognition.vision.fingerprint import LAYOUT, VERSION
+    from recognition.pictures.fingerprint import LAYOUT, VERSION
 
     collection, random = Collection.objects.create(name="Generated"), np.random.default_rng(0)
     kinds = ImageClass.objects.bulk_create(

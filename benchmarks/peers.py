@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from recognition.vision import runtime
+from recognition.pictures.picture import Picture
+from recognition.system import runtime
 from recognition.vision.classify.vectors import unit
 from recognition.vision.networks.dinov2 import DINOV2, Tokens
 from recognition.vision.networks.graph import serialized
 from recognition.vision.networks.network import Network
 from recognition.vision.networks.session import CPU, Session
 from recognition.vision.networks.siglip import SIGLIP
-from recognition.vision.picture import Picture
 
 SIDE, NETWORK_SIDE = 640, 224
 

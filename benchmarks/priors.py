@@ -16,20 +16,20 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from recognition.vision import runtime
+from recognition.pictures.decoding import IMAGE_SUFFIXES, decode
+from recognition.pictures.picture import Picture
+from recognition.system import runtime
+from recognition.system.cores import thread_pool
 from recognition.vision.cascade import priors
 from recognition.vision.cascade.calibration import Regression, Table, allowed_false_matches
 from recognition.vision.cascade.fusion import SMALL_CLASS
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.trials import Trial, Trials
-from recognition.vision.cores import thread_pool
 from recognition.vision.corpus import Box, Corpus, Example
-from recognition.vision.decoding import IMAGE_SUFFIXES, decode
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.palette import PALETTE
 from recognition.vision.features.registry import HEAD
 from recognition.vision.held_pictures import HeldPictures
-from recognition.vision.picture import Picture
 from recognition.vision.retrieval.catalog import Catalog
 from recognition.vision.retrieval.segment import Segment
 from recognition.vision.settings import NETWORKS, TrainingSettings

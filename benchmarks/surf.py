@@ -14,8 +14,8 @@ import cv2
 import numpy as np
 
 from benchmarks.contenders import Contender, race
-from recognition.vision import runtime
-from recognition.vision.decoding import decode
+from recognition.pictures.decoding import decode
+from recognition.system import runtime
 from recognition.vision.features.surf import Surf
 
 POINTS, RATIO, PIXELS = 2000, 0.8, 4

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from django.conf import settings
 
-from recognition.vision.cores import cores
+from recognition.system.cores import cores
 
 __all__ = ["cores", "is_serving", "one_at_a_time", "serving"]
 

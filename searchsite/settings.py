@@ -20,6 +20,9 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, default)
 
 
+# A wheel keeps templates/ and static/ inside this package, and a checkout beside it.
+_package = Path(__file__).parent
+BASE_DIR = _package if (_package / "static").is_dir() else _package.parent
 DATA_DIR = data_folder.create(text("TREESIGHT_DATA") or data_folder.default_location())
 SECRET_KEY = text("TREESIGHT_SECRET_KEY") or data_folder.secret_key(DATA_DIR)
 DEBUG = env.bool("TREESIGHT_DEBUG", False)
@@ -52,7 +55,7 @@ if PROXIES and SITE_URL.startswith("https:"):
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 METRICS_TOKEN = text("TREESIGHT_METRICS_TOKEN")
 
-if not os.access(Path(__file__).parent, os.W_OK):
+if not os.access(_package, os.W_OK):
     os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_DIR / "cache" / "kernels"))
 
 INSTALLED_APPS = [
@@ -92,6 +95,7 @@ WSGI_APPLICATION = "searchsite.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -139,6 +143,7 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_MAX_MEMORY_SIZE = 16 << 20
 
 STATIC_URL = "/static/"
+STATICFILES_DIRS = [BASE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
 LOGIN_URL = "login"

@@ -12,7 +12,7 @@ from django.views import defaults
 
 from recognition.api.errors import error
 from recognition.searching.turns import Busy
-from recognition.vision.decoding.outages import Outage
+from recognition.system.outages import Outage
 
 NO_ROOM = "The server cannot write to its disk, which may be full. What it held before is safe."
 NO_DATABASE = "The database does not answer just now. Try again in a moment."

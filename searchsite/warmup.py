@@ -6,7 +6,8 @@ import time
 
 from django.db import DatabaseError, connection
 
-from recognition.vision import runtime
+from recognition import vision
+from recognition.system import runtime
 from searchsite.machine import one_at_a_time
 
 POLL_SECONDS = 1
@@ -27,7 +28,7 @@ def start(searches: bool = False) -> None:
 def _load_kernels() -> None:
     # On the very first start, one process compiles and the others then load its work.
     with one_at_a_time("kernels"):
-        runtime.warm_up()
+        vision.warm_up()
 
 
 def _keep_models_loaded() -> None:

@@ -9,7 +9,7 @@ from recognition import access
 from recognition.jobs.inline import run_here, run_to_end
 from recognition.models import Image, Job, Membership, Role
 from recognition.storage import originals
-from recognition.vision import runtime
+from recognition.system import runtime
 from tests import servers
 from tests.pictures import another_view, encoded, textured
 from tests.remembered import Memory

@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from recognition import networks
+from recognition.pictures.picture import WORKING_SIDE
 from recognition.storage import features
 from recognition.vision import manifest, training
 from recognition.vision.features.base import Features
-from recognition.vision.picture import WORKING_SIDE
 
 
 class WatchedStore:

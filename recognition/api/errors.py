@@ -10,6 +10,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from recognition.curation.errors import CurationError
 from recognition.importing import ImportRefused
+from recognition.pictures.decoding import UnreadableImage
 from recognition.ratelimit import TooManyAttempts
 from recognition.reports.runs import ReportError
 from recognition.searching.recognizers import NotSearchable
@@ -17,7 +18,6 @@ from recognition.storage.originals import MissingOriginal
 from recognition.teams.errors import TeamError
 from recognition.training.errors import VersionError
 from recognition.views.refusals import throttled
-from recognition.vision.decoding import UnreadableImage
 
 CODES = {
     400: "bad_request",

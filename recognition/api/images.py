@@ -13,11 +13,11 @@ from recognition.curation import boxes, browsing, images
 from recognition.importing import ImportOptions, whole
 from recognition.models import Image, ImportFile, Role
 from recognition.models.curation import Change
+from recognition.pictures.decoding import UnreadableImage
 from recognition.sources.files import LABELS_SUFFIXES, suffix_of
 from recognition.storage import previews
 from recognition.views import media
 from recognition.views.http import Request
-from recognition.vision.decoding import UnreadableImage
 
 router = Router(tags=["Images"], by_alias=True)
 

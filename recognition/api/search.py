@@ -22,7 +22,7 @@ from recognition.views import media
 from recognition.views.addresses import shared_url
 from recognition.views.http import Request
 from recognition.views.public import admit
-from recognition.vision.settings import Scoring, SearchOptions
+from recognition.vision import Scoring, SearchOptions
 
 router = Router(tags=["Search"])
 

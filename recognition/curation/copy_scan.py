@@ -9,10 +9,10 @@ from django.db.models import Count, Max
 from recognition.curation.record import batches
 from recognition.models import Collection
 from recognition.models.curation import CopyScan
+from recognition.pictures import closeup
+from recognition.pictures.decoding import UnreadableImage, decode
+from recognition.pictures.fingerprint import group_copies
 from recognition.storage import originals
-from recognition.vision import closeup
-from recognition.vision.decoding import UnreadableImage, decode
-from recognition.vision.fingerprint import group_copies
 
 METHOD = 2
 """Scans that were made by an earlier method are made again."""

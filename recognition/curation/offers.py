@@ -14,10 +14,10 @@ from recognition.locks import taking_turn
 from recognition.models import Collection, Image, ImageClass, Query
 from recognition.models.curation import Change, Offer
 from recognition.models.queries import expiry
+from recognition.pictures.decoding import UnreadableImage, decode
+from recognition.pictures.fingerprint import fingerprint
 from recognition.sources.files import clean_text
 from recognition.storage import originals, previews
-from recognition.vision.decoding import UnreadableImage, decode
-from recognition.vision.fingerprint import fingerprint
 
 DECIDED = "That photo has already been decided on."
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from recognition.vision.settings import SCHEMES, SCORINGS, SearchOptions
+from recognition.vision import SCHEMES, SCORINGS, SearchOptions
 
 RESULTS_SHOWN = 12
 LAYERS = {"outlines": "Outlines", "heat": "Heat map", "labels": "Label map", "plain": "Photo only"}

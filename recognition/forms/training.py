@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from recognition.training import catalogue
 from recognition.training.settings import Choices, choices_in, defaults, offered_descriptors
-from recognition.vision.settings import TrainingSettings
+from recognition.vision import TrainingSettings
 
 
 class TrainingForm(forms.Form):

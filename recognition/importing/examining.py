@@ -7,15 +7,15 @@ from typing import BinaryIO
 
 from recognition.importing.rescan import Rescan
 from recognition.models import Image, ImageClass, ImportFile
+from recognition.pictures.decoding import UnreadableImage, decode
+from recognition.pictures.decoding.trial import TrialDecoder
+from recognition.pictures.fingerprint import fingerprint
+from recognition.pictures.picture import Picture
+from recognition.pictures.usability import MIN_SIDE, defect
 from recognition.sources.files import SourceFile, is_storable
 from recognition.sources.plan import Entry
 from recognition.storage import originals, previews
-from recognition.vision.decoding import UnreadableImage, decode
-from recognition.vision.decoding.outages import raise_if_outage
-from recognition.vision.decoding.trial import TrialDecoder
-from recognition.vision.fingerprint import fingerprint
-from recognition.vision.picture import Picture
-from recognition.vision.usability import MIN_SIDE, defect
+from recognition.system.outages import raise_if_outage
 
 Outcome = ImportFile.Outcome
 

@@ -18,14 +18,14 @@ from recognition.indexing import index_new_images
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Import, ImportFile
+from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused, Question
 from recognition.sources.plan import Entry, Plan
 from recognition.sources.planning import list_path, make_plan
 from recognition.storage import freeing
-from recognition.vision.cores import thread_pool
-from recognition.vision.decoding.trial import TrialDecoder
+from recognition.system.cores import thread_pool
 
 BATCH = 100
 CHANGES = [ImportFile.Outcome.ADDED, ImportFile.Outcome.UPDATED, ImportFile.Outcome.REMOVED]

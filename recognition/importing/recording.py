@@ -7,8 +7,8 @@ from django.db.models import Exists, OuterRef
 from recognition.importing.examining import Examined, Rejected
 from recognition.importing.rescan import Rescan
 from recognition.models import Box, Image, ImageClass, Import, ImportFile
+from recognition.pictures.fingerprint import are_copies
 from recognition.sources.plan import Entry, counted
-from recognition.vision.fingerprint import are_copies
 
 Outcome = ImportFile.Outcome
 Verdict = tuple[str, str]

@@ -1,7 +1,7 @@
 """Makes images searchable as they arrive, with no retrain."""
 
 from recognition.models import Collection
-from recognition.vision.corpus import Progress
+from recognition.vision import Progress
 
 
 def index_new_images(collection: Collection, progress: Progress | None = None) -> None:

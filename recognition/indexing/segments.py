@@ -9,8 +9,7 @@ from recognition.models import Collection, IndexSegment, ModelVersion
 from recognition.storage import features, folders, loaded
 from recognition.storage.features import StoredImages
 from recognition.training.corpus import boxes_of, corpus_of
-from recognition.vision.corpus import Example, Progress
-from recognition.vision.model import Model, ModelError
+from recognition.vision import Example, Model, ModelError, Progress
 
 FEW_SEGMENTS = 4
 WHOLE = Example(0, None, 0).part_checksum

@@ -12,7 +12,7 @@ from recognition.jobs.heartbeat import beating
 from recognition.jobs.kinds import JobError, Plan
 from recognition.jobs.work import Stopped, Work, overall_progress, shutting_down
 from recognition.models import Job, Step
-from recognition.vision.decoding.outages import Outage
+from recognition.system.outages import Outage
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from django.db import DatabaseError
 from recognition.jobs.inline import run_here
 from recognition.jobs.kinds import JobError
 from recognition.models import Collection, Job, Role
-from recognition.vision.decoding.outages import Outage
+from recognition.system.outages import Outage
 from searchsite import data_folder, machine
 from searchsite.database import migrate_if_needed
 
@@ -52,7 +52,7 @@ class SiteCommand(BaseCommand):
             data_folder.require_writable(settings.DATA_DIR)
             raise CommandError(f"The database cannot be opened: {error}") from error
         if self.uses_vision:
-            from recognition.vision import runtime
+            from recognition.system import runtime
 
             runtime.prepare()
         try:

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from recognition import networks
 from recognition.networks import fetching
-from recognition.vision.networks.weights import DownloadError
+from recognition.vision import DownloadError
 
 # A firewall that drops packets takes a timeout for each of the server's addresses.
 PATIENCE_SECONDS = 10

@@ -6,7 +6,7 @@ from typing import Any
 
 from recognition.models.reports import Study
 from recognition.reports import studies
-from recognition.vision.classify.settings import METHODS
+from recognition.vision import METHODS
 
 LISTED = 15
 ADVICE = {

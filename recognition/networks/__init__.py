@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.conf import settings
 
-from recognition.vision.networks.weights import WEIGHTS
+from recognition.vision import WEIGHTS
 
 
 def wanted() -> frozenset[str]:

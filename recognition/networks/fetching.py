@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recognition import networks
-from recognition.vision.networks.weights import WEIGHTS, DownloadError, Weights, cache_folder, folder
+from recognition.vision import WEIGHTS, DownloadError, Weights, cache_folder, folder
 
 FIRST_PAUSE, LONGEST_PAUSE = 60, 6 * 3600
 POLL_SECONDS = 0.25

@@ -6,7 +6,7 @@ from typing import Literal
 
 from recognition import networks
 from recognition.networks import fetching
-from recognition.vision.networks.weights import WEIGHTS, Weights, folder
+from recognition.vision import WEIGHTS, Weights, folder
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,7 @@ from collections.abc import Sequence
 
 from recognition.reports.findings import Advice, Lookalikes, ThinClass
 from recognition.reports.questions import UNREADABLE
-from recognition.vision.cascade.fusion import THRESHOLD
-from recognition.vision.classify.sampling import group_counts
-from recognition.vision.corpus import Corpus, Progress
-from recognition.vision.metrics.audit import Auditor, Opinion
-from recognition.vision.metrics.splitting import lot
-from recognition.vision.recognizer import Recognizer
+from recognition.vision import THRESHOLD, Auditor, Corpus, Opinion, Progress, Recognizer, group_counts, lot
 
 KEPT = 500
 LIKELY = 0.5

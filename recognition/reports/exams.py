@@ -21,11 +21,18 @@ from recognition.sources.plan import counted
 from recognition.storage import features, folders, loaded
 from recognition.storage.features import StoredImages
 from recognition.training.corpus import class_names, corpus_of
-from recognition.vision import training
-from recognition.vision.corpus import Corpus, Example, Progress, part_of
-from recognition.vision.metrics.splitting import hold_out, lot
-from recognition.vision.model import Model
-from recognition.vision.recognizer import Recognizer
+from recognition.vision import (
+    Corpus,
+    Example,
+    Model,
+    Progress,
+    Recognizer,
+    hold_out,
+    lot,
+    part_of,
+    train,
+    training_extractors,
+)
 
 NO_LABELS = "No image has a label, so there is no right answer to check a search against."
 NO_SECOND_PHOTO = (
@@ -91,7 +98,7 @@ class Hall(ExitStack):
     def train(self, examples: Sequence[Example], progress: Progress) -> Recognizer:
         """A whole model, from the vocabulary to the threshold, with the version's settings."""
         folder = self.enter_context(_scratch_folder())
-        training.train(replace(self.corpus, examples=examples), self.settings, folder, progress)
+        train(replace(self.corpus, examples=examples), self.settings, folder, progress)
         classes = {example.image_id: example.class_id for example in examples}
         return Recognizer.of(Model.load(folder), classes, background_class=self.corpus.background_class)
 
@@ -111,7 +118,7 @@ class Hall(ExitStack):
         return Exam(Source.HELD_OUT, method, recognizer, replace(self.corpus, examples=rest), asked)
 
     def _readable(self, image_ids: Ids[int], progress: Progress) -> list[Example]:
-        store, extractors = self.corpus.store, training.extractors(self.settings, len(image_ids))
+        store, extractors = self.corpus.store, training_extractors(self.settings, len(image_ids))
         assert isinstance(store, StoredImages)
         examples, readable = self.corpus.subset(image_ids).examples, []
         for done, example in enumerate(examples):

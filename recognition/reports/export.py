@@ -7,10 +7,10 @@ from typing import Any
 from recognition.models.reports import Report, Study
 from recognition.reports import figures, fixes, stages, studies
 from recognition.reports.confusion import Confusion
+from recognition.reports.estimates import Estimate
 from recognition.reports.findings import Findings
 from recognition.sources import spreadsheets
-from recognition.vision.cascade.fusion import THRESHOLD
-from recognition.vision.metrics.estimates import Estimate
+from recognition.vision import THRESHOLD
 
 Rows = list[dict[str, Any]]
 

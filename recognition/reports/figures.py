@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from recognition.reports import estimates
+from recognition.reports.estimates import Estimate
 from recognition.reports.findings import Findings, Outcome
-from recognition.vision.metrics import estimates, ranking
-from recognition.vision.metrics.estimates import Estimate
+from recognition.vision import SHORTLIST, chance_precision, chance_within
 
 THRESHOLDS = [step / 100 for step in range(101)]
 
@@ -51,7 +52,7 @@ def within(top: int, outcomes: Sequence[Outcome]) -> Estimate | None:
 
 def overall(findings: Findings) -> dict[str, Figure]:
     outcomes, sizes = findings.outcomes, findings.sizes
-    top1, top6 = within(1, outcomes), within(ranking.SHORTLIST, outcomes)
+    top1, top6 = within(1, outcomes), within(SHORTLIST, outcomes)
     precision = estimates.mean([each.marks.precision for each in outcomes], _groups(outcomes))
     if not (top1 and top6 and precision):
         return {}
@@ -63,11 +64,11 @@ def overall(findings: Findings) -> dict[str, Figure]:
         values = [estimate.value if (estimate := getattr(each, name)) else 0 for each in classes]
         return estimates.wilson(float(np.mean(values)), worth, len(outcomes))
 
-    shuffled = {size: ranking.chance_precision(size, findings.images) for size in set(sizes.values())}
+    shuffled = {size: chance_precision(size, findings.images) for size in set(sizes.values())}
     chances = {
-        "top1": ranking.chance_within(1, truths, sizes),
+        "top1": chance_within(1, truths, sizes),
         "balanced_accuracy": 1 / len(sizes),
-        "top6": ranking.chance_within(ranking.SHORTLIST, truths, sizes),
+        "top6": chance_within(SHORTLIST, truths, sizes),
         "map": float(np.mean([shuffled[sizes[truth]] for truth in truths])),
     }
     rows = [

@@ -6,8 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from recognition.models.reports import Report
-from recognition.vision.metrics.asking import Marks, Reply
-from recognition.vision.metrics.audit import Opinion
+from recognition.vision import Marks, Opinion, Reply
 
 
 @dataclass(frozen=True)

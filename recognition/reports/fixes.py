@@ -8,7 +8,7 @@ from django.db.models import Count
 from recognition.models import Image, ImageClass
 from recognition.models.reports import ConfirmedLabel, Report
 from recognition.reports.findings import Advice, Lookalikes, ThinClass
-from recognition.vision.metrics.audit import Opinion
+from recognition.vision import Opinion
 
 
 @dataclass(frozen=True)

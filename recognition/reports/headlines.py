@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from recognition.models import ModelVersion
 from recognition.models.reports import Report, Source
+from recognition.reports.estimates import mcnemar
 from recognition.reports.findings import Findings
-from recognition.vision.metrics.estimates import mcnemar
 
 SIGNIFICANCE = 0.05
 

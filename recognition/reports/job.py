@@ -14,10 +14,7 @@ from recognition.reports.exams import Exam, Hall
 from recognition.reports.findings import Findings, Outcome, Stranger
 from recognition.reports.questions import UNREADABLE, Question
 from recognition.storage import features
-from recognition.vision.corpus import Progress, part_of
-from recognition.vision.errors import ModelError, TrainingError
-from recognition.vision.metrics.asking import Examiner
-from recognition.vision.metrics.splitting import lot, without_classes
+from recognition.vision import Examiner, ModelError, Progress, TrainingError, lot, part_of, without_classes
 
 KEPT_A_VERSION = 5
 LOOK_UP_SECONDS = 2

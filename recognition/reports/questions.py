@@ -8,16 +8,16 @@ from pathlib import Path
 
 from recognition import models
 from recognition.jobs.kinds import JobError
+from recognition.pictures.decoding import decode
+from recognition.pictures.fingerprint import fingerprint, group_copies
+from recognition.pictures.picture import WORKING_SIDE, Picture
 from recognition.sources.archives import OpenZips
 from recognition.sources.options import ImportOptions, ImportRefused
 from recognition.sources.plan import Entry
 from recognition.sources.planning import list_path, make_plan
 from recognition.storage import features, previews
 from recognition.storage.features import StoredImages
-from recognition.vision.corpus import Box, Corpus, Example, Progress
-from recognition.vision.decoding import decode
-from recognition.vision.fingerprint import fingerprint, group_copies
-from recognition.vision.picture import WORKING_SIDE, Picture
+from recognition.vision import Box, Corpus, Example, Progress
 
 UNREADABLE = (*features.UNREADABLE, OSError)
 UNKNOWN_CLASS = -2

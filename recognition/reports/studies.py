@@ -9,22 +9,30 @@ from pydantic import BaseModel
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models.reports import Study
-from recognition.reports import exams
+from recognition.pictures.picture import Picture
+from recognition.reports import estimates, exams
+from recognition.reports.estimates import Estimate
 from recognition.reports.exams import Exam, Hall
 from recognition.reports.job import version_of
 from recognition.reports.questions import UNREADABLE
-from recognition.vision.cascade.query import Query
-from recognition.vision.classify import curves
-from recognition.vision.corpus import Progress, part_of
-from recognition.vision.features.base import Extractor, Features
-from recognition.vision.features.registry import HEAD
-from recognition.vision.metrics import estimates, paper_trees
-from recognition.vision.metrics.estimates import Estimate
-from recognition.vision.metrics.paper_trees import PUBLISHED, USING_ANSWERS, Forest
-from recognition.vision.metrics.ranking import DEPTH, SHORTLIST, chance_within
-from recognition.vision.picture import Picture
-from recognition.vision.recognizer import Recognizer
-from recognition.vision.settings import SearchOptions
+from recognition.vision import (
+    DEPTH,
+    HEAD,
+    PUBLISHED,
+    SHAPE,
+    SHORTLIST,
+    USING_ANSWERS,
+    Extractor,
+    Features,
+    Forest,
+    Progress,
+    Query,
+    Recognizer,
+    SearchOptions,
+    chance_within,
+    learning_curves,
+    part_of,
+)
 
 DEFAULT = "default"
 SCHEMES = {
@@ -107,7 +115,7 @@ def run(work: Work) -> None:
 def _curves(hall: Hall, progress: Progress) -> CurveStudy:
     settings = hall.model.settings
     surf = "surf" in settings.descriptors
-    points = curves.learning_curves(hall.corpus, settings.classifier, progress, settings.seed, surf)
+    points = learning_curves(hall.corpus, settings.classifier, progress, settings.seed, surf)
     if not points:
         raise JobError("The curves need two classes or more, with at least three unrelated photos each.")
     return CurveStudy(words=settings.classifier.words, points=[CurvePoint(**p._asdict()) for p in points])
@@ -152,7 +160,7 @@ def _table(exam: Exam, published: Forest, progress: Progress) -> TreeStudy:
     return TreeStudy(
         method=exam.method,
         notes=exam.notes,
-        shape=paper_trees.SHAPE,
+        shape=SHAPE,
         classes=len(sizes),
         chance=chance_within(SHORTLIST, truths, sizes),
         cells=[cell(*key) for key in ranks if DEFAULT not in key],

@@ -8,11 +8,11 @@ from django.contrib.auth.models import User
 from recognition import access
 from recognition.locks import taking_turn
 from recognition.models import Collection, Image, Role
+from recognition.pictures.decoding import decode
+from recognition.pictures.fingerprint import fingerprint
 from recognition.sample.photos import GROUND, PHOTOS, STRANGER, Photo
 from recognition.storage import originals
 from recognition.training import runs
-from recognition.vision.decoding import decode
-from recognition.vision.fingerprint import fingerprint
 
 NAME = "Sample"
 

@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from recognition.vision.decoding import decode
-from recognition.vision.picture import Picture
+from recognition.pictures.decoding import decode
+from recognition.pictures.picture import Picture
 
 Area = tuple[float, float, float, float]
 """x1, y1, x2, y2 as shares of the upright picture's width and height."""

@@ -18,6 +18,7 @@ from recognition.jobs import control
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Collection, Import
+from recognition.pictures.decoding import UnreadableImage
 from recognition.searching.description import describe
 from recognition.searching.recognizers import Current, NotSearchable, current
 from recognition.searching.search import Recognized, recognize
@@ -28,10 +29,9 @@ from recognition.sources.planning import list_images
 from recognition.sources.spreadsheets import as_csv
 from recognition.storage import guard
 from recognition.storage.folders import listing
-from recognition.vision.cores import thread_pool
-from recognition.vision.decoding import UnreadableImage
-from recognition.vision.decoding.outages import raise_if_outage
-from recognition.vision.settings import SearchOptions
+from recognition.system.cores import thread_pool
+from recognition.system.outages import raise_if_outage
+from recognition.vision import SearchOptions
 
 ROOT = "batches"
 GUESSES = 3

@@ -7,7 +7,7 @@ import numpy as np
 
 from recognition.models import Collection
 from recognition.searching.area import Part
-from recognition.vision.answer import Answer, Region
+from recognition.vision import Answer, Region
 
 Json = dict[str, Any]
 

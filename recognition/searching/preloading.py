@@ -5,12 +5,12 @@ import logging
 from contextlib import suppress
 
 from recognition.models import Collection
+from recognition.pictures.decoding import decode
+from recognition.pictures.picture import WORKING_SIDE, made_up_picture
 from recognition.searching.recognizers import NotSearchable, current
 from recognition.storage.loaded import MODELS_KEPT, release_replaced
 from recognition.storage.previews import as_jpeg
-from recognition.vision.decoding import decode
-from recognition.vision.errors import ModelError
-from recognition.vision.picture import WORKING_SIDE, made_up_picture
+from recognition.vision import ModelError
 
 logger = logging.getLogger(__name__)
 

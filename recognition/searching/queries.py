@@ -14,7 +14,7 @@ from recognition.searching import recognizers, turns
 from recognition.searching.area import Area, Part
 from recognition.searching.search import search
 from recognition.storage import folders, guard, originals, previews
-from recognition.vision.settings import SearchOptions
+from recognition.vision import SearchOptions
 
 
 def ask(

@@ -7,8 +7,7 @@ from recognition import networks
 from recognition.models import Collection, Image
 from recognition.storage import folders, loaded
 from recognition.training import damage
-from recognition.vision.errors import ModelError
-from recognition.vision.recognizer import Recognizer
+from recognition.vision import ModelError, Recognizer
 
 _recognizers = loaded.FolderCache[Recognizer](loaded.MODELS_KEPT)
 

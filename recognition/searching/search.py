@@ -9,9 +9,7 @@ from recognition.models import Collection
 from recognition.searching import recognizers, turns
 from recognition.searching.area import Area, Part
 from recognition.searching.description import describe, describe_maps
-from recognition.vision.answer import Answer
-from recognition.vision.errors import ModelError
-from recognition.vision.settings import SearchOptions
+from recognition.vision import Answer, ModelError, SearchOptions
 
 
 class Recognized(NamedTuple):

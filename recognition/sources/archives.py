@@ -13,7 +13,7 @@ from typing import BinaryIO, cast
 from recognition.sources.encodings import ZIP_ENCODINGS, ask_encoding, decode_as
 from recognition.sources.files import MAX_FILES, MAX_ZIP_BYTES, SourceFile, clean_path, is_junk
 from recognition.sources.options import ImportRefused
-from recognition.vision.decoding.outages import raise_if_outage
+from recognition.system.outages import raise_if_outage
 
 # Even a scan of a white page packs less tightly than this; small zips may do as they like.
 MAX_RATIO, RATIO_FREE_BYTES = 200, 4 * 1024**3

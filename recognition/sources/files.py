@@ -10,8 +10,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
 
+from recognition.pictures.decoding import IMAGE_SUFFIXES, MAX_FILE_BYTES
 from recognition.sources.options import ImportRefused
-from recognition.vision.decoding import IMAGE_SUFFIXES, MAX_FILE_BYTES
 
 MAX_FILES = 1_000_000
 MAX_LABELS_BYTES = 1024**3

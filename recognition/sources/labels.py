@@ -13,7 +13,7 @@ from recognition.sources.options import NO_COLUMN, Ambiguous, ImportOptions, Imp
 from recognition.sources.plan import Entry, Plan
 from recognition.sources.table_labels import read_file_rows
 from recognition.sources.tables import Table, UnreadableLabels, read_table, read_text
-from recognition.vision.decoding.outages import raise_if_outage
+from recognition.system.outages import raise_if_outage
 
 NO_LABELS = "Neither an image nor labels in a known format."
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from recognition.pictures.decoding import looks_like_image
 from recognition.sources import layout
 from recognition.sources.archives import OpenZips, UnreadableZip, list_zip
 from recognition.sources.files import (
@@ -23,7 +24,6 @@ from recognition.sources.labels import read_labels, settle_classes
 from recognition.sources.manifest import MANIFEST_NAME, read_manifest
 from recognition.sources.options import LAYOUTS, ImportOptions, ImportRefused, Layout
 from recognition.sources.plan import Entry, Plan, counted
-from recognition.vision.decoding import looks_like_image
 
 
 def list_path(path: Path, leave_out: Path | None = None) -> list[SourceFile]:

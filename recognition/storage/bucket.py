@@ -18,7 +18,7 @@ from django.core.files import File
 from storages.backends.s3 import S3Storage
 from urllib3.exceptions import HTTPError
 
-from recognition.vision.decoding.outages import Outage
+from recognition.system.outages import Outage
 
 KEPT_IN_MEMORY = 16 << 20
 CLIENT = Config(

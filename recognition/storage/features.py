@@ -9,13 +9,11 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import storages
 
 from recognition.models import Image
+from recognition.pictures.decoding import UnreadableImage, decode
+from recognition.pictures.decoding.trial import TrialDecoder
+from recognition.pictures.picture import WORKING_SIDE, Picture
 from recognition.storage import originals
-from recognition.vision.corpus import Rendering
-from recognition.vision.decoding import UnreadableImage, decode
-from recognition.vision.decoding.trial import TrialDecoder
-from recognition.vision.features.base import Extractor, Features
-from recognition.vision.picture import WORKING_SIDE, Picture
-from recognition.vision.training import extract_stored
+from recognition.vision import Extractor, Features, Rendering, extract_stored
 
 FORMAT = 2
 ROOT = "features"

@@ -8,8 +8,7 @@ from pathlib import Path
 from recognition import networks
 from recognition.models import Collection, IndexSegment
 from recognition.storage import folders
-from recognition.vision.model import Model, Segment
-from recognition.vision.recognizer import Recognizer
+from recognition.vision import Model, Recognizer, Segment
 
 MODELS_KEPT = 16
 

@@ -7,10 +7,10 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import Storage, default_storage, storages
 
 from recognition.models import Query
+from recognition.pictures.decoding import decode
+from recognition.pictures.picture import Picture
 from recognition.storage import originals
 from recognition.storage.originals import Stored
-from recognition.vision.decoding import decode
-from recognition.vision.picture import Picture
 
 THUMBNAIL, PREVIEW = 400, 1600
 CONTENT_TYPE = "image/jpeg"

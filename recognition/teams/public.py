@@ -14,7 +14,7 @@ from recognition.ratelimit import Limit
 from recognition.searching.recognizers import NotSearchable
 from recognition.searching.search import search as search_as_member
 from recognition.teams.errors import TeamError
-from recognition.vision.settings import SearchOptions
+from recognition.vision import SearchOptions
 
 MOST_BYTES = 50 * 2**20
 SHOWN = 6

@@ -1,9 +1,9 @@
 from django import template
 
+from recognition.reports.estimates import Estimate
 from recognition.reports.findings import Findings
 from recognition.templatetags.ui import percent
-from recognition.vision.features.registry import descriptors
-from recognition.vision.metrics.estimates import Estimate
+from recognition.vision import descriptors
 
 register = template.Library()
 

@@ -3,9 +3,9 @@
 import json
 import math
 from functools import cache
-from pathlib import Path
 
 from django import template
+from django.conf import settings
 from django.forms.utils import flatatt
 from django.http import HttpRequest
 from django.template.defaultfilters import pluralize, stringfilter
@@ -14,7 +14,7 @@ from django.utils.safestring import SafeString
 
 register = template.Library()
 
-ICONS = Path(__file__).parents[1] / "static" / "vendor" / "lucide" / "icon-nodes.json"
+ICONS = settings.BASE_DIR / "static" / "vendor" / "lucide" / "icon-nodes.json"
 TONES = {"success": "good", "error": "danger", "warning": "warning"}
 
 

@@ -9,8 +9,7 @@ from recognition.models.versions import TrainingState
 from recognition.reports import runs as reports
 from recognition.storage import folders
 from recognition.training import drift, gate, pruning, snapshot, switching
-from recognition.vision.corpus import Corpus
-from recognition.vision.model import Model, ModelError
+from recognition.vision import Corpus, Model, ModelError
 
 
 def activate(work: Work, folder: str) -> None:

@@ -6,9 +6,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from recognition.vision.classify.settings import ENCODINGS, METHODS, MULTICLASS
-from recognition.vision.features.registry import descriptors
-from recognition.vision.settings import SCORINGS, SWITCHES, TrainingSettings
+from recognition.vision import (
+    ENCODINGS,
+    METHODS,
+    MULTICLASS,
+    SCORINGS,
+    SWITCHES,
+    TrainingSettings,
+    descriptors,
+)
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from collections.abc import Collection as Ids
 from django.db.models import QuerySet
 
 from recognition import models
+from recognition.pictures.fingerprint import group_copies
 from recognition.storage import features
 from recognition.storage.features import StoredImages
-from recognition.vision.corpus import Box, Corpus, Example
-from recognition.vision.fingerprint import group_copies
+from recognition.vision import Box, Corpus, Example
 
 IDS_A_QUERY = 10_000
 

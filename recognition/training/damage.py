@@ -9,7 +9,7 @@ from recognition.locks import exclusively
 from recognition.models import Collection, ModelVersion
 from recognition.storage import folders
 from recognition.training import runs
-from recognition.vision.model import Model, ModelError, Segment
+from recognition.vision import Model, ModelError, Segment
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 from recognition.models import Collection, ModelVersion
 from recognition.models.versions import TrainingSet
 from recognition.training.corpus import boxes_of
-from recognition.vision.corpus import Box, Corpus
+from recognition.vision import Box, Corpus
 
 FAR_SHARE = 0.1
 # New images are found at once, but a classifier learns a new kind of thing only by training.

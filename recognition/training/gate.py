@@ -11,17 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from recognition.models import Collection, ModelVersion
+from recognition.pictures.fingerprint import group_copies
+from recognition.pictures.picture import Picture
 from recognition.reports import headlines
 from recognition.storage import features, loaded
 from recognition.storage.features import StoredImages
 from recognition.training import drift
-from recognition.vision.cascade.snapshots import snapshot
-from recognition.vision.corpus import Corpus, Progress
-from recognition.vision.fingerprint import group_copies
-from recognition.vision.model import Model
-from recognition.vision.picture import Picture
-from recognition.vision.recognizer import Recognizer
-from recognition.vision.settings import SearchOptions
+from recognition.vision import Corpus, Model, Progress, Recognizer, SearchOptions, snapshot
 
 MOST_TEST_IMAGES = 200
 # A smaller test set is made up to this size with imitated photos, a few of each stored image at most.

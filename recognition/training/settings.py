@@ -8,9 +8,7 @@ from pydantic import ValidationError
 from recognition import networks
 from recognition.models import Collection
 from recognition.training.errors import VersionError
-from recognition.vision.features.registry import descriptors
-from recognition.vision.networks.weights import WEIGHTS
-from recognition.vision.settings import TrainingSettings
+from recognition.vision import WEIGHTS, TrainingSettings, descriptors
 
 Choices = dict[str, Any]
 """The settings that differ from the defaults, so that a collection gains from better defaults later."""

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from recognition.models import Collection
 from recognition.storage import features
 from recognition.training.corpus import class_names
-from recognition.vision.corpus import Corpus, Example
+from recognition.vision import Corpus, Example
 
 FOLDER = "snapshots"
 

@@ -9,6 +9,7 @@ from recognition import networks
 from recognition.jobs.kinds import JobError, Plan, Planned
 from recognition.jobs.work import Work
 from recognition.networks import fetching
+from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.storage import features, folders
 from recognition.storage.features import StoredImages
 from recognition.training import snapshot, upgrades
@@ -16,11 +17,18 @@ from recognition.training.activation import activate
 from recognition.training.corpus import corpus_of
 from recognition.training.errors import VersionError
 from recognition.training.settings import settings_from
-from recognition.vision import training
-from recognition.vision.decoding.trial import TrialDecoder
-from recognition.vision.errors import ModelError, TrainingError
-from recognition.vision.networks.weights import WEIGHTS, DownloadError
-from recognition.vision.settings import TrainingSettings
+from recognition.vision import (
+    WEIGHTS,
+    DownloadError,
+    ModelError,
+    TrainingError,
+    TrainingSettings,
+    build_part,
+    extractors_chosen_by_pilot,
+    needs_pilot,
+    training_extractors,
+    training_plan,
+)
 
 SMALLEST_CHUNK, LARGEST_CHUNK, CHUNKS = 4, 200, 48
 # Rough shares of a first run's time, which the progress bar and the time left are reckoned from.
@@ -53,7 +61,7 @@ def plan(work: Work) -> Plan:
     known = collection.active_version.image_count if collection.active_version else 0
     is_checked = known and work.job.arguments.get("automatic")
     pilot_round, *part_rounds = _part_rounds(settings)
-    if training.pilot.is_large(len(image_ids)):
+    if needs_pilot(len(image_ids)):
         # Otherwise each tree's one worker would extract all that the pilot has chosen for it.
         part_rounds.insert(0, _extraction_round(image_ids, known, "extract_chosen", CHOSEN_SHARE))
     return [
@@ -96,7 +104,7 @@ def _extraction_round(image_ids: list[int], known: int, action: str, share: floa
 
 
 def _part_rounds(settings: TrainingSettings) -> Plan:
-    rounds = training.plan(settings)
+    rounds = training_plan(settings)
     total = sum(part.weight for parts in rounds for part in parts)
     return [
         [
@@ -122,7 +130,7 @@ class Run:
         self.collection = work.job.collection
         self.folder: str = work.job.result["folder"]
         self.settings = TrainingSettings.model_validate(work.job.result["settings"])
-        self.extractors = training.extractors(self.settings, work.job.result["images"])
+        self.extractors = training_extractors(self.settings, work.job.result["images"])
 
     def extract(self) -> None:
         store = StoredImages(self.collection.images.filter(pk__in=self.work.arguments["images"]))
@@ -139,7 +147,7 @@ class Run:
                     self.work.log(f"Left out “{image}”. {error}")
 
     def extract_chosen(self) -> None:
-        self.extractors = training.extractors_chosen_by_pilot(folders.fetch(self.folder))
+        self.extractors = extractors_chosen_by_pilot(folders.fetch(self.folder))
         self.extract()
 
     def freeze(self) -> None:
@@ -155,7 +163,7 @@ class Run:
         corpus = snapshot.load(self.folder, self.collection)
         folder = folders.fetch(self.folder)
         folder.mkdir(parents=True, exist_ok=True)
-        training.build_part(self.work.arguments["part"], corpus, self.settings, folder, self.work.progress)
+        build_part(self.work.arguments["part"], corpus, self.settings, folder, self.work.progress)
         folders.publish(self.folder, self.work.arguments["part"])
         self.work.log(f"{self.work.step.title}: done.")
 

@@ -12,7 +12,7 @@ from recognition.models import Collection, Job, ModelVersion
 from recognition.storage import loaded
 from recognition.training import damage, runs
 from recognition.training.errors import VersionError
-from recognition.vision.errors import ModelError
+from recognition.vision import ModelError
 
 KIND = "switch"
 GONE = "That version has been deleted."

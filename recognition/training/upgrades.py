@@ -10,7 +10,7 @@ from recognition.models.versions import TrainingState
 from recognition.networks import fetching
 from recognition.training import runs
 from recognition.training.settings import networks_chosen
-from recognition.vision import manifest
+from recognition.vision import MODEL_FORMAT
 
 
 def gains(collection: Collection) -> set[str]:
@@ -76,8 +76,8 @@ def _gains(
     collection: Collection, usable: frozenset[str], had: list[str] | None, made_in: int | None
 ) -> set[str]:
     gained = set(usable & networks_chosen(collection.training_settings)).difference(had or ())
-    return gained | {_format()} if (made_in or 1) < manifest.FORMAT else gained
+    return gained | {_format()} if (made_in or 1) < MODEL_FORMAT else gained
 
 
 def _format() -> str:
-    return f"format {manifest.FORMAT}"
+    return f"format {MODEL_FORMAT}"

@@ -15,10 +15,10 @@ from recognition.models import Image, Query
 from recognition.searching import queries
 from recognition.storage import features, folders, originals
 from recognition.storage.originals import MissingOriginal, Stored
+from recognition.system.outages import raise_if_outage
 from recognition.upkeep import archive
 from recognition.upkeep.archive import Advance
 from recognition.upkeep.findings import Finding
-from recognition.vision.decoding.outages import raise_if_outage
 
 ROWS_AT_ONCE = 1000
 JPEG_END = b"\xff\xd9"

@@ -11,7 +11,7 @@ from recognition.sources.plan import counted
 from recognition.storage import folders
 from recognition.training import pruning, runs
 from recognition.upkeep.findings import Finding
-from recognition.vision.model import Model, ModelError, Segment
+from recognition.vision import Model, ModelError, Segment
 from searchsite import machine
 
 

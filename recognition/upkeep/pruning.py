@@ -12,10 +12,7 @@ from recognition.models import Image, Job, ModelVersion
 from recognition.storage import features, folders, freeing, guard, originals
 from recognition.storage.backend import DRAFT_PREFIX
 from recognition.storage.folders import listing
-from recognition.vision.features.base import Extractor
-from recognition.vision.features.registry import descriptors
-from recognition.vision.model import Model, ModelError
-from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS
+from recognition.vision import IMAGE_EXTRACTORS, Extractor, Model, ModelError, descriptors
 
 DIGITS = "0123456789abcdef"
 # A draft may still be being written, and a report caches the features of queries that have no row.

@@ -12,14 +12,14 @@ from recognition import access
 from recognition.curation import offers
 from recognition.forms.search import RESULTS_SHOWN
 from recognition.models import Query
+from recognition.pictures.decoding import UnreadableImage
 from recognition.searching import queries
 from recognition.searching.recognizers import NotSearchable
 from recognition.storage.originals import MissingOriginal
 from recognition.views.changes import back, refusals_shown
 from recognition.views.http import Request, paged
 from recognition.views.results import with_answers
-from recognition.vision.decoding import UnreadableImage
-from recognition.vision.settings import SearchOptions
+from recognition.vision import SearchOptions
 
 AMBIGUOUS = Q(answer__reason="ambiguous")
 FILTERS = {

@@ -9,11 +9,11 @@ from django.utils.cache import get_conditional_response, patch_cache_control
 
 from recognition import access, sample
 from recognition.models import Role
+from recognition.pictures.decoding import UnreadableImage
 from recognition.storage import originals, previews
 from recognition.storage.originals import MissingOriginal, Stored
 from recognition.teams import public
 from recognition.views.http import Request
-from recognition.vision.decoding import UnreadableImage
 
 CACHED_SECONDS = 3600
 

@@ -11,13 +11,13 @@ from django.views.decorators.csrf import csrf_exempt
 
 from recognition import ratelimit
 from recognition.models import Collection
+from recognition.pictures.decoding import UnreadableImage, decode
 from recognition.searching.description import MESSAGES
 from recognition.searching.recognizers import NotSearchable
 from recognition.storage import previews
 from recognition.teams import public
 from recognition.teams.errors import TeamError
 from recognition.views.refusals import throttled
-from recognition.vision.decoding import UnreadableImage, decode
 
 PHOTO_SIDE = 900
 

@@ -16,7 +16,7 @@ from recognition.models.reports import Report
 from recognition.reports import confusion, export, figures, fixes, headlines, runs, stages
 from recognition.reports.findings import Findings, Outcome
 from recognition.views.http import Request, paged
-from recognition.vision.cascade.fusion import THRESHOLD
+from recognition.vision import THRESHOLD
 
 MISTAKES_SHOWN, MIXUPS_SHOWN, CLASSES_SHOWN, FIXES_SHOWN = 8, 3, 12, 8
 A_PAGE = 48

@@ -11,13 +11,12 @@ from django.views.decorators.http import require_POST
 from recognition import access, sample
 from recognition.forms.search import RESULTS_SHOWN, PhotoForm, SearchForm
 from recognition.models import Query
+from recognition.pictures.decoding import UnreadableImage
 from recognition.searching import queries
 from recognition.searching.recognizers import NotSearchable
 from recognition.views.http import Request, refusal
 from recognition.views.results import found_images, result_context, with_answers
-from recognition.vision.decoding import UnreadableImage
-from recognition.vision.errors import ModelError
-from recognition.vision.settings import SearchOptions
+from recognition.vision import ModelError, SearchOptions
 
 RECENT_SHOWN = 8
 REFUSALS = (UnreadableImage, NotSearchable, ModelError)

@@ -12,7 +12,7 @@ from recognition.models.reports import Study
 from recognition.reports import export, runs, studies
 from recognition.views.http import Request
 from recognition.views.reports import download, job_status
-from recognition.vision.classify.settings import METHODS
+from recognition.vision import METHODS
 
 
 def page(request: Request, pk: int) -> HttpResponse:

@@ -7,8 +7,8 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
+from recognition.pictures.picture import WORKING_SIDE, Corners, Picture
 from recognition.vision.features.base import Extractor, Features
-from recognition.vision.picture import WORKING_SIDE, Corners, Picture
 
 Progress = Callable[[float], None]
 """Hears the share done so far, from 0 to 1. It may raise to cancel the work."""

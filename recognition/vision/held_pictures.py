@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from recognition.pictures.picture import WORKING_SIDE, Picture
 from recognition.vision.corpus import Rendering
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.stored import extract_stored
-from recognition.vision.picture import WORKING_SIDE, Picture
 
 
 class HeldPictures:

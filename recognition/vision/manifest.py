@@ -9,7 +9,7 @@ from typing import Any
 from recognition.vision.errors import ModelError
 
 NAME = "manifest.json"
-FORMAT = 2
+MODEL_FORMAT = 2
 
 
 def seal(folder: Path, parts: Iterable[str], **content: Any) -> None:
@@ -17,7 +17,7 @@ def seal(folder: Path, parts: Iterable[str], **content: Any) -> None:
     checksums = {path.relative_to(folder).as_posix(): _checksum(path) for path in files}
     draft = folder / f"{NAME}.draft"
     draft.write_text(
-        json.dumps({"format": FORMAT, **content, "files": checksums}, indent=1), encoding="utf-8"
+        json.dumps({"format": MODEL_FORMAT, **content, "files": checksums}, indent=1), encoding="utf-8"
     )
     draft.replace(folder / NAME)
 
@@ -26,7 +26,7 @@ def read(folder: Path) -> dict[str, Any]:
     """The manifest of a folder whose files are all as they were sealed."""
     try:
         content: dict[str, Any] = json.loads((folder / NAME).read_text(encoding="utf-8"))
-        if content["format"] not in range(1, FORMAT + 1):
+        if content["format"] not in range(1, MODEL_FORMAT + 1):
             raise ModelError(f"The model has format {content['format']}, which needs a newer Treesight.")
         for name, checksum in content["files"].items():
             if _checksum(folder / name) != checksum:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from recognition.pictures.picture import Picture
+from recognition.pictures.usability import defect
 from recognition.vision.answer import Answer, LabelMap, MatchedPoints, Region
 from recognition.vision.cascade.answering import answer_of
 from recognition.vision.cascade.evidence import Evidence
@@ -20,14 +22,12 @@ from recognition.vision.localize import second_opinion
 from recognition.vision.localize.detector import Detections
 from recognition.vision.localize.pyramid import NOTHING, pyramid_vote
 from recognition.vision.model import Model
-from recognition.vision.picture import Picture
 from recognition.vision.retrieval.catalog import MASKED, Catalog
 from recognition.vision.retrieval.segment import Segment
 from recognition.vision.settings import SearchOptions
 from recognition.vision.stages.base import Stage, only
 from recognition.vision.stages.tree import KeypointStage
 from recognition.vision.stopwatch import Stopwatch
-from recognition.vision.usability import defect
 
 DEFAULTS = SearchOptions()
 

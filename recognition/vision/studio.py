@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 import cv2
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.swatches import SWATCHES
-from recognition.vision.picture import Picture
 
 PLAIN_LEVELS = 3
 PLAIN_SHARE = 0.5

@@ -1,11 +1,11 @@
 """Indexes and finds one made-up picture, so that kernels are compiled or loaded before a user waits."""
 
+from recognition.pictures.picture import made_up_picture
 from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.query import Query
 from recognition.vision.corpus import Corpus, Example
 from recognition.vision.features.registry import HEAD
 from recognition.vision.held_pictures import HeldPictures
-from recognition.vision.picture import made_up_picture
 from recognition.vision.retrieval.catalog import Catalog
 from recognition.vision.retrieval.segment import Segment
 from recognition.vision.settings import TrainingSettings

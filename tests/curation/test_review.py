@@ -7,10 +7,10 @@ from recognition.curation import boxes, changes, duplicates, images, offers
 from recognition.curation.boxes import Drawn
 from recognition.curation.errors import CurationError
 from recognition.models import Query
+from recognition.pictures.decoding import decode
+from recognition.pictures.fingerprint import fingerprint
 from recognition.searching import queries
 from recognition.storage import originals
-from recognition.vision.decoding import decode
-from recognition.vision.fingerprint import fingerprint
 from tests.pictures import textured
 
 

@@ -5,7 +5,7 @@ from botocore.config import Config
 from django.core.files.base import ContentFile
 
 from recognition.storage import bucket
-from recognition.vision.decoding.outages import Outage
+from recognition.system.outages import Outage
 
 
 def test_a_silent_bucket_is_an_outage_whatever_is_asked(monkeypatch, isolated_aws):

@@ -24,9 +24,13 @@ print(recognition.__file__, *ours)
 
 
 def sources():
-    paths = (path for package in ("recognition", "searchsite") for path in (ROOT / package).rglob("*"))
-    kept = (path for path in paths if path.is_file() and "__pycache__" not in path.parts)
-    return {path.relative_to(ROOT).as_posix() for path in kept if not path.name.startswith(".")}
+    places = {"recognition": "", "searchsite": "", "static": "searchsite/", "templates": "searchsite/"}
+    return {
+        place + path.relative_to(ROOT).as_posix()
+        for folder, place in places.items()
+        for path in (ROOT / folder).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
+    }
 
 
 @pytest.mark.servers

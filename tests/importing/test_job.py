@@ -7,7 +7,7 @@ from PIL import Image
 
 from recognition.importing import conflicts, resolve_conflict, summary
 from recognition.models import Box
-from recognition.vision.decoding import trial
+from recognition.pictures.decoding import trial
 from tests.files import photo, zipped
 from tests.pictures import encoded
 
@@ -86,7 +86,7 @@ def test_no_query_for_each_file(take):
 
 def test_after_a_crash_the_file_to_blame_is_left_out(take, collection, monkeypatch):
     dies_on_marked = (
-        "import os; from recognition.vision.decoding import trial;"
+        "import os; from recognition.pictures.decoding import trial;"
         "trial.decode = lambda path: path.read_bytes().endswith(b'crash') and os._exit(1); trial.serve()"
     )
     monkeypatch.setattr(trial, "COMMAND", [sys.executable, "-c", dies_on_marked])

@@ -11,7 +11,7 @@ from recognition.importing import Announced, Piece
 from recognition.jobs import control
 from recognition.jobs.inline import run_to_end
 from recognition.models import Job
-from recognition.vision.decoding.outages import Outage
+from recognition.system.outages import Outage
 from tests.files import photo, zipped
 
 PHOTOS = {"mug/a.jpg": photo(0), "pot/b.jpg": photo(1)}

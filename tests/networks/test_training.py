@@ -29,7 +29,7 @@ def add_version(collection, descriptors=("sift",), choices=None, **summary):
         folder=f"{collection.pk}-{number}",
         settings={"descriptors": descriptors},
         choices=choices or {},
-        summary={"format": manifest.FORMAT, **summary},
+        summary={"format": manifest.MODEL_FORMAT, **summary},
         image_count=1,
         class_count=1,
         size=0,

@@ -58,7 +58,7 @@ def upgrade():
     cleanup.tidy()
     assert released <= set(ModelVersion.objects.all()) and reports <= set(Report.objects.all())
     for collection in Collection.objects.all():
-        assert collection.active_version.summary["format"] == manifest.FORMAT, collection
+        assert collection.active_version.summary["format"] == manifest.MODEL_FORMAT, collection
     shop = Collection.objects.get(name="Shop")
     switching.activate(shop.versions.get(number=1))
     answer = search(shop, io.BytesIO(picture("mug", 5)))

@@ -5,10 +5,10 @@ from PIL import ImageDraw
 from recognition.curation import images
 from recognition.jobs.inline import run_here
 from recognition.models import Image, Job
+from recognition.pictures.decoding import decode
+from recognition.pictures.fingerprint import fingerprint
 from recognition.reports import exams, export, headlines, runs
 from recognition.storage import originals
-from recognition.vision.decoding import decode
-from recognition.vision.fingerprint import fingerprint
 from tests.pictures import another_view, textured
 
 TEST = Image.Role.TEST

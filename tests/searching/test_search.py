@@ -10,11 +10,11 @@ from PIL import Image
 
 from recognition.indexing import index_new_images
 from recognition.models import Collection, Query
+from recognition.pictures.decoding import UnreadableImage
 from recognition.searching import queries
 from recognition.searching.recognizers import NotSearchable
 from recognition.searching.search import search
 from recognition.storage import folders, previews
-from recognition.vision.decoding import UnreadableImage
 from recognition.vision.settings import SearchOptions
 from tests.pictures import another_view, encoded, textured
 

@@ -1,7 +1,7 @@
 import re
-from pathlib import Path
 
 import pytest
+from django.conf import settings
 
 from recognition.templatetags import ui
 
@@ -43,7 +43,7 @@ def test_roughly(seconds, text):
 
 def test_every_icon_that_a_template_names_exists():
     """Some show only in rare states, such as a failure, which is a bad time for a second one."""
-    templates = (Path(ui.__file__).parents[1] / "templates").rglob("*.html")
+    templates = (settings.BASE_DIR / "templates").rglob("*.html")
     names = {
         name
         for path in templates

@@ -5,9 +5,9 @@ import pytest
 
 from recognition.indexing import index_new_images
 from recognition.models import Collection
+from recognition.pictures.fingerprint import fingerprint
+from recognition.pictures.picture import Picture
 from recognition.training import gate, switching
-from recognition.vision.fingerprint import fingerprint
-from recognition.vision.picture import Picture
 from tests.pictures import another_view, textured
 
 QUICK = {"descriptors": ["sift"]}

@@ -7,14 +7,14 @@ from django.utils import timezone
 from recognition.jobs import control
 from recognition.jobs.inline import run_here
 from recognition.models import Collection, Job
+from recognition.pictures.fingerprint import fingerprint
+from recognition.pictures.picture import Picture
 from recognition.storage import features, folders, originals
 from recognition.training import cleanup, runs, steps
 from recognition.training.corpus import corpus_of
 from recognition.training.settings import settings_for
 from recognition.vision.corpus import Box
 from recognition.vision.features.covariance import Covariance
-from recognition.vision.fingerprint import fingerprint
-from recognition.vision.picture import Picture
 from recognition.vision.training import pilot
 from tests.pictures import textured
 

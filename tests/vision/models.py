@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision import training
 from recognition.vision.corpus import Corpus, Example
 from recognition.vision.held_pictures import HeldPictures
 from recognition.vision.model import Model
-from recognition.vision.picture import Picture
 from recognition.vision.recognizer import Recognizer
 from recognition.vision.settings import TrainingSettings
 

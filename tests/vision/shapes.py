@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from recognition.pictures.picture import WORKING_SIDE, Picture
 from recognition.vision.corpus import Box, Corpus, Example
-from recognition.vision.picture import WORKING_SIDE, Picture
 
 RING, CROSS, FLAG, STRIPES = 10, 20, 30, 40
 CLUTTER = 99

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from recognition.vision.picture import Picture
+from recognition.pictures.picture import Picture
 from recognition.vision.recognizer import Recognizer
 from recognition.vision.settings import NETWORKS, SearchOptions, TrainingSettings
 from tests.pictures import another_view, textured

@@ -29,7 +29,7 @@ def folder(original, tmp_path):
 
 
 def test_parts_may_run_twice_and_give_the_same_model(original, tmp_path):
-    for parts in training.plan(TrainingSettings()):
+    for parts in training.training_plan(TrainingSettings()):
         for part in [*parts, *parts]:
             training.build_part(part.name, CORPUS, TrainingSettings(), tmp_path, lambda share: None)
     assert (tmp_path / "manifest.json").read_text() == (original / "manifest.json").read_text()
@@ -101,4 +101,4 @@ def test_a_large_collection_builds_only_what_paid_on_a_sample(tmp_path, monkeypa
     assert len(described & {corpus.store.picture(n) for n in range(6)}) == 3
     assert {stage["name"]: stage["kept"] for stage in recognizer.model.summary["stages"]}["hog"] is False
     assert [recognizer.search(corpus.store.picture(n)).match_class for n in range(6)] == list(range(6))
-    assert Hog() not in training.extractors(TrainingSettings(), images=6)
+    assert Hog() not in training.training_extractors(TrainingSettings(), images=6)

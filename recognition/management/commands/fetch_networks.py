@@ -6,7 +6,7 @@ from recognition import networks
 from recognition.management.base import SiteCommand
 from recognition.management.downloading import download
 from recognition.networks import fetching
-from recognition.vision.networks.weights import WEIGHTS, DownloadError
+from recognition.vision import WEIGHTS, DownloadError
 
 
 class Command(SiteCommand):

@@ -12,11 +12,11 @@ from tqdm import tqdm
 from recognition.management.answer_table import as_table
 from recognition.management.base import SiteCommand
 from recognition.models import Collection
+from recognition.pictures.decoding import UnreadableImage
 from recognition.searching.recognizers import NotSearchable, current
 from recognition.searching.search import search
-from recognition.vision.cores import cores, thread_pool
-from recognition.vision.decoding import UnreadableImage
-from recognition.vision.settings import SCHEMES, SCORINGS, SearchOptions
+from recognition.system.cores import cores, thread_pool
+from recognition.vision import SCHEMES, SCORINGS, SearchOptions
 
 
 class Command(SiteCommand):

@@ -62,7 +62,7 @@ def design(
         needed.add(KEPT_IN_DOUBT)
     kept = calibration.paying([stage for stage in stages if stage.name in needed])
     summary = {
-        "format": manifest.FORMAT,
+        "format": manifest.MODEL_FORMAT,
         "threshold": THRESHOLD,
         "trials": sum(trial.known for trial in trials),
         "imitated": sum(trial.known and trial.imitated for trial in trials),

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.classify.view import View
 from recognition.vision.corpus import ImageStore
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.sift import Sift
-from recognition.vision.picture import Picture
 from recognition.vision.retrieval.catalog import Catalog
 from recognition.vision.retrieval.overlay import Overlay
 from recognition.vision.retrieval.pairing import pairs_in

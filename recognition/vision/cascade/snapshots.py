@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from recognition.vision.picture import Picture
+from recognition.pictures.picture import Picture
 
 SIZE = (640, 480)
 

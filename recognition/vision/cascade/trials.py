@@ -10,12 +10,12 @@ from itertools import islice
 
 import numpy as np
 
+from recognition.system.cores import thread_pool
 from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.held_out import held_out
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.snapshots import snapshot
 from recognition.vision.classify.sampling import even_sample, group_counts
-from recognition.vision.cores import thread_pool
 from recognition.vision.corpus import Corpus, Example, Progress
 from recognition.vision.ranking import best_first
 from recognition.vision.retrieval.catalog import NO_CLASS, Catalog

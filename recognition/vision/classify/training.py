@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.classify.classifier import Classifier, Encoder, HeldOut, Rule
 from recognition.vision.classify.fisher import FisherEncoder
 from recognition.vision.classify.pretrained import LearnedEncoder
@@ -17,7 +18,6 @@ from recognition.vision.classify.view import View
 from recognition.vision.classify.words import WordEncoder
 from recognition.vision.corpus import Corpus, Example, Progress, part_of
 from recognition.vision.features.dense import resize
-from recognition.vision.picture import Picture
 
 MIN_GROUPS = 3
 MAX_CLASSES = 1500

@@ -5,10 +5,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.corpus import Corpus, Example, ImageStore
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.dense import Patches, PatchSource
-from recognition.vision.picture import Picture
 
 
 class View:

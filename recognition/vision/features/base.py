@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from recognition.vision.picture import Corners, Picture
+from recognition.pictures.picture import Corners, Picture
 
 Layout = Literal["keypoints", "grid", "whole"]
 ZERO = 128

@@ -6,9 +6,9 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.base import Features, Layout, root_bytes
 from recognition.vision.features.grid import gradients, on_grid, sample
-from recognition.vision.picture import Picture
 
 DIRECTIONS = np.array([(np.cos(a), np.sin(a)) for a in np.arange(8) * np.pi / 4], np.float32)
 PETALS = np.array([(np.cos(a), np.sin(a)) for a in np.arange(6) * np.pi / 3])

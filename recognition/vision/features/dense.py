@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 import cv2
 import numpy as np
 
+from recognition.pictures.picture import Corners, Picture
 from recognition.vision.kernel import kernel
-from recognition.vision.picture import Corners, Picture
 
 SIFT_BINS = 8
 SIFT_SPAN = 4

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.base import Features
-from recognition.vision.picture import Picture
 
 Describe = Callable[[Picture, np.ndarray, np.ndarray], np.ndarray]
 

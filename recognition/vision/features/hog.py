@@ -6,9 +6,9 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.base import Features, Layout, root_bytes
 from recognition.vision.features.grid import cell_offsets, gradients, on_grid, sample
-from recognition.vision.picture import Picture
 
 BINS = 9
 CELLS = 3

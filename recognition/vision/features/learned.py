@@ -6,12 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.classify.vectors import unit
 from recognition.vision.features.base import ZERO, Features, Layout, signed_bytes
 from recognition.vision.features.embedding import PlainEmbedder, centre_weights
 from recognition.vision.networks.dinov2 import DINOV2
 from recognition.vision.networks.weights import WEIGHTS
-from recognition.vision.picture import Picture
 
 SUMMARY, MEAN_PATCH, MIDDLE, SPREAD = range(4)
 

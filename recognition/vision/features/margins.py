@@ -6,8 +6,8 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.base import Features, Layout
-from recognition.vision.picture import Picture
 
 STEPS = 255
 

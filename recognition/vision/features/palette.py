@@ -6,10 +6,10 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.classify.vectors import unit
 from recognition.vision.features.base import Features, Layout
 from recognition.vision.features.embedding import PlainEmbedder, centre_weights
-from recognition.vision.picture import Picture
 from recognition.vision.studio import Cutout, is_studio
 
 SIDE = 48

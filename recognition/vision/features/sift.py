@@ -6,8 +6,8 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.base import Features, Layout, root_bytes
-from recognition.vision.picture import Picture
 
 # OpenCV doubles the picture first and halves positions after, which leaves them a quarter pixel off.
 UPSCALING_SHIFT = 0.25

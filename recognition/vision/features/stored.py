@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from recognition.pictures.picture import WORKING_SIDE, Picture
 from recognition.vision.corpus import Rendering
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.sift import Sift
 from recognition.vision.features.surf import Surf
-from recognition.vision.picture import WORKING_SIDE, Picture
 
 LARGE_SIDE = 2000
 DETAIL_SIDE = 1600

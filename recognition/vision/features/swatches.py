@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import cv2
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.base import Features, Layout
-from recognition.vision.picture import Picture
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.answer import Region
 from recognition.vision.classify.classifier import Classifier
 from recognition.vision.classify.ridge import Linear
@@ -12,7 +13,6 @@ from recognition.vision.classify.view import View
 from recognition.vision.localize.boxes import covers, overlaps, suppress
 from recognition.vision.localize.scanning import Pyramid, TemplateBank, Windows
 from recognition.vision.localize.verifier import WindowEncoder, window_pixels
-from recognition.vision.picture import Picture
 
 SCANNED_CLASSES = 8
 CHECKED_WINDOWS = 20

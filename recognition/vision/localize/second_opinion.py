@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.answer import Region
 from recognition.vision.classify.vectors import unit
 from recognition.vision.localize.boxes import WHOLE
 from recognition.vision.localize.detector import Detections, Detector
 from recognition.vision.networks.dinov2 import DINOV2
-from recognition.vision.picture import Picture
 from recognition.vision.stages.classifier import ClassifierStage
 
 SCANNED_CLASSES = 5

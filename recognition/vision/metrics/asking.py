@@ -8,18 +8,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from recognition.pictures.picture import Picture
+from recognition.pictures.usability import defect
 from recognition.vision.answer import Answer
 from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.query import Query
 from recognition.vision.corpus import Box
 from recognition.vision.metrics.ranking import DEPTH, average_precision
 from recognition.vision.metrics.regions import BoxCounts, count_boxes
-from recognition.vision.picture import Picture
 from recognition.vision.recognizer import Recognizer
 from recognition.vision.retrieval.catalog import NO_CLASS
 from recognition.vision.settings import SearchOptions
 from recognition.vision.stopwatch import Stopwatch
-from recognition.vision.usability import defect
 
 
 @dataclass(frozen=True)

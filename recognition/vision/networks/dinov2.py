@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from recognition.pictures.picture import Picture
 from recognition.vision.networks.network import Network
 from recognition.vision.networks.transformer import Block, Checkpoint, Transformer, patches_of
-from recognition.vision.picture import Picture
 
 WIDTH = 384
 DEPTH = 12

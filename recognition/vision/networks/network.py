@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from recognition.pictures.picture import Picture, made_up_picture
 from recognition.vision.errors import ModelError
 from recognition.vision.networks.session import Session, open_session
 from recognition.vision.networks.transformer import Checkpoint, Transformer
 from recognition.vision.networks.weights import WEIGHTS, cache_folder
-from recognition.vision.picture import Picture, made_up_picture
 
 
 class Network[Output](ABC):

@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image
 
+from recognition.pictures.picture import Picture
 from recognition.vision.networks.network import Network
 from recognition.vision.networks.transformer import (
     EPSILON,
@@ -13,7 +14,6 @@ from recognition.vision.networks.transformer import (
     Transformer,
     patches_of,
 )
-from recognition.vision.picture import Picture
 
 WIDTH = 768
 DEPTH = 12

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from recognition.vision.picture import Picture
+from recognition.pictures.picture import Picture
 from recognition.vision.retrieval.segment import Images
 from recognition.vision.retrieval.verification import Fit
 

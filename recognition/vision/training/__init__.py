@@ -8,7 +8,6 @@ from recognition.vision.corpus import Corpus, Progress, part_of
 from recognition.vision.errors import TrainingError
 from recognition.vision.features.base import Extractor
 from recognition.vision.features.registry import descriptors
-from recognition.vision.features.stored import extract_stored
 from recognition.vision.model import CASCADE, DETECTOR
 from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, IMAGES
 from recognition.vision.settings import TrainingSettings, is_always_kept
@@ -17,18 +16,6 @@ from recognition.vision.training import pilot
 from recognition.vision.training.builder import Builder
 from recognition.vision.training.pilot import PILOT
 
-__all__ = [
-    "Part",
-    "TrainingError",
-    "build_part",
-    "extract_stored",
-    "extractors",
-    "extractors_chosen_by_pilot",
-    "pilot",
-    "plan",
-    "train",
-]
-
 
 class Part(NamedTuple):
     name: str
@@ -36,9 +23,11 @@ class Part(NamedTuple):
     weight: float
 
 
-def extractors(settings: TrainingSettings, images: int = 0) -> list[Extractor]:
+def training_extractors(settings: TrainingSettings, images: int = 0) -> list[Extractor]:
     """What training will surely read of each of so many images, and is worth extracting beforehand."""
-    sure = (each for each in settings.worth_trying if is_always_kept(each.name) or not pilot.is_large(images))
+    sure = (
+        each for each in settings.worth_trying if is_always_kept(each.name) or not pilot.needs_pilot(images)
+    )
     return [*IMAGE_EXTRACTORS, *sure]
 
 
@@ -47,12 +36,12 @@ def extractors_chosen_by_pilot(folder: Path) -> list[Extractor]:
     return [descriptors()[name] for name in cascade.steps if name in descriptors()] if cascade else []
 
 
-def plan(settings: TrainingSettings) -> list[list[Part]]:
+def training_plan(settings: TrainingSettings) -> list[list[Part]]:
     """Rounds, in order. The parts of one round do not depend on each other."""
-    trees = [Part(each.name, f"Indexing {each.title} features", 1) for each in settings.worth_trying]
+    indexes = [Part(each.name, f"Indexing {each.title} features", 1) for each in settings.worth_trying]
     return [
         [Part(PILOT, "Choosing what to look for", 0.5)],
-        [Part(CLASSIFIER, "Training the classifier", 4), *trees, Part(IMAGES, "Listing the images", 0.1)],
+        [Part(CLASSIFIER, "Training the classifier", 4), *indexes, Part(IMAGES, "Listing the images", 0.1)],
         [Part(CASCADE, "Learning what to trust", 4)],
         [Part(DETECTOR, "Learning where things are", 2)],
         [Part(manifest.NAME, "Checking the model", 0.1)],
@@ -60,7 +49,7 @@ def plan(settings: TrainingSettings) -> list[list[Part]]:
 
 
 def train(corpus: Corpus, settings: TrainingSettings, folder: Path, progress: Progress) -> None:
-    parts = [part for parts in plan(settings) for part in parts]
+    parts = [part for parts in training_plan(settings) for part in parts]
     total, done = sum(part.weight for part in parts), 0.0
     for part in parts:
         build_part(

@@ -48,7 +48,7 @@ class Builder:
         return stage_names(self.settings)
 
     def _pilot(self) -> None:
-        if not pilot.is_large(len(self.corpus.examples)):
+        if not pilot.needs_pilot(len(self.corpus.examples)):
             return
         corpus, names = pilot.sample(self.corpus, self.settings.seed), [IMAGES, *self._stage_names, CASCADE]
         for done, name in enumerate(names):

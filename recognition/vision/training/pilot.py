@@ -17,7 +17,7 @@ SAMPLE = 1200
 PER_CLASS = 6
 
 
-def is_large(images: int) -> bool:
+def needs_pilot(images: int) -> bool:
     return images > LARGE
 
 

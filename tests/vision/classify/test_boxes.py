@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from recognition.pictures.picture import Picture
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.classify.training import train_classifier, train_encoder
 from recognition.vision.classify.view import View
 from recognition.vision.corpus import Box, Corpus, Example
 from recognition.vision.features.base import Features
 from recognition.vision.features.learned import Learned
-from recognition.vision.picture import Picture
 from tests.vision.shapes import CROSS, FLAG, RING, STRIPES, Pictures, clutter, draw, unheard
 
 SIZE = 320, 130

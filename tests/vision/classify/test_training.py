@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recognition.pictures.picture import Picture
 from recognition.vision import persistence
 from recognition.vision.classify.classifier import Classifier
 from recognition.vision.classify.curves import learning_curves
@@ -15,7 +16,6 @@ from recognition.vision.classify.settings import METHODS, ClassifierSettings
 from recognition.vision.classify.training import train_classifier
 from recognition.vision.classify.view import View
 from recognition.vision.corpus import Corpus, Example
-from recognition.vision.picture import Picture
 from tests.vision.shapes import CLUTTER, CROSS, FLAG, RING, STRIPES, Pictures, corpus_of, photo, unheard
 
 THREE = {RING: 8, CROSS: 8, STRIPES: 8}

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.dense import DenseColour, DenseHog, DenseSift, Patches, orientation_cells
-from recognition.vision.picture import Picture
 
 
 def plain_cells(grey, cell, bins):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.palette import PALETTE
-from recognition.vision.picture import Picture
 from recognition.vision.settings import NETWORKS, TrainingSettings
 from recognition.vision.stages.registry import stage_names
 

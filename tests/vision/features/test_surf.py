@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.surf import Surf
 from recognition.vision.features.surf.descriptor import describe, haar, orient
 from recognition.vision.features.surf.detector import detect, hessian, peak_offset
-from recognition.vision.picture import Picture
 from tests.pictures import textured
 from tests.vision.models import picture_of
 

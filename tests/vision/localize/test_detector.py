@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from recognition.pictures.picture import Picture
 from recognition.vision import persistence
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.classify.training import train_classifier
@@ -12,7 +13,6 @@ from recognition.vision.localize import detector as detecting
 from recognition.vision.localize.boxes import overlaps
 from recognition.vision.localize.detector import Detector
 from recognition.vision.localize.training import train_detector
-from recognition.vision.picture import Picture
 from tests.vision.shapes import CLUTTER, CROSS, FLAG, RING, Pictures, clutter, corpus_of, draw, photo, unheard
 
 SIZES = {RING: 12, FLAG: 12, CROSS: 4, CLUTTER: 4}

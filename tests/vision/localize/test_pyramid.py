@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from recognition.pictures.picture import Picture
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.classify.training import train_classifier
 from recognition.vision.classify.view import View
 from recognition.vision.localize.pyramid import NOTHING, pyramid_vote, tally
-from recognition.vision.picture import Picture
 from tests.vision.shapes import CLUTTER, CROSS, RING, corpus_of, photo, unheard
 
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from recognition.pictures.picture import Picture
 from recognition.vision.classify.pretrained import LearnedEncoder
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.classify.training import train_classifier
 from recognition.vision.features.learned import MEAN_PATCH
 from recognition.vision.localize import second_opinion
 from recognition.vision.localize.training import train_detector
-from recognition.vision.picture import Picture
 from recognition.vision.stages.classifier import ClassifierStage
 from tests.vision.shapes import FLAG, RING, clutter, corpus_of, draw, unheard
 

@@ -6,10 +6,10 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
+from recognition.pictures.picture import Picture
 from recognition.vision.features.base import Features, Layout
 from recognition.vision.features.surf.descriptor import describe, orient
 from recognition.vision.features.surf.detector import detect
-from recognition.vision.picture import Picture
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,3 @@ def prepare() -> None:
         mallopt(M_MMAP_THRESHOLD, 32 * MEGABYTE)
         mallopt(M_TRIM_THRESHOLD, 256 * MEGABYTE)
         mallopt(M_TOP_PAD, 64 * MEGABYTE)
-
-
-def warm_up() -> None:
-    from recognition.vision import warmup
-
-    warmup.warm_up()

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from recognition.vision.decoding import UnreadableImage, decode
+from recognition.pictures.decoding import UnreadableImage, decode
 
-COMMAND = [sys.executable, "-m", "recognition.vision.decoding.trial"]
+COMMAND = [sys.executable, "-m", "recognition.pictures.decoding.trial"]
 SECONDS = 300
 
 

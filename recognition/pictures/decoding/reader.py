@@ -10,10 +10,10 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
-from recognition.vision.decoding.colour import eight_bit_converter, to_srgb
-from recognition.vision.decoding.limits import BUDGET, UnreadableImage, check_file_size, check_pixels
-from recognition.vision.decoding.outages import raise_if_outage
-from recognition.vision.picture import WORKING_SIDE, Picture
+from recognition.pictures.decoding.colour import eight_bit_converter, to_srgb
+from recognition.pictures.decoding.limits import BUDGET, UnreadableImage, check_file_size, check_pixels
+from recognition.pictures.picture import WORKING_SIDE, Picture
+from recognition.system.outages import raise_if_outage
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = None  # `check_pixels` takes its place

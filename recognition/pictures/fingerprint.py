@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import scipy  # its parts load on first use, which spares most commands a quarter of a second
 
-from recognition.vision.picture import Picture
+from recognition.pictures.picture import Picture
 
 VERSION = 1
 GREY_SIDE, COLOUR_SIDE = 32, 12

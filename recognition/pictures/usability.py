@@ -4,7 +4,7 @@ from typing import Literal
 
 import cv2
 
-from recognition.vision.picture import Picture
+from recognition.pictures.picture import Picture
 
 MIN_SIDE = 16
 BLANK_LEVELS = 3

@@ -7,7 +7,7 @@ from importlib import import_module
 from time import sleep
 
 import scipy
-from recognition.vision import runtime
+from recognition.system import runtime
 
 def as_numba_does():
     sleep(0.02)

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageDraw, ImageOps
 
-from recognition.vision.decoding import UnreadableImage, decode, reader
-from recognition.vision.decoding.limits import MemoryBudget
+from recognition.pictures.decoding import UnreadableImage, decode, reader
+from recognition.pictures.decoding.limits import MemoryBudget
 from tests.pictures import textured
 
 PHOTO = textured(0, (192, 128))

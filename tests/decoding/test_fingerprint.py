@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from recognition.pictures.decoding import decode
+from recognition.pictures.fingerprint import are_copies, fingerprint, group_copies
+from recognition.pictures.picture import Picture
 from recognition.sample.photos import ASTRONAUT, COFFEE
-from recognition.vision.decoding import decode
-from recognition.vision.fingerprint import are_copies, fingerprint, group_copies
-from recognition.vision.picture import Picture
 
 
 def astronaut():

@@ -5,9 +5,10 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import average_precision_score
 
+from recognition.reports import estimates
 from recognition.vision.answer import Region
 from recognition.vision.corpus import Box
-from recognition.vision.metrics import estimates, ranking
+from recognition.vision.metrics import ranking
 from recognition.vision.metrics.regions import count_boxes
 
 

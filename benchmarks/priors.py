@@ -21,7 +21,7 @@ from recognition.pictures.picture import Picture
 from recognition.system import runtime
 from recognition.system.cores import thread_pool
 from recognition.vision.cascade import priors
-from recognition.vision.cascade.calibration import Regression, Table, allowed_false_matches
+from recognition.vision.cascade.calibration import CueTable, Regression, allowed_false_matches
 from recognition.vision.cascade.fusion import SMALL_CLASS
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.trials import Trial, Trials
@@ -29,8 +29,8 @@ from recognition.vision.corpus import Box, Corpus, Example
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.palette import PALETTE
 from recognition.vision.features.registry import HEAD
-from recognition.vision.held_pictures import HeldPictures
-from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.features.stored import MemoryStore
+from recognition.vision.retrieval.index_view import IndexView
 from recognition.vision.retrieval.segment import Segment
 from recognition.vision.settings import NETWORKS, TrainingSettings
 from recognition.vision.stages.base import Stage
@@ -141,7 +141,7 @@ class Pictures:
         self._ids: dict[Path, int] = {}
         self._pictures: dict[int, Picture] = {}
         self._asked: dict[tuple[int, Extractor], Features] = {}
-        self.store = HeldPictures(self._pictures)
+        self.store = MemoryStore(self._pictures)
 
     def id_of(self, path: Path) -> int:
         if path not in self._ids:
@@ -149,13 +149,13 @@ class Pictures:
             self._pictures[self._ids[path]] = decode(path)
         return self._ids[path]
 
-    def query(self, catalog: Catalog, image_id: int) -> Query:
+    def query(self, index_view: IndexView, image_id: int) -> Query:
         def extract(extractor: Extractor) -> Features:
             if (key := (image_id, extractor)) not in self._asked:
                 self._asked[key] = extractor.extract(self._pictures[image_id])
             return self._asked[key]
 
-        return Query(catalog, lambda: self._pictures[image_id], extract)
+        return Query(index_view, lambda: self._pictures[image_id], extract)
 
 
 def run(task: Task, pictures: Pictures) -> tuple[list[Stage], list[Trial]]:
@@ -171,31 +171,31 @@ def run(task: Task, pictures: Pictures) -> tuple[list[Stage], list[Trial]]:
     with thread_pool() as pool:
         fitted = pool.map(lambda name: stage_type(name).fit(name, corpus, settings, lambda _: None), STAGES)
         stages = [stage for stage in fitted if stage]
-        catalog = Catalog.of(
+        index_view = IndexView.of(
             [Segment.of(corpus, stages)], {each.image_id: each.class_id for each in examples}
         )
-        trials = Trials(corpus, catalog, stages, settings.scoring)
+        trials = Trials(corpus, index_view, stages, settings.scoring)
         found = pool.map(
-            lambda each: list(trials.ask(pictures.query(catalog, each[0]), each[1], catalog)), asked
+            lambda each: list(trials.ask(pictures.query(index_view, each[0]), each[1], index_view)), asked
         )
         return stages, [trial for of_query in found for trial in of_query]
 
 
-def pooled(of_tasks: Sequence[Sequence[Trial]], stages: Sequence[Stage]) -> Table:
+def pooled(of_tasks: Sequence[Sequence[Trial]], stages: Sequence[Stage]) -> CueTable:
     """Each task counts alike, however many queries it has."""
-    table = Table.of([trial for trials in of_tasks for trial in trials], stages)
+    table = CueTable.of([trial for trials in of_tasks for trial in trials], stages)
     shares = np.concatenate([np.full(len(trials), 2 * TRIALS_A_TASK / len(trials)) for trials in of_tasks])
     return replace(table, counts=table.counts * shares)
 
 
 def fitted_row(
-    of_tasks: Sequence[Sequence[Trial]], pool: Table, stages: Sequence[Stage], start: priors.Priors
+    of_tasks: Sequence[Sequence[Trial]], pool: CueTable, stages: Sequence[Stage], start: priors.Priors
 ) -> dict[str, float]:
     """The bar is high enough for each task whose classes are too small to set a bar of their own."""
     weights = Regression.of(pool, stages, start).weights
     for trials in of_tasks:
         if np.median([trial.stored for trial in trials if trial.known] or [0]) <= SMALL_CLASS:
-            regression = Regression.of(Table.of(trials, stages), stages, start._replace(means=weights))
+            regression = Regression.of(CueTable.of(trials, stages), stages, start._replace(means=weights))
             weights = regression.guarded(weights, allowed_false_matches(pool.known))
     return dict(zip([*start.names, priors.NONE], weights.round(2).tolist(), strict=True))
 

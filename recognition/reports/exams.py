@@ -84,7 +84,7 @@ class Hall(ExitStack):
         self.recognizer = loaded.recognizer(
             version.folder, segments, classes, self.collection.background_class_id
         )
-        corpus = corpus_of(self.collection, only=set(self.recognizer.catalog.image_ids.tolist()))
+        corpus = corpus_of(self.collection, only=set(self.recognizer.index_view.image_ids.tolist()))
         self.corpus = replace(corpus, class_names=class_names(self.collection))
         self.settings = self.model.settings.without(*networks.unavailable())
 
@@ -158,7 +158,7 @@ class Hall(ExitStack):
         return self._as_given(Source.FOLDER, f"the images in “{path.name}”", given, notes)
 
     def _has_known_class(self, given: list[Given]) -> bool:
-        known = set(self.recognizer.catalog.class_ids.tolist()) - {self.corpus.background_class}
+        known = set(self.recognizer.index_view.class_ids.tolist()) - {self.corpus.background_class}
         return any(each.question.truth in known for each in given)
 
     def _as_given(self, source: Source, title: str, given: list[Given], notes: list[str]) -> Exam:

@@ -173,8 +173,8 @@ def _ranks(picture: Picture, truth: int, published: Forest, ours: Recognizer) ->
     def extract(extractor: Extractor) -> Features:
         return extractor.extract(picture)
 
-    as_published, query = (Query(each.catalog, lambda: picture, extract) for each in (published, ours))
-    signed = Forest([tree for tree in ours.model.trees if tree.name in HEAD], ours.catalog)
+    as_published, query = (Query(each.index_view, lambda: picture, extract) for each in (published, ours))
+    signed = Forest([tree for tree in ours.model.trees if tree.name in HEAD], ours.index_view)
     ranks: dict[tuple[str, str], int] = {
         (scheme, scoring): rank
         for scoring in PUBLISHED

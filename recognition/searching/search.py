@@ -29,7 +29,7 @@ def search(
     """The answer as JSON; docs/commands.md lists its keys. Raises `UnreadableImage` or `NotSearchable`."""
     current = recognizers.current(collection)
     if without_image is not None:
-        itself = current.recognizer.catalog.image_ids == without_image
+        itself = current.recognizer.index_view.image_ids == without_image
         current = replace(current, recognizer=current.recognizer.without(itself))
     answer, part, decoding = recognize(current, source, options or SearchOptions(), area)
     seconds = {"decode": decoding, **answer.seconds}

@@ -17,7 +17,7 @@ from recognition.reports import headlines
 from recognition.storage import features, loaded
 from recognition.storage.features import StoredImages
 from recognition.training import drift
-from recognition.vision import Corpus, Model, Progress, Recognizer, SearchOptions, snapshot
+from recognition.vision import Corpus, Model, Progress, Recognizer, SearchOptions, augmented_copy
 
 MOST_TEST_IMAGES = 200
 # A smaller test set is made up to this size with imitated photos, a few of each stored image at most.
@@ -125,7 +125,7 @@ def _pictures(
     for number, question in enumerate(questions):
         with suppress(KeyError, *features.UNREADABLE):
             picture = store.picture(question.image_id)
-            yield number, snapshot(picture, picture, rng) if question.imitated else picture
+            yield number, augmented_copy(picture, picture, rng) if question.imitated else picture
 
 
 def _is_right(recognizer: Recognizer, picture: Picture, question: Question) -> bool:

@@ -1,8 +1,8 @@
 from .answer import Answer as Answer
 from .answer import Region as Region
+from .cascade.augmentation import augmented_copy as augmented_copy
 from .cascade.fusion import THRESHOLD as THRESHOLD
 from .cascade.query import Query as Query
-from .cascade.snapshots import snapshot as snapshot
 from .classify.curves import learning_curves as learning_curves
 from .classify.sampling import group_counts as group_counts
 from .classify.settings import ENCODINGS as ENCODINGS

@@ -85,7 +85,7 @@ class Corpus:
         kept = set(image_ids)
         return replace(self, examples=[example for example in self.examples if example.image_id in kept])
 
-    def taught_features(self, example: Example, extractor: Extractor) -> Features:
+    def object_features(self, example: Example, extractor: Extractor) -> Features:
         """Of the largest box of the image's class, if it has any."""
         return self.store.features(example.image_id, extractor, *map(Crop, example.own_boxes[:1]))
 

@@ -11,7 +11,6 @@ import numpy as np
 from recognition.vision import manifest, persistence, released
 from recognition.vision.cascade.fusion import Cascade
 from recognition.vision.corpus import Corpus
-from recognition.vision.errors import ModelError
 from recognition.vision.features.base import Extractor
 from recognition.vision.localize.detector import Detector
 from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, Segment
@@ -21,10 +20,8 @@ from recognition.vision.stages.classifier import CLASSIFIER, ClassifierStage
 from recognition.vision.stages.registry import stage_type
 from recognition.vision.stages.tree import TreeStage
 
-__all__ = ["Model", "ModelError", "Segment"]
-
 CASCADE, DETECTOR = "cascade", "detector"
-JUDGE = f"{DETECTOR}/judge"
+RESCORER = f"{DETECTOR}/judge"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +31,7 @@ class Model:
     cascade: Cascade
     segment: Segment
     detector: Detector | None
-    judge: ClassifierStage | None
+    rescorer: ClassifierStage | None
 
     @classmethod
     def load(cls, folder: Path) -> Model:
@@ -45,9 +42,9 @@ class Model:
             cascade = load_cascade(folder)
             stages = [load_stage(folder, name) for name in cascade.steps]
         detector = persistence.load(folder / DETECTOR, Detector) if (folder / DETECTOR).exists() else None
-        judge = ClassifierStage.load(folder / JUDGE) if (folder / JUDGE).exists() else None
+        rescorer = ClassifierStage.load(folder / RESCORER) if (folder / RESCORER).exists() else None
         settings = TrainingSettings(**content["settings"])
-        return cls(settings, stages, cascade, Segment.map(folder, cascade.steps), detector, judge)
+        return cls(settings, stages, cascade, Segment.map(folder, cascade.steps), detector, rescorer)
 
     @property
     def image_ids(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from recognition.vision import persistence
-from recognition.vision.cascade.fusion import Cascade, Step, Weighing
+from recognition.vision.cascade.fusion import Cascade, FusionWeights, Step
 from recognition.vision.cascade.priors import priors_of
 from recognition.vision.corpus import Corpus, Progress
 from recognition.vision.features.base import ZERO
@@ -17,7 +17,7 @@ from recognition.vision.features.learned import SUMMARY, Learned
 from recognition.vision.retrieval.vectors import Vectors
 from recognition.vision.stages.base import Cues, Stage, only
 from recognition.vision.stages.classifier import ClassifierStage
-from recognition.vision.stages.network import EXTRACTOR, NetworkStage
+from recognition.vision.stages.embedding import EXTRACTOR, EmbeddingStage
 from recognition.vision.stages.registry import stage_type
 from recognition.vision.stages.tree import TreeStage
 
@@ -29,7 +29,7 @@ UNMODELLED = "geometry.unmodelled"
 LEARNED_CLASSIFIER = "learned_classifier"
 
 
-class ClassTokenStage(NetworkStage):
+class ClassTokenStage(EmbeddingStage):
     """DINOv2's class tokens, compared by their plain cosine."""
 
     def __init__(self, folder: Path) -> None:
@@ -40,12 +40,12 @@ class ClassTokenStage(NetworkStage):
         return Vectors(np.stack([features.descriptors[SUMMARY] for features in images]))
 
     def cues(self, evidence: Evidence) -> Cues:
-        catalog, token = evidence.catalog, evidence.query.extract(self.embedder).descriptors[SUMMARY]
-        found = [index.cosines(token - np.float32(ZERO)) for index in catalog.indexes(self.name)]
+        index_view, token = evidence.index_view, evidence.query.extract(self.embedder).descriptors[SUMMARY]
+        found = [index.cosines(token - np.float32(ZERO)) for index in index_view.indexes(self.name)]
         cosines = np.maximum(np.concatenate(found), 0) / STEP
-        nearest = catalog.best_of_subjects(cosines)
+        nearest = index_view.best_of_subjects(cosines)
         evidence.image_scores += cosines
-        lead = nearest - catalog.field_level(nearest)
+        lead = nearest - index_view.baseline(nearest)
         return {f"{self.name}.cosine": nearest - USUAL_COSINE / STEP, f"{self.name}.lead": lead}
 
 
@@ -74,7 +74,11 @@ def _stage(folder: Path) -> Stage:
 
 def _step(record: Record, stages: Sequence[Stage]) -> Step:
     stored = record.weighings[stages[-1].name]
-    fitted = Weighing({cue: w for cue, w in stored["weights"].items() if cue != UNMODELLED}, stored["none"])
+    fitted = FusionWeights(
+        {cue: w for cue, w in stored["weights"].items() if cue != UNMODELLED}, stored["none"]
+    )
     trees = only(TreeStage, stages)
-    small = Weighing.of(priors_of(trees, "small")).among_kinds() if record.kinds and trees else fitted
+    small = (
+        FusionWeights.of(priors_of(trees, "small")).among_categories() if record.kinds and trees else fitted
+    )
     return Step(fitted, small, small, stored["sure"])

@@ -24,7 +24,7 @@ Switch = Literal["auto", "on", "off"]
 SWITCHES: dict[Switch, str] = {"auto": "Where it helps", "on": "Always", "off": "Never"}
 
 
-def is_always_kept(descriptor: str) -> bool:
+def is_required(descriptor: str) -> bool:
     """A collection's own images are too much alike to show what these are worth on other people's photos."""
     return descriptor in (*HEAD, PALETTE.name, *NETWORKS)
 
@@ -103,7 +103,7 @@ class TrainingSettings(BaseModel):
         return tuple(name for name in descriptors() if name in names)
 
     @property
-    def worth_trying(self) -> list[Extractor]:
+    def candidate_extractors(self) -> list[Extractor]:
         """A network brings the palette along. Beside one, the further trees mostly learn backgrounds.
 
         An admin may still pick some of those.
@@ -112,7 +112,7 @@ class TrainingSettings(BaseModel):
         if set(NETWORKS).isdisjoint(self.descriptors):
             return chosen
         if set(descriptors()).difference(HEAD, NETWORKS) <= set(self.descriptors):
-            chosen = [each for each in chosen if is_always_kept(each.name)]
+            chosen = [each for each in chosen if is_required(each.name)]
         return [*chosen, PALETTE]
 
     def without(self, *descriptors: str) -> TrainingSettings:

@@ -1,6 +1,6 @@
-"""Studio pictures, which show a thing on a plain backdrop, and scenes staged from them.
+"""Studio pictures, which show a thing on a plain backdrop, and synthetic scenes made from them.
 
-People search a catalogue with photos from its shelves and bins. Staged scenes show a network what changes
+People search a catalogue with photos from its shelves and bins. Synthetic scenes show a network what changes
 between the two, so that it can look past that.
 """
 
@@ -73,7 +73,7 @@ class Cutout(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Staging:
+class SyntheticScene:
     """A rendering: the thing alone before clutter, or a heap of it. One picture always gives one scene."""
 
     name: Literal["alone", "heap"]
@@ -87,7 +87,7 @@ class Staging:
         return Picture.of(lit.clip(0, 255).astype(np.uint8))
 
 
-STAGINGS = Staging("alone"), Staging("heap")
+SYNTHETIC_SCENES = SyntheticScene("alone"), SyntheticScene("heap")
 
 
 def _heap(cutout: Cutout, rng: np.random.Generator) -> np.ndarray:

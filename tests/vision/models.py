@@ -5,7 +5,7 @@ import numpy as np
 from recognition.pictures.picture import Picture
 from recognition.vision import training
 from recognition.vision.corpus import Corpus, Example
-from recognition.vision.held_pictures import HeldPictures
+from recognition.vision.features.stored import MemoryStore
 from recognition.vision.model import Model
 from recognition.vision.recognizer import Recognizer
 from recognition.vision.settings import TrainingSettings
@@ -19,7 +19,7 @@ def corpus_of(labelled, background_class=None):
     """`labelled` maps each image id to its class id and its PIL picture."""
     examples = [Example(image_id, class_id, image_id) for image_id, (class_id, _) in labelled.items()]
     pictures = {image_id: picture_of(image) for image_id, (_, image) in labelled.items()}
-    return Corpus(examples, HeldPictures(pictures), background_class)
+    return Corpus(examples, MemoryStore(pictures), background_class)
 
 
 def classes_of(corpus):

@@ -51,10 +51,10 @@ def match(recognizer, image):
 
 
 def test_a_shared_logo_fits_but_the_object_does_not_agree(recognizer):
-    query = Query.of(recognizer.catalog, picture_of(another_view(packet(0))))
-    evidence = Evidence(query, recognizer.catalog, "signatures")
+    query = Query.of(recognizer.index_view, picture_of(another_view(packet(0))))
+    evidence = Evidence(query, recognizer.index_view, "signatures")
     evidence.add(recognizer.stages[0])
-    own, *siblings = (query.overlay(each.row, each.fit) for each in evidence.sightings if each.fit.convincing)
+    own, *siblings = (query.overlay(each.row, each.fit) for each in evidence.matches if each.fit.convincing)
     assert own.coverage > 0.7 and own.agreement > 0.7
     assert len(siblings) == len(KNOWN) - 1
     assert all(each.coverage < 0.4 and each.agreement < 0.6 for each in siblings)

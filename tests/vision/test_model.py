@@ -7,7 +7,8 @@ from PIL import Image
 from recognition.vision import training
 from recognition.vision.errors import ModelError, TrainingError
 from recognition.vision.features.hog import Hog
-from recognition.vision.model import Model, Segment
+from recognition.vision.model import Model
+from recognition.vision.retrieval.segment import Segment
 from recognition.vision.settings import TrainingSettings
 from recognition.vision.training import pilot
 from tests.pictures import textured

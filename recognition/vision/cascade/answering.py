@@ -10,7 +10,7 @@ from recognition.vision.cascade.outlines import outlines
 from recognition.vision.cascade.verdict import Verdict
 from recognition.vision.localize.boxes import covers
 from recognition.vision.ranking import best_first
-from recognition.vision.retrieval.catalog import NO_CLASS
+from recognition.vision.retrieval.index_view import NO_CLASS
 
 
 def answer_of(
@@ -22,9 +22,9 @@ def answer_of(
     threshold: float,
     top: int,
 ) -> Answer:
-    catalog = evidence.catalog
-    class_ids, image_ids = catalog.class_ids, catalog.image_ids
-    nameable = catalog.present & (class_ids != background_class)
+    index_view = evidence.index_view
+    class_ids, image_ids = index_view.class_ids, index_view.image_ids
+    nameable = index_view.present & (class_ids != background_class)
     named = nameable & (class_ids != NO_CLASS)
     ranked = np.flatnonzero(named)[best_first(verdict.order[named], top)]
     rows, scores = _ranked_images(evidence, verdict, nameable, top)
@@ -37,11 +37,13 @@ def answer_of(
         reason = "background"
     certain = nameable & (verdict.scores >= threshold)
     certain[verdict.leader] |= reason in (None, "ambiguous")
-    boxes = _with_their_classes_scores(boxes, verdict.scores, class_ids, threshold)
+    boxes = _with_class_scores(boxes, verdict.scores, class_ids, threshold)
     # Another example of a kind says little of where this one is, and a detector's box says more.
     certain &= ~(categories & np.isin(class_ids, [box.class_id for box in boxes if box.class_id is not None]))
-    seen = [s for s in verdict.seen if certain[s.subject] and (s.fit.identical or not categories[s.subject])]
-    outlined = outlines(evidence, seen, verdict.scores)
+    located = [
+        s for s in verdict.located if certain[s.subject] and (s.fit.identical or not categories[s.subject])
+    ]
+    outlined = outlines(evidence, located, verdict.scores)
     boxes = [box for box in boxes if not any(_is_the_same_thing(box, outline) for outline in outlined)]
     return Answer(
         match_class=int(class_ids[verdict.leader]) if named[verdict.leader] and not reason else None,
@@ -52,7 +54,7 @@ def answer_of(
         candidates=class_ids[candidates].tolist(),
         images=[Ranked(*each) for each in zip(image_ids[rows].tolist(), scores.tolist(), strict=True)],
         regions=sorted(outlined + boxes, key=lambda region: -region.score),
-        inliers={int(image_ids[s.row]): s.fit.inliers for s in evidence.sightings if s.fit.convincing},
+        inliers={int(image_ids[s.row]): s.fit.inliers for s in evidence.matches if s.fit.convincing},
     )
 
 
@@ -60,7 +62,7 @@ def _is_the_same_thing(first: Region, second: Region) -> bool:
     return first.class_id == second.class_id and covers(*np.array([[first.box], [second.box]])).item() >= 0.5
 
 
-def _with_their_classes_scores(
+def _with_class_scores(
     boxes: list[Region], scores: np.ndarray, class_ids: np.ndarray, threshold: float
 ) -> list[Region]:
     """One thing has one confidence: a class's best box has the class's, and no other box has more."""
@@ -76,10 +78,10 @@ def _ranked_images(
     evidence: Evidence, verdict: Verdict, nameable: np.ndarray, top: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """An image has its subject's score, less up to half for being unlike the subject's best image."""
-    catalog = evidence.catalog
-    rows = catalog.live_rows[nameable[catalog.owners[catalog.live_rows]]]
-    owners = catalog.owners[rows]
-    best = catalog.best_of_subjects(evidence.image_scores)[owners]
+    index_view = evidence.index_view
+    rows = index_view.live_rows[nameable[index_view.owners[index_view.live_rows]]]
+    owners = index_view.owners[rows]
+    best = index_view.best_of_subjects(evidence.image_scores)[owners]
     shares = (1 + (evidence.image_scores[rows] + 1e-9) / (best + 1e-9)) / 2
     chosen = best_first(verdict.order[owners] + np.log(shares), top)
     # Odds set the order, since they still differ where confidences have all reached 1.

@@ -1,4 +1,4 @@
-"""Learns from trials how much each cue counts, which stages pay, and when the cascade may stop."""
+"""Learns from trials how much each cue counts, which stages help, and when the cascade may stop."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from recognition.vision.cascade.fusion import CONTENDERS, NEVER, THRESHOLD, Weighing
+from recognition.vision.cascade.fusion import CONTENDERS, NEVER, THRESHOLD, FusionWeights
 from recognition.vision.cascade.priors import Priors, Situation, priors_of
 from recognition.vision.cascade.trials import FEW_QUERIES, Trial
 from recognition.vision.stages.base import Cues, Stage
@@ -19,18 +19,18 @@ UNKNOWN_SHARE = 0.25
 OPEN_SET_CLASSES = 8
 FLOOR_QUANTILE, FLOOR_SLACK = 0.02, 0.3
 MIN_FOR_FLOOR = 10
-# An imitation shares its very pixels with the stored image, so it says less than a second photo.
-IMITATION_WEIGHT = 0.5
+# An augmented copy shares its very pixels with the stored image, so it says less than a second photo.
+AUGMENTED_WEIGHT = 0.5
 MIN_GAIN, MIN_TOTAL_GAIN = 0.015, 3.0
 GATES = (0.95, 0.98, 0.995, 0.9995)
 MAX_FALSE_MATCHES = 0.1
-SPARED_MATCHES, MAX_CAUTION = 0.03, 4
+SPARED_MATCHES, MAX_EXTRA_FACTOR = 0.03, 4
 MAX_GATE_LOSS = 0.004
 NONE = CONTENDERS
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class CueTable:
     """A row a trial. Each stage's cues are (trials, candidates), and `filled` marks the real candidates."""
 
     cues: dict[str, Cues]
@@ -41,7 +41,7 @@ class Table:
     is_open_set: bool
 
     @classmethod
-    def of(cls, trials: Sequence[Trial], stages: Sequence[Stage]) -> Table:
+    def of(cls, trials: Sequence[Trial], stages: Sequence[Stage]) -> CueTable:
         sizes = np.array([trial.candidates for trial in trials], int)
         filled = np.arange(sizes.max(initial=CONTENDERS)) < sizes[:, None]
         cues = {stage.name: {name: np.zeros(filled.shape) for name in stage.priors} for stage in stages}
@@ -50,7 +50,7 @@ class Table:
                 for name, cue in of_stage.items():
                     cue[n, : sizes[n]] = trial.cues[stage][name]
         known = np.array([trial.known for trial in trials], bool)
-        counts = np.array([IMITATION_WEIGHT if trial.imitated else 1 for trial in trials], float)
+        counts = np.array([AUGMENTED_WEIGHT if trial.augmented else 1 for trial in trials], float)
         openness = min(1, sizes.max(initial=0) / OPEN_SET_CLASSES) ** 2
         counts[~known] *= openness * UNKNOWN_SHARE / (1 - UNKNOWN_SHARE)
         return cls(
@@ -71,7 +71,7 @@ class Regression:
     is_open_set: bool
 
     @classmethod
-    def of(cls, table: Table, stages: Sequence[Stage], priors: Priors) -> Regression:
+    def of(cls, table: CueTable, stages: Sequence[Stage], priors: Priors) -> Regression:
         merged = {name: cue for stage in stages for name, cue in table.cues[stage.name].items()}
         values = np.stack([merged[name] for name in priors.names], axis=2)
         usual = np.where(table.filled, values @ priors.means[:-1], -np.inf)
@@ -90,7 +90,7 @@ class Regression:
         logits = np.where(self.filled, self.cues @ weights[:-1] - weights[-1], -1e4)
         return log_softmax(np.pad(logits, ((0, 0), (0, 1))), axis=1)
 
-    def surprise(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    def negative_log_likelihood(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
         """The negative log likelihood of the right answers, and its gradient."""
         logs, right = self.log_probabilities(weights), (np.arange(len(self.truths)), self.truths)
         errors = np.exp(logs)
@@ -108,9 +108,9 @@ class Regression:
             return means
 
         def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            surprise, gradient = self.surprise(weights)
+            negative_log_likelihood, gradient = self.negative_log_likelihood(weights)
             apart = (weights - means) / deviations
-            return surprise + apart @ apart / 2, gradient + apart / deviations
+            return negative_log_likelihood + apart @ apart / 2, gradient + apart / deviations
 
         # With no picture of an unknown thing to go by, trials could only ever lower the bar.
         lowest_bar = means[-1] if self.known.all() else None
@@ -121,36 +121,36 @@ class Regression:
     def guarded_weights(self) -> np.ndarray:
         """The fewer unknown things the trials name, the less they show of look-alikes that are yet to come.
 
-        So the bar also rises for as long as that costs few of the right matches.
+        So the logit of "none" also rises for as long as that costs few of the right matches.
         """
         weights = self.guarded(self.weights, allowed_false_matches(self.known))
-        room, leaders = self._room(weights)
-        right = room[(leaders == self.truths) & (room >= 1)]
+        headroom, leaders = self._headroom(weights)
+        right = headroom[(leaders == self.truths) & (headroom >= 1)]
         if not self._can_guard or not len(right):
             return weights
-        unseen = max(0, 1 - np.mean(room[~self.known] >= 1) / MAX_FALSE_MATCHES)
-        caution = np.quantile(right, SPARED_MATCHES * unseen, method="lower") if unseen else 1
-        return _raised(weights, min(caution, MAX_CAUTION**unseen))
+        unseen = max(0, 1 - np.mean(headroom[~self.known] >= 1) / MAX_FALSE_MATCHES)
+        extra = np.quantile(right, SPARED_MATCHES * unseen, method="lower") if unseen else 1
+        return _raised(weights, min(extra, MAX_EXTRA_FACTOR**unseen))
 
     def guarded(self, weights: np.ndarray, allowed: float) -> np.ndarray:
         """With the bar raised, if need be, until that share of the unknown things would be named."""
         if not self._can_guard:
             return weights
-        return _raised(weights, np.quantile(self._room(weights)[0][~self.known], 1 - allowed))
+        return _raised(weights, np.quantile(self._headroom(weights)[0][~self.known], 1 - allowed))
 
     @property
     def _can_guard(self) -> bool:
         return self.is_open_set and len(self.truths[~self.known]) >= FEW_QUERIES
 
-    def _room(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _headroom(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How many times likelier "none" could be with the leader still at the threshold, and the leader."""
         logs = self.log_probabilities(weights)
         classes = np.exp(logs[:, :NONE])
-        room = (classes.max(axis=1) / THRESHOLD - classes.sum(axis=1)) / np.exp(logs[:, NONE].clip(-200))
-        return room, classes.argmax(axis=1)
+        headroom = (classes.max(axis=1) / THRESHOLD - classes.sum(axis=1)) / np.exp(logs[:, NONE].clip(-200))
+        return headroom, classes.argmax(axis=1)
 
     @cached_property
-    def weighing(self) -> Weighing:
+    def fusion_weights(self) -> FusionWeights:
         """A few classes are poor stand-ins for unknown things. There, likeness must be of the usual order."""
         right = np.flatnonzero(self.truths != NONE)
         floors = {
@@ -158,11 +158,11 @@ class Regression:
             for n, name in enumerate(self.priors.names)
             if name.endswith(".cosine") and not self.is_open_set and len(right) >= MIN_FOR_FLOOR
         }
-        return replace(Weighing.of(self.priors, self.guarded_weights), floors=floors)
+        return replace(FusionWeights.of(self.priors, self.guarded_weights), floors=floors)
 
     @cached_property
     def loss(self) -> float:
-        return self.surprise(self.weights)[0]
+        return self.negative_log_likelihood(self.weights)[0]
 
     @cached_property
     def verdicts(self) -> tuple[np.ndarray, np.ndarray]:
@@ -190,7 +190,7 @@ class Calibration:
     """`stages` are in the cascade's order."""
 
     def __init__(self, trials: Sequence[Trial], stages: Sequence[Stage], situation: Situation) -> None:
-        self._table, self._stages, self._situation = Table.of(trials, stages), stages, situation
+        self._table, self._stages, self._situation = CueTable.of(trials, stages), stages, situation
         self._regressions: dict[tuple[Stage, ...], Regression] = {}
 
     def regression(self, stages: Sequence[Stage]) -> Regression:
@@ -198,7 +198,7 @@ class Calibration:
             self._regressions[key] = Regression.of(self._table, key, priors_of(key, self._situation))
         return self._regressions[key]
 
-    def paying(self, required: Sequence[Stage]) -> tuple[Stage, ...]:
+    def forward_selection(self, required: Sequence[Stage]) -> tuple[Stage, ...]:
         """Adds to `required` whichever stage best explains the trials, for as long as one clearly helps."""
         kept = list(required)
         needed = max(MIN_TOTAL_GAIN, MIN_GAIN * self._table.counts.sum())

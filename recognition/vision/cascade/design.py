@@ -9,23 +9,23 @@ import numpy as np
 
 from recognition.vision import manifest
 from recognition.vision.cascade.calibration import Calibration
-from recognition.vision.cascade.fusion import NEVER, SMALL_CLASS, THRESHOLD, Cascade, Step, Weighing
+from recognition.vision.cascade.fusion import NEVER, SMALL_CLASS, THRESHOLD, Cascade, FusionWeights, Step
 from recognition.vision.cascade.priors import Situation, priors_of
 from recognition.vision.cascade.trials import FEW_QUERIES, Trial, Trials
 from recognition.vision.classify.sampling import group_counts
 from recognition.vision.corpus import Corpus, Progress
 from recognition.vision.features.registry import HEAD
-from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.index_view import IndexView
 from recognition.vision.retrieval.segment import Segment
-from recognition.vision.settings import NETWORKS, TrainingSettings, is_always_kept
+from recognition.vision.settings import NETWORKS, TrainingSettings, is_required
 from recognition.vision.stages.base import Stage
 from recognition.vision.stages.classifier import CLASSIFIER
 
 MIN_CATEGORY_GROUPS = 5
 STUDIO_SHARE = 0.5
 SMALL_SHARE = 0.2
-# Imitations cannot show what a new viewpoint needs. On second photos, this tree helps the most.
-KEPT_IN_DOUBT = "covariance"
+# Augmented copies cannot show what a new viewpoint needs. On second photos, this tree helps the most.
+FALLBACK_TREE = "covariance"
 USUAL_GATE = 0.95
 MAX_LOOKALIKES = 0.08
 
@@ -38,37 +38,37 @@ def design(
     corpus: Corpus, stages: Sequence[Stage], segment: Segment, settings: TrainingSettings, progress: Progress
 ) -> Cascade:
     stages = in_cascade_order(stages)
-    catalog = Catalog.of([segment], {example.image_id: example.class_id for example in corpus.examples})
-    # A network sees through an imitation far too easily for it to teach anything.
-    imitate = not set(NETWORKS) & set(settings.descriptors)
-    asking = Trials(corpus, catalog, stages, settings.scoring)
+    index_view = IndexView.of([segment], {example.image_id: example.class_id for example in corpus.examples})
+    # A network sees through an augmented copy too easily to learn anything from it.
+    augment = not set(NETWORKS) & set(settings.descriptors)
+    runner = Trials(corpus, index_view, stages, settings.scoring)
     trials, lookalikes = (
-        asking.run(settings.seed, progress, imitate),
-        asking.share_with_lookalikes(settings.seed),
+        runner.run(settings.seed, progress, augment),
+        runner.share_with_lookalikes(settings.seed),
     )
-    real = [trial for trial in trials if trial.known and not trial.imitated]
-    small: Situation = "studio" if catalog.studio.mean() >= STUDIO_SHARE else "small"
+    real = [trial for trial in trials if trial.known and not trial.augmented]
+    small: Situation = "studio" if index_view.studio.mean() >= STUDIO_SHARE else "small"
     small_were_tried = sum(trial.stored <= SMALL_CLASS for trial in real) >= SMALL_SHARE * len(real)
     calibration = Calibration(trials, stages, small if small_were_tried else "large")
     categories = _categories(corpus, real)
-    needed = {stages[0].name, *(stage.name for stage in stages if is_always_kept(stage.name))}
+    needed = {stages[0].name, *(stage.name for stage in stages if is_required(stage.name))}
     if (
         categories
         or settings.capabilities.detector == "on"
         or settings.classifier != TrainingSettings().classifier
     ):
         needed.add(CLASSIFIER)
-    if imitate and len(real) < FEW_QUERIES:
-        needed.add(KEPT_IN_DOUBT)
-    kept = calibration.paying([stage for stage in stages if stage.name in needed])
+    if augment and len(real) < FEW_QUERIES:
+        needed.add(FALLBACK_TREE)
+    kept = calibration.forward_selection([stage for stage in stages if stage.name in needed])
     summary = {
         "format": manifest.MODEL_FORMAT,
         "threshold": THRESHOLD,
         "trials": sum(trial.known for trial in trials),
-        "imitated": sum(trial.known and trial.imitated for trial in trials),
+        "imitated": sum(trial.known and trial.augmented for trial in trials),
         "categories": len(categories),
         "lookalikes": lookalikes,
-        "stages": [_account(stage, kept, calibration) for stage in stages],
+        "stages": [_stage_summary(stage, kept, calibration) for stage in stages],
     }
     images = np.array([each.image_id for each in corpus.examples if each.class_id in categories], np.int64)
     # Where things share their print, shared points do not settle which of them it is.
@@ -76,7 +76,7 @@ def design(
     untried = None if small_were_tried else small
     steps = _steps(kept, calibration, untried, gates[settings.capabilities.early_exit])
     if untried and categories:
-        steps = {name: replace(step, small=step.small.among_kinds()) for name, step in steps.items()}
+        steps = {name: replace(step, small=step.small.among_categories()) for name, step in steps.items()}
     return Cascade(steps, images, summary)
 
 
@@ -87,18 +87,18 @@ def _steps(
     steps = {}
     for depth, stage in enumerate(kept, 1):
         regression = calibration.regression(kept[:depth])
-        fitted = regression.weighing
+        fitted = regression.fusion_weights
         steps[stage.name] = Step(
             fitted,
-            small=Weighing.of(priors_of(kept[:depth], untried)) if untried else fitted,
-            unlabelled=Weighing.of(priors_of(kept[:depth], "unlabelled")),
-            sure=gate or calibration.gate(kept[:depth], kept),
+            small=FusionWeights.of(priors_of(kept[:depth], untried)) if untried else fitted,
+            unlabelled=FusionWeights.of(priors_of(kept[:depth], "unlabelled")),
+            exit_confidence=gate or calibration.gate(kept[:depth], kept),
         )
     return steps
 
 
 def _categories(corpus: Corpus, trials: Sequence[Trial]) -> set[int]:
-    """The classes in which fewer than half of the images have a twin that geometry confirms."""
+    """The classes in which fewer than half of the images have a verified match in their own class."""
     confirmed = defaultdict(list)
     for trial in trials:
         confirmed[trial.class_id].append(trial.confirmed)
@@ -110,7 +110,7 @@ def _categories(corpus: Corpus, trials: Sequence[Trial]) -> set[int]:
     return {class_id for class_id in large if np.mean(confirmed.get(class_id, overall)) < 0.5}
 
 
-def _account(stage: Stage, kept: Sequence[Stage], calibration: Calibration) -> dict[str, Any]:
+def _stage_summary(stage: Stage, kept: Sequence[Stage], calibration: Calibration) -> dict[str, Any]:
     """Accuracies here are on the trials that chose the weights: a guide to the stages, not a test."""
     others = [each for each in kept if each is not stage]
     return {

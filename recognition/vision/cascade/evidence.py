@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from recognition.vision.cascade.matches import VerifiedMatch, verify_shortlist
 from recognition.vision.cascade.query import Query
-from recognition.vision.cascade.sightings import Sighting, look_for
-from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.index_view import IndexView
 from recognition.vision.settings import Scoring
 from recognition.vision.stages.base import Cues, Stage
 from recognition.vision.stages.tree import KeypointStage
@@ -20,15 +20,15 @@ class Evidence:
     """
 
     query: Query
-    catalog: Catalog
+    index_view: IndexView
     scoring: Scoring
     as_unknown: bool = False
     cues: Cues = field(default_factory=dict)
-    sightings: list[Sighting] = field(default_factory=list)
+    matches: list[VerifiedMatch] = field(default_factory=list)
     keypoint_stages: list[KeypointStage] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.image_scores = np.zeros(len(self.catalog.owners))
+        self.image_scores = np.zeros(len(self.index_view.owners))
 
     def add(self, stage: Stage) -> Cues:
         """Runs `stage`, and returns the cues that it adds or renews."""
@@ -40,4 +40,6 @@ class Evidence:
         """Verifies the best images again, with these stages' points beside the earlier ones'."""
         self.keypoint_stages += stages
         if self.keypoint_stages:
-            self.sightings = look_for(self.query, self.keypoint_stages, self.catalog, self.image_scores)
+            self.matches = verify_shortlist(
+                self.query, self.keypoint_stages, self.index_view, self.image_scores
+            )

@@ -10,7 +10,7 @@ import numpy as np
 from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.verdict import Verdict
 from recognition.vision.retrieval import voting
-from recognition.vision.retrieval.catalog import MASKED, NO_CLASS
+from recognition.vision.retrieval.index_view import MASKED, NO_CLASS
 
 SEEDS = 2
 WEIGHT = 3.0
@@ -18,22 +18,22 @@ WEIGHT = 3.0
 
 def expanded(evidence: Evidence, verdict: Verdict) -> Verdict:
     """Reorders the unlabelled images behind the leader. Confidences stay as they are."""
-    catalog = evidence.catalog
-    unlabelled = catalog.class_ids == NO_CLASS
-    seeds = [each for each in evidence.sightings if each.fit.convincing and unlabelled[each.subject]][:SEEDS]
+    index_view = evidence.index_view
+    unlabelled = index_view.class_ids == NO_CLASS
+    seeds = [each for each in evidence.matches if each.fit.convincing and unlabelled[each.subject]][:SEEDS]
     if not seeds:
         return verdict
-    boost = np.zeros(catalog.subjects)
+    boost = np.zeros(index_view.subjects)
     for seed in seeds:
-        owners = catalog.owners.copy()
+        owners = index_view.owners.copy()
         owners[seed.row] = MASKED
         for stage in evidence.keypoint_stages:
-            hits = catalog.hits(stage.name, catalog.words_of(stage.name, seed.row))
-            likes = catalog.best_of_subjects(
-                voting.image_scores(hits, owners, catalog.feature_counts(stage.name)[0])
+            hits = index_view.hits(stage.name, index_view.words_of(stage.name, seed.row))
+            likes = index_view.best_of_subjects(
+                voting.image_scores(hits, owners, index_view.feature_counts(stage.name)[0])
             )
             likes[seed.subject] = likes.max()
-            boost += np.log1p(likes / (catalog.field_level(likes) + 1e-12)) / len(evidence.keypoint_stages)
+            boost += np.log1p(likes / (index_view.baseline(likes) + 1e-12)) / len(evidence.keypoint_stages)
     order = verdict.order + WEIGHT * boost * unlabelled
     order[verdict.leader] = order.max() + 1e-6
     return replace(verdict, order=order)

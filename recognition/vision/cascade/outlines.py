@@ -1,29 +1,33 @@
-"""Turns verified sightings into outlines on the query."""
+"""What verified matches draw on the query: outlines, and pairs of points."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from recognition.vision.answer import Region
+from recognition.vision.answer import MatchedPoints, Region
 from recognition.vision.cascade.evidence import Evidence
-from recognition.vision.cascade.sightings import Sighting, overlap
-from recognition.vision.retrieval.catalog import NO_CLASS
+from recognition.vision.cascade.matches import VerifiedMatch, overlap
+from recognition.vision.cascade.query import Query
+from recognition.vision.retrieval.index_view import NO_CLASS
 from recognition.vision.retrieval.verification import project, verify
+from recognition.vision.stages.tree import KeypointStage
 
 MAX_COPIES = 8
 
 
-def outlines(evidence: Evidence, seen: Sequence[Sighting], scores: np.ndarray) -> list[Region]:
-    """One for each sighting, and for each further copy of the same thing."""
-    found = [*seen, *(copy for sighting in seen for copy in _copies(evidence, sighting, seen))]
-    return [_region(evidence, sighting, float(scores[sighting.subject])) for sighting in found]
+def outlines(evidence: Evidence, located: Sequence[VerifiedMatch], scores: np.ndarray) -> list[Region]:
+    """One for each match, and for each further copy of the same thing."""
+    found = [*located, *(copy for match in located for copy in _copies(evidence, match, located))]
+    return [_region(evidence, match, float(scores[match.subject])) for match in found]
 
 
-def _copies(evidence: Evidence, first: Sighting, seen: Sequence[Sighting]) -> Iterator[Sighting]:
-    images, place = evidence.catalog.locate(first.row)
+def _copies(
+    evidence: Evidence, first: VerifiedMatch, located: Sequence[VerifiedMatch]
+) -> Iterator[VerifiedMatch]:
+    images, place = evidence.index_view.locate(first.row)
     stored, asked = evidence.query.pairs(first.row, evidence.keypoint_stages)
-    taken = [sighting.fit.outline for sighting in seen]
+    taken = [match.fit.outline for match in located]
     for _ in range(MAX_COPIES):
         free = ~np.any([_inside(outline, asked[:, :2]) for outline in taken], axis=0)
         stored, asked = stored[free], asked[free]
@@ -43,18 +47,18 @@ def _inside(outline: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.asarray((edges[:, 0] * offsets[..., 1] >= edges[:, 1] * offsets[..., 0]).all(axis=1))
 
 
-def _region(evidence: Evidence, sighting: Sighting, score: float) -> Region:
-    images, place = evidence.catalog.locate(sighting.row)
+def _region(evidence: Evidence, match: VerifiedMatch, score: float) -> Region:
+    images, place = evidence.index_view.locate(match.row)
     x1, y1, x2, y2 = images.boxes[place] * np.tile(images.extents[place], 2)
     picture = evidence.query.view.picture
     to_pixels = np.divide(picture.full_size, picture.size) * max(picture.size)
-    corners = project(sighting.fit.transform, np.array([[x1, y1], [x2, y1], [x2, y2], [x1, y2]])) * to_pixels
+    corners = project(match.fit.transform, np.array([[x1, y1], [x2, y1], [x2, y2], [x1, y2]])) * to_pixels
     if evidence.query.is_mirrored:
         corners[:, 0] = picture.full_size[0] - corners[:, 0]
     (left, top), (right, bottom) = np.clip(
         [corners.min(axis=0), corners.max(axis=0)], 0, picture.full_size
     ).tolist()
-    class_id = int(evidence.catalog.class_ids[sighting.subject])
+    class_id = int(evidence.index_view.class_ids[match.subject])
     return Region(
         class_id=None if class_id == NO_CLASS else class_id,
         score=score,
@@ -62,3 +66,22 @@ def _region(evidence: Evidence, sighting: Sighting, score: float) -> Region:
         polygon=[(x, y) for x, y in corners.tolist()],
         image_id=int(images.ids[place]),
     )
+
+
+UNVERIFIED_PAIRS = 20
+
+
+def matched_points(
+    query: Query, row: int, extent: np.ndarray, stages: Sequence[KeypointStage]
+) -> MatchedPoints:
+    """The points that agree on one view of the image or, failing that, the few that look most alike."""
+    query_extent = query.features(stages[0]).extent
+    fit = query.fit(row, stages)
+    mirrored = None if fit and fit.identical else query.mirrored(stages[0])
+    if mirrored and (flipped := mirrored.fit(row, stages[:1])) and flipped.identical:
+        shares = flipped.query / query_extent * (-1, 1) + (1, 0)
+        return MatchedPoints(shares, flipped.stored / extent, verified=True)
+    if fit and fit.convincing:
+        return MatchedPoints(fit.query / query_extent, fit.stored / extent, verified=True)
+    stored, asked = (frames[:UNVERIFIED_PAIRS, :2] for frames in query.pairs(row, stages))
+    return MatchedPoints(asked / query_extent, stored / extent, verified=False)

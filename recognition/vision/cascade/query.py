@@ -11,7 +11,7 @@ from recognition.vision.classify.view import View
 from recognition.vision.corpus import ImageStore
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.sift import Sift
-from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.index_view import IndexView
 from recognition.vision.retrieval.overlay import Overlay
 from recognition.vision.retrieval.pairing import pairs_in
 from recognition.vision.retrieval.postings import Hits
@@ -32,22 +32,22 @@ class Query:
     """Set if the query is a stored image."""
 
     def __init__(
-        self, catalog: Catalog, picture: Callable[[], Picture], extract: Callable[[Extractor], Features]
+        self, index_view: IndexView, picture: Callable[[], Picture], extract: Callable[[Extractor], Features]
     ) -> None:
         self.extract = cache(extract)
         self.view = View(picture, self.extract)
-        self._catalog = catalog
+        self._index_view = index_view
         self._hits: dict[TreeStage, Hits] = {}
         self._fits: dict[tuple[int, int], Fit | None] = {}
         self._overlays: dict[Fit, Overlay] = {}
 
     @classmethod
-    def of(cls, catalog: Catalog, picture: Picture) -> Query:
-        return cls(catalog, lambda: picture, lambda extractor: extractor.extract(picture))
+    def of(cls, index_view: IndexView, picture: Picture) -> Query:
+        return cls(index_view, lambda: picture, lambda extractor: extractor.extract(picture))
 
     @classmethod
-    def stored(cls, catalog: Catalog, store: ImageStore, image_id: int) -> Query:
-        query = cls(catalog, partial(store.picture, image_id), partial(store.features, image_id))
+    def stored(cls, index_view: IndexView, store: ImageStore, image_id: int) -> Query:
+        query = cls(index_view, partial(store.picture, image_id), partial(store.features, image_id))
         query.image_id = image_id
         return query
 
@@ -56,7 +56,7 @@ class Query:
         if not isinstance(stage.extractor, Sift):
             return None
         features = stage.extractor.mirrored(self.features(stage))
-        query = Query(self._catalog, self.view.picture.mirrored, lambda _: features)
+        query = Query(self._index_view, self.view.picture.mirrored, lambda _: features)
         query.is_mirrored = True
         return query
 
@@ -68,7 +68,7 @@ class Query:
 
     def hits(self, stage: TreeStage) -> Hits:
         if stage not in self._hits:
-            self._hits[stage] = self._catalog.hits(stage.name, self.words(stage, PROBES))
+            self._hits[stage] = self._index_view.hits(stage.name, self.words(stage, PROBES))
         return self._hits[stage]
 
     def pairs(self, row: int, stages: Sequence[TreeStage]) -> tuple[np.ndarray, np.ndarray]:
@@ -79,11 +79,11 @@ class Query:
     def fit(self, row: int, stages: Sequence[TreeStage]) -> Fit | None:
         """`stages` are the keypoint stages that have run so far."""
         if (key := (row, len(stages))) not in self._fits:
-            images, place = self._catalog.locate(row)
+            images, place = self._index_view.locate(row)
             self._fits[key] = verify(*self.pairs(row, stages), images.extents[place])
         return self._fits[key]
 
     def overlay(self, row: int, fit: Fit) -> Overlay:
         if fit not in self._overlays:
-            self._overlays[fit] = Overlay.of(*self._catalog.locate(row), self.view.picture, fit)
+            self._overlays[fit] = Overlay.of(*self._index_view.locate(row), self.view.picture, fit)
         return self._overlays[fit]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from recognition.vision.cascade.evidence import Evidence
-from recognition.vision.cascade.sightings import by_place
+from recognition.vision.cascade.matches import by_place
 from recognition.vision.cascade.verdict import Verdict
 from recognition.vision.errors import ModelError
 from recognition.vision.features.registry import HEAD
@@ -31,11 +31,11 @@ def trees_for(options: SearchOptions, stages: Sequence[TreeStage]) -> list[TreeS
 
 def run_scheme(evidence: Evidence, trees: Sequence[TreeStage], cascade: bool, watch: Stopwatch) -> Verdict:
     """A score is a subject's share of the votes. Only geometry can make the leader a match."""
-    shares = np.zeros(evidence.catalog.subjects)
+    shares = np.zeros(evidence.index_view.subjects)
     ran: list[TreeStage] = []
     for tree in trees:
         with watch.timing(tree.name):
-            votes, image_scores = tree.scores(evidence.query, evidence.catalog, evidence.scoring)
+            votes, image_scores = tree.scores(evidence.query, evidence.index_view, evidence.scoring)
         shares += votes / (votes.sum() or 1)
         evidence.image_scores += image_scores / (image_scores.sum() or 1)
         ran.append(tree)
@@ -43,9 +43,7 @@ def run_scheme(evidence: Evidence, trees: Sequence[TreeStage], cascade: bool, wa
         if cascade and best > 0 and best >= SURE_MARGIN * second:
             break
     evidence.verify_with(*only(KeypointStage, ran))
-    order = np.where(evidence.catalog.present, np.log(shares + 1e-12), -np.inf)
-    seen = [
-        max(place, key=lambda sighting: shares[sighting.subject]) for place in by_place(evidence.sightings)
-    ]
-    seen = [sighting for sighting in seen if sighting.subject == order.argmax()]
-    return Verdict(order, shares / len(ran), float(bool(seen)), seen)
+    order = np.where(evidence.index_view.present, np.log(shares + 1e-12), -np.inf)
+    located = [max(place, key=lambda match: shares[match.subject]) for place in by_place(evidence.matches)]
+    located = [match for match in located if match.subject == order.argmax()]
+    return Verdict(order, shares / len(ran), float(bool(located)), located)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recognition.vision.classify.discriminant import Discriminant
 from recognition.vision.classify.fisher import FisherEncoder
-from recognition.vision.classify.pretrained import LearnedEncoder
+from recognition.vision.classify.pretrained import Discriminant, LearnedEncoder
 from recognition.vision.classify.published import NaiveBayes, OneVsAll, OneVsOne
 from recognition.vision.classify.ridge import Linear
 from recognition.vision.classify.view import View

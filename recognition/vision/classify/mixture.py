@@ -22,7 +22,7 @@ class Mixture:
 
     @classmethod
     def fit(cls, points: np.ndarray, components: int, rng: np.random.Generator) -> Mixture:
-        """Expectation-maximization from random points, by the kernel that encodes pictures."""
+        """Expectation-maximization by the encoding kernel, which is quicker than scikit-learn's."""
         spread = points.var(axis=0) + np.float32(1e-6)
         means = points[rng.choice(len(points), components, replace=len(points) < components)]
         weights = np.full(components, 1 / components, np.float32)
@@ -48,7 +48,7 @@ class Mixture:
         """Per cell, each component's share of the points (k,), of their sum and of their squares (k, d)."""
         slopes, offsets = self._log_density
         powers = np.hstack([points, points * points])
-        mass, sums = _share_out(powers, powers @ slopes, offsets, cells, cell_count)
+        mass, sums = _soft_assign(powers, powers @ slopes, offsets, cells, cell_count)
         return mass, sums[..., : points.shape[1]], sums[..., points.shape[1] :]
 
     def fisher_vectors(self, points: np.ndarray, cells: np.ndarray, cell_count: int) -> np.ndarray:
@@ -83,7 +83,7 @@ def _gradients(
 
 
 @kernel
-def _share_out(
+def _soft_assign(
     values: np.ndarray, densities: np.ndarray, offsets: np.ndarray, cells: np.ndarray, cell_count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     components = len(offsets)

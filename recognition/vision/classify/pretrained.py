@@ -1,11 +1,11 @@
-"""The learned descriptor as an encoding. It has nothing to fit."""
+"""A classifier on DINOv2's vectors: the encoding, and linear discriminant analysis as format 1 has it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from recognition.vision.classify.vectors import unit
+from recognition.vision.classify.vectors import Projection, unit
 from recognition.vision.classify.view import View
 from recognition.vision.features.base import ZERO
 from recognition.vision.features.dense import Patches
@@ -26,3 +26,14 @@ class LearnedEncoder:
 
     def normalize(self, encodings: np.ndarray) -> np.ndarray:
         return unit(encodings)
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminant:
+    """`whitening` evens out what varies within classes. `centres` is (classes, d), whitened, of length 1."""
+
+    whitening: Projection
+    centres: np.ndarray
+
+    def scores(self, vectors: np.ndarray) -> np.ndarray:
+        return unit(self.whitening(vectors)) @ self.centres.T

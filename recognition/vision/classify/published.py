@@ -36,10 +36,10 @@ class NaiveBayes:
     @classmethod
     def fit(cls, counts: np.ndarray, labels: np.ndarray) -> NaiveBayes:
         """Add-one smoothing, with each class's share of the images as its prior."""
-        sizes = np.bincount(labels)
-        totals = np.stack([counts[labels == label].sum(axis=0) + 1 for label in range(len(sizes))])
-        likelihoods = totals / totals.sum(axis=1, keepdims=True)
-        return cls(Linear(np.log(likelihoods), np.log(sizes / len(labels))))
+        from sklearn.naive_bayes import MultinomialNB
+
+        fitted = MultinomialNB(alpha=1).fit(counts, labels)
+        return cls(Linear(fitted.feature_log_prob_, fitted.class_log_prior_))
 
     def scores(self, counts: np.ndarray) -> np.ndarray:
         """The log joint above its mean, per word: the published ranking, comparable between pictures."""

@@ -61,7 +61,7 @@ class Ridge:
         mixes = (self._whitening @ self._solution).astype(np.float32)
         return Linear(mixes.T @ self._landmarks, np.zeros(self._classes, np.float32))
 
-    def ask_instead(self, rows: np.ndarray, vectors: Iterable[np.ndarray]) -> None:
+    def validate_on(self, rows: np.ndarray, vectors: Iterable[np.ndarray]) -> None:
         """Cross-validation will score these vectors in place of the ones that were learned at `rows`."""
         for batch in batched(zip(rows.tolist(), vectors, strict=True), BATCH, strict=False):
             places, stack = zip(*batch, strict=True)

@@ -26,10 +26,10 @@ MAX_PER_CLASS = 1000
 MAX_PUBLISHED_IMAGES = 3000
 MAX_HELD_OUT = 3000
 VOCABULARY_IMAGES = 200
-JUMBLED_IMAGES = 200
+SHUFFLED_IMAGES = 200
 
 
-class Fitted(NamedTuple):
+class FittedRule(NamedTuple):
     """`rows` are the examples that the two kinds of held-out scores are for."""
 
     rule: Rule
@@ -40,11 +40,11 @@ class Fitted(NamedTuple):
 
 
 def views(
-    corpus: Corpus, examples: Sequence[Example], progress: Progress, taught: bool = False
+    corpus: Corpus, examples: Sequence[Example], progress: Progress, objects_only: bool = False
 ) -> Iterator[View]:
     for done, example in enumerate(examples):
         progress(done / len(examples))
-        yield View.taught(corpus, example) if taught else View.stored(corpus.store, example.image_id)
+        yield View.of_object(corpus, example) if objects_only else View.stored(corpus.store, example.image_id)
 
 
 def train_encoder(
@@ -97,15 +97,15 @@ def train_classifier(
         encoding = encoder.encode(encoder.describe(view))
         return encoder.normalize(encoding) if ridge or settings.classifier != "naive_bayes" else encoding
 
-    def ask_whole(learner: Ridge, rows: np.ndarray) -> None:
+    def validate_on_whole_pictures(learner: Ridge, rows: np.ndarray) -> None:
         """Queries come without boxes, and are harder than the parts that were learned."""
         boxed = rows[[bool(examples[row].own_boxes) for row in rows]]
         wholes = views(corpus, [examples[row] for row in boxed], part_of(progress, 0.9, 1))
-        learner.ask_instead(boxed, map(vector, wholes))
+        learner.validate_on(boxed, map(vector, wholes))
 
-    vectors = map(vector, views(corpus, examples, part_of(progress, 0.15, 0.9), taught=True))
+    vectors = map(vector, views(corpus, examples, part_of(progress, 0.15, 0.9), objects_only=True))
     if ridge:
-        fitted = _fit_ridge(vectors, labels, groups, ask_whole)
+        fitted = _fit_ridge(vectors, labels, groups, validate_on_whole_pictures)
     else:
         fitted = _fit_published(np.stack(list(vectors)), labels, groups, settings, part_of(progress, 0.9, 1))
     progress(1)
@@ -114,25 +114,25 @@ def train_classifier(
     classifier = Classifier(class_ids, encoder, fitted.rule, fitted.refusal)
     held_out = HeldOut(image_ids, class_ids[labels[fitted.rows]], *scores)
     if ridge and len(class_ids) <= 2 and not isinstance(encoder, LearnedEncoder):
-        held_out = _with_jumbled_unknowns(classifier, held_out, corpus, rng)
-        # The pyramid's cells are as partial as jumbled quarters, so another class sets a fairer bar for them.
+        held_out = _with_shuffled_unknowns(classifier, held_out, corpus, rng)
+        # The pyramid's cells are as partial as shuffled quarters, so a second class sets a fairer bar.
         if len(class_ids) == 1:
             classifier = replace(classifier, refusal=_refusal(held_out.unknown_scores))
     return classifier, held_out
 
 
-def _with_jumbled_unknowns(
+def _with_shuffled_unknowns(
     classifier: Classifier, held_out: HeldOut, corpus: Corpus, rng: np.random.Generator
 ) -> HeldOut:
-    """With one or two classes, leaving one out leaves too little to mistake it for. Jumbled pictures help."""
-    pictures = (corpus.store.picture(image_id) for image_id in held_out.image_ids[:JUMBLED_IMAGES].tolist())
-    scores = np.stack([classifier.scores(View.of(_jumbled(picture, rng))) for picture in pictures])
+    """With one or two classes, leaving one out leaves too little to mistake it for, so this adds more."""
+    pictures = (corpus.store.picture(image_id) for image_id in held_out.image_ids[:SHUFFLED_IMAGES].tolist())
+    scores = np.stack([classifier.scores(View.of(_shuffled_quarters(picture, rng))) for picture in pictures])
     scores = np.resize(scores, held_out.scores.shape)
     higher = scores.max(axis=1, keepdims=True) > held_out.unknown_scores.max(axis=1, keepdims=True)
     return replace(held_out, unknown_scores=np.where(higher, scores, held_out.unknown_scores))
 
 
-def _jumbled(picture: Picture, rng: np.random.Generator) -> Picture:
+def _shuffled_quarters(picture: Picture, rng: np.random.Generator) -> Picture:
     """The picture's quarters, shuffled and turned."""
     square = resize(picture.rgb, 240, 240)
     quarters = [quarter for half in np.vsplit(square, 2) for quarter in np.hsplit(half, 2)]
@@ -165,15 +165,15 @@ def _fit_ridge(
     vectors: Iterator[np.ndarray],
     labels: np.ndarray,
     groups: np.ndarray,
-    ask_whole: Callable[[Ridge, np.ndarray], None],
-) -> Fitted:
+    validate_on_whole_pictures: Callable[[Ridge, np.ndarray], None],
+) -> FittedRule:
     classes = labels.max() + 1
     ridge = Ridge(vectors, labels, classes)
     rows = np.flatnonzero(labels >= 0)
     if len(rows) > 2 * LANDMARKS:
         rows = rows[LANDMARKS:]  # A landmark lies in the span of the weights, as a new picture does not.
     rows = rows[:MAX_HELD_OUT]
-    ask_whole(ridge, rows)
+    validate_on_whole_pictures(ridge, rows)
     scores = ridge.held_out(groups)
     unknown_scores = np.zeros_like(scores)
     for label in np.unique(labels[rows]):
@@ -182,7 +182,7 @@ def _fit_ridge(
     scores, unknown_scores = scores[rows], unknown_scores[rows]
     if classes > 1:
         unknown_scores[np.arange(len(rows)), labels[rows]] = unknown_scores.min(axis=1) - 1e-3
-    return Fitted(ridge.model(), _refusal(unknown_scores), rows, scores, unknown_scores)
+    return FittedRule(ridge.model(), _refusal(unknown_scores), rows, scores, unknown_scores)
 
 
 def _fit_published(
@@ -191,8 +191,8 @@ def _fit_published(
     groups: np.ndarray,
     settings: ClassifierSettings,
     progress: Progress,
-) -> Fitted:
+) -> FittedRule:
     learner = PublishedLearner(vectors, labels, settings.classifier, settings.multiclass)
     refuses = settings.classifier != "naive_bayes" and settings.multiclass == "one_vs_all"
     held_out = learner.held_out(groups, progress)
-    return Fitted(learner.model(), 0.0 if refuses else None, np.arange(len(labels)), *held_out)
+    return FittedRule(learner.model(), 0.0 if refuses else None, np.arange(len(labels)), *held_out)

@@ -20,10 +20,13 @@ class Projection:
 
     @classmethod
     def fit(cls, points: np.ndarray, kept: int) -> Projection:
-        mean = points.mean(axis=0)
-        centred = points - mean
-        axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :kept]
-        return cls(mean, np.ascontiguousarray(axes, np.float32))
+        from sklearn.decomposition import PCA
+
+        # Rows of the mean change no axis, and let a tiny sample have as many as were asked for.
+        padding = np.tile(points.mean(axis=0), (max(0, kept + 1 - len(points)), 1))
+        with np.errstate(invalid="ignore"):
+            pca = PCA(kept, svd_solver="covariance_eigh").fit(np.concatenate([points, padding]))
+        return cls(pca.mean_, np.ascontiguousarray(pca.components_.T, np.float32))
 
     @cached_property
     def _offset(self) -> np.ndarray:

@@ -32,7 +32,7 @@ class View:
         return cls(lambda: store.picture(image_id), lambda extractor: store.features(image_id, extractor))
 
     @classmethod
-    def taught(cls, corpus: Corpus, example: Example) -> View:
+    def of_object(cls, corpus: Corpus, example: Example) -> View:
         """What the example teaches: with boxes of its class, only what lies in them."""
         whole = cls.stored(corpus.store, example.image_id)
         return _Boxed(whole, corpus, example) if example.own_boxes else whole
@@ -58,7 +58,7 @@ class _Boxed(View):
     """Patches keep their place and scale in the picture, since queries come uncropped."""
 
     def __init__(self, whole: View, corpus: Corpus, example: Example) -> None:
-        super().__init__(lambda: whole.picture, partial(corpus.taught_features, example))
+        super().__init__(lambda: whole.picture, partial(corpus.object_features, example))
         self._whole, self._boxes = whole, example.own_boxes
 
     def patches(self, source: PatchSource) -> Patches:

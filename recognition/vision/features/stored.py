@@ -1,6 +1,6 @@
-"""What is extracted from a stored image, as against a query."""
+"""What is extracted from a stored image, as against a query, and a store that is all in memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from recognition.pictures.picture import WORKING_SIDE, Picture
@@ -29,3 +29,17 @@ def extract_stored(
     if isinstance(extractor, Sift | Surf):
         extractor = replace(extractor, budget=extractor.stored_budget)
     return extractor.extract(picture)
+
+
+class MemoryStore:
+    def __init__(self, pictures: Mapping[int, Picture]) -> None:
+        self._pictures = pictures
+        self._features: dict[tuple[int, Extractor, Rendering | None], Features] = {}
+
+    def picture(self, image_id: int, side: int = WORKING_SIDE) -> Picture:
+        return self._pictures[image_id].within(side)
+
+    def features(self, image_id: int, extractor: Extractor, rendering: Rendering | None = None) -> Features:
+        if (key := (image_id, extractor, rendering)) not in self._features:
+            self._features[key] = extract_stored(extractor, self._pictures[image_id].within, rendering)
+        return self._features[key]

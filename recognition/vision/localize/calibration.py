@@ -1,4 +1,4 @@
-"""Turns the detector's scores into chances, and picks the chance from which a box is shown."""
+"""Turns the detector's scores into probabilities, and picks the probability from which a box is shown."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from recognition.vision.classify.ridge import Linear
 from recognition.vision.localize.boxes import overlaps
-from recognition.vision.localize.detector import chance, distinct
+from recognition.vision.localize.detector import distinct, probability
 from recognition.vision.localize.scanning import Windows
 
 THRESHOLDS = np.linspace(0.2, 0.9, 29)
@@ -16,7 +16,7 @@ SCALES = np.array([10, 0.5])
 """Brings both kinds of evidence to a like range, for the sake of the penalty on their weights."""
 
 
-class Trial(NamedTuple):
+class DetectionTrial(NamedTuple):
     """What was found in a held-out picture, and what is there."""
 
     windows: Windows
@@ -32,7 +32,7 @@ class Trial(NamedTuple):
         return self.evidence[rows], (hits & (hits.cumsum(axis=0) == 1)).any(axis=1)
 
 
-def calibrate(trials: Iterable[Trial]) -> tuple[Linear, float] | None:
+def calibrate(trials: Iterable[DetectionTrial]) -> tuple[Linear, float] | None:
     """The log odds of a window, and the threshold. None if no threshold makes the boxes worth showing."""
     from sklearn.linear_model import LogisticRegression
 
@@ -42,7 +42,7 @@ def calibrate(trials: Iterable[Trial]) -> tuple[Linear, float] | None:
         return None
     fit = LogisticRegression().fit(evidence * SCALES, right)
     log_odds = Linear(fit.coef_ * SCALES, fit.intercept_)
-    shown = chance(log_odds, evidence) >= THRESHOLDS[:, None]
+    shown = probability(log_odds, evidence) >= THRESHOLDS[:, None]
     f_scores = 2 * (shown & right).sum(axis=1) / (shown.sum(axis=1) + sum(len(t.boxes) for t in trials))
     if f_scores.max() < MIN_F_SCORE:
         return None

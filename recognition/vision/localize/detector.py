@@ -41,7 +41,7 @@ def distinct(windows: Windows, scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Detector:
-    """Labels are places in `class_ids`. `log_odds` turns a window's `evidence` into its chance."""
+    """Labels are places in `class_ids`. `log_odds` turns a window's `evidence` into its probability."""
 
     class_ids: np.ndarray
     mean_cell: np.ndarray
@@ -67,39 +67,39 @@ class Detector:
     def scan(self, picture: Picture, labels: np.ndarray) -> Detections:
         templates = self.templates.of_classes(labels)
         windows = Pyramid.of(picture.grey, self.mean_cell).propose(templates, CHECKED_WINDOWS)
-        chances = self._chances(picture.grey, windows)
-        kept = [row for row in distinct(windows, chances) if chances[row] >= self.threshold]
-        regions = [self._region(windows, chances, row, picture.full_size) for row in kept]
-        return Detections(regions, heat_map(windows.boxes, chances, picture.size))
+        probabilities = self._probabilities(picture.grey, windows)
+        kept = [row for row in distinct(windows, probabilities) if probabilities[row] >= self.threshold]
+        regions = [self._region(windows, probabilities, row, picture.full_size) for row in kept]
+        return Detections(regions, heat_map(windows.boxes, probabilities, picture.size))
 
-    def _chances(self, grey: np.ndarray, windows: Windows) -> np.ndarray:
+    def _probabilities(self, grey: np.ndarray, windows: Windows) -> np.ndarray:
         if not len(windows.boxes):
             return np.empty(0)
         pixels = (window_pixels(grey, *each) for each in zip(windows.boxes, windows.mirrored, strict=True))
         verdicts = self.verifier.scores(np.stack([self.encoder.encode(window) for window in pixels]))
-        return chance(self.log_odds, evidence(windows, verdicts))
+        return probability(self.log_odds, evidence(windows, verdicts))
 
-    def _region(self, windows: Windows, chances: np.ndarray, row: int, size: tuple[int, int]) -> Region:
+    def _region(self, windows: Windows, probabilities: np.ndarray, row: int, size: tuple[int, int]) -> Region:
         near = (overlaps(windows.boxes[[row]], windows.boxes)[0] > VOTE) & (
             windows.labels == windows.labels[row]
         )
-        box = np.average(windows.boxes[near].clip(0, 1), axis=0, weights=chances[near])
+        box = np.average(windows.boxes[near].clip(0, 1), axis=0, weights=probabilities[near])
         x1, y1, x2, y2 = (box * (size * 2)).tolist()
         polygon = [(x1, y1), (x2, y1), (x2, y2), (x1, y2)]
         return Region(
-            int(self.class_ids[windows.labels[row]]), float(chances[row]), (x1, y1, x2, y2), polygon
+            int(self.class_ids[windows.labels[row]]), float(probabilities[row]), (x1, y1, x2, y2), polygon
         )
 
 
-def chance(log_odds: Linear, evidence: np.ndarray) -> np.ndarray:
+def probability(log_odds: Linear, evidence: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(log_odds.scores(evidence)[:, 0] / 2)) / 2
 
 
-def heat_map(boxes: np.ndarray, chances: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Each spot's best chance among the windows over it, fading towards a window's edge."""
+def heat_map(boxes: np.ndarray, probabilities: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Each spot's best probability among the windows over it, fading towards a window's edge."""
     across, down = (max(1, round(HEAT_SIDE * side / max(size))) for side in size)
     columns, rows = _bumps(boxes[:, 0], boxes[:, 2], across), _bumps(boxes[:, 1], boxes[:, 3], down)
-    heat = (chances[:, None] * rows)[:, :, None] * columns[:, None]
+    heat = (probabilities[:, None] * rows)[:, :, None] * columns[:, None]
     return heat.max(axis=0, initial=0).astype(np.float32)
 
 

@@ -14,20 +14,22 @@ from recognition.vision.stages.classifier import ClassifierStage
 
 SCANNED_CLASSES = 5
 # The whole picture, and overlapping windows a quarter of its width and height.
-GLANCES = np.array([WHOLE, *(np.array([x, y, x + 2, y + 2]) / 8 for x in range(7) for y in range(7))])
-WORTH_ASKING = 0.05
+WINDOWS = np.array([WHOLE, *(np.array([x, y, x + 2, y + 2]) / 8 for x in range(7) for y in range(7))])
+MIN_PROBABILITY = 0.05
 WEIGHT = 3.0
 NEUTRAL = 0.5
 # In log odds. The network knows little of some kinds, so it may not overrule a detector that is sure.
-SWAY = (-2.0, 3.0)
+LOGIT_LIMITS = (-2.0, 3.0)
 
 
-def detect(detector: Detector, picture: Picture, judge: ClassifierStage) -> Detections:
-    """`judge` classifies the mean of the patches of a picture, or of a part of it."""
-    labels = detector.best_labels(judge.classifier.class_ids, _scores(GLANCES, picture, judge).max(axis=0))
-    regions, heat_map = replace(detector, threshold=WORTH_ASKING).scan(picture, labels[:SCANNED_CLASSES])
-    judged = [replace(each, score=_rescored(each, _standing(each, picture, judge))) for each in regions]
-    kept = [region for region in judged if region.score >= detector.threshold]
+def detect(detector: Detector, picture: Picture, rescorer: ClassifierStage) -> Detections:
+    """`rescorer` classifies the mean of the patches of a picture, or of a part of it."""
+    labels = detector.best_labels(
+        rescorer.classifier.class_ids, _scores(WINDOWS, picture, rescorer).max(axis=0)
+    )
+    regions, heat_map = replace(detector, threshold=MIN_PROBABILITY).scan(picture, labels[:SCANNED_CLASSES])
+    rescored = [replace(each, score=_rescored(each, _lead(each, picture, rescorer))) for each in regions]
+    kept = [region for region in rescored if region.score >= detector.threshold]
     return Detections(sorted(kept, key=lambda region: -region.score), heat_map)
 
 
@@ -42,18 +44,22 @@ def _covered(spans: np.ndarray, cells: int) -> np.ndarray:
     return np.diff(np.clip(np.arange(cells + 1), spans[:, :1] * cells, spans[:, 1:] * cells))
 
 
-def _scores(boxes: np.ndarray, picture: Picture, judge: ClassifierStage) -> np.ndarray:
-    return judge.classifier.rule.scores(unit(pooled(DINOV2(picture).patches, boxes)))
+def _scores(boxes: np.ndarray, picture: Picture, rescorer: ClassifierStage) -> np.ndarray:
+    return rescorer.classifier.rule.scores(unit(pooled(DINOV2(picture).patches, boxes)))
 
 
-def _standing(region: Region, picture: Picture, judge: ClassifierStage) -> float:
+def _lead(region: Region, picture: Picture, rescorer: ClassifierStage) -> float:
     """How far the box's class stands above both unknown things and the other classes."""
-    class_ids = judge.classifier.class_ids
-    cues = judge.standing(_scores(np.divide([region.box], picture.full_size * 2), picture, judge)[0])
+    class_ids = rescorer.classifier.class_ids
+    cues = rescorer.standard_score(
+        _scores(np.divide([region.box], picture.full_size * 2), picture, rescorer)[0]
+    )
     own = class_ids == region.class_id
     return float(cues[own][0] - cues[~own].max(initial=0)) if own.any() else NEUTRAL
 
 
 def _rescored(region: Region, lead: float) -> float:
-    odds = region.score / (1 - region.score + 1e-9) * np.exp(np.clip(WEIGHT * (lead - NEUTRAL), *SWAY))
+    odds = (
+        region.score / (1 - region.score + 1e-9) * np.exp(np.clip(WEIGHT * (lead - NEUTRAL), *LOGIT_LIMITS))
+    )
     return float(odds / (1 + odds))

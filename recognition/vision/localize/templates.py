@@ -17,7 +17,7 @@ SHAPE_STEP = 1.35
 FACING_ROUNDS = 3
 
 
-class Learned(NamedTuple):
+class TemplateSamples(NamedTuple):
     """`cells` has every instance as the template sees it, and `whitened` the same times the precision."""
 
     label: int
@@ -48,7 +48,9 @@ def face_one_way(instances: Sequence[Instance], whitener: Whitener) -> list[Inst
     ]
 
 
-def learn(label: int, instances: Sequence[Instance], groups: np.ndarray, whitener: Whitener) -> list[Learned]:
+def learn(
+    label: int, instances: Sequence[Instance], groups: np.ndarray, whitener: Whitener
+) -> list[TemplateSamples]:
     """Each shape learns from all instances, stretched to it: a class rarely has enough to share out."""
     ratios = np.array([aspects(each.box, each.grey.shape) for each in instances])
     narrow, wide = np.quantile(ratios, [0.1, 0.9])
@@ -56,4 +58,4 @@ def learn(label: int, instances: Sequence[Instance], groups: np.ndarray, whitene
     parts = np.array_split(np.argsort(ratios), min(count, len(ratios)))
     shapes = sorted({common_shape([instances[row] for row in part]) for part in parts})
     stacks = (cells_of(instances, shape, whitener) for shape in shapes)
-    return [Learned(label, groups, cells, whitener.solve(cells)) for cells in stacks]
+    return [TemplateSamples(label, groups, cells, whitener.solve(cells)) for cells in stacks]

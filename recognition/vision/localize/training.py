@@ -10,12 +10,12 @@ from recognition.vision.classify.ridge import Ridge
 from recognition.vision.classify.training import views
 from recognition.vision.corpus import Corpus, Progress, part_of
 from recognition.vision.localize.boxes import overlaps
-from recognition.vision.localize.calibration import Trial, calibrate
+from recognition.vision.localize.calibration import DetectionTrial, calibrate
 from recognition.vision.localize.detector import Detector, evidence
 from recognition.vision.localize.discovery import discover
 from recognition.vision.localize.photos import Photo, choose_examples, detectable_classes, photo_of
 from recognition.vision.localize.scanning import Pyramid, TemplateBank, Windows
-from recognition.vision.localize.templates import Learned, face_one_way, learn
+from recognition.vision.localize.templates import TemplateSamples, face_one_way, learn
 from recognition.vision.localize.verifier import WindowEncoder, window_pixels
 from recognition.vision.localize.whitening import Whitener
 
@@ -51,11 +51,11 @@ def train_detector(
         progress(0.05 + 0.3 * label / len(class_ids))
         learned.append(_learn_class(label, photos, whitener))
     proposed = _propose(photos, learned, whitener, rng, part_of(progress, 0.35, 0.6))
-    lessons = _lessons(photos, proposed, rng)
-    encoder = WindowEncoder.fit([lesson.pixels() for lesson in lessons[:ENCODER_WINDOWS]], rng)
-    labels = np.array([lesson.label for lesson in lessons])
-    ridge = Ridge(_encoded(lessons, encoder, part_of(progress, 0.6, 0.95)), labels, len(class_ids))
-    calibration = calibrate(_trials(photos, proposed, lessons, ridge))
+    samples = _training_windows(photos, proposed, rng)
+    encoder = WindowEncoder.fit([sample.pixels() for sample in samples[:ENCODER_WINDOWS]], rng)
+    labels = np.array([sample.label for sample in samples])
+    ridge = Ridge(_encoded(samples, encoder, part_of(progress, 0.6, 0.95)), labels, len(class_ids))
+    calibration = calibrate(_trials(photos, proposed, samples, ridge))
     progress(1)
     if calibration is None:
         return None
@@ -63,7 +63,7 @@ def train_detector(
     return Detector(np.array(class_ids), whitener.mean_cell, templates, encoder, ridge.model(), *calibration)
 
 
-def _learn_class(label: int, photos: Sequence[Photo], whitener: Whitener) -> list[Learned]:
+def _learn_class(label: int, photos: Sequence[Photo], whitener: Whitener) -> list[TemplateSamples]:
     """Also completes the photos' objects of this class: where they are, and which way they face."""
     places = [
         (photo, at) for photo in photos for at, (owner, _) in enumerate(photo.objects) if owner == label
@@ -82,7 +82,7 @@ def _learn_class(label: int, photos: Sequence[Photo], whitener: Whitener) -> lis
 
 def _propose(
     photos: Sequence[Photo],
-    learned: list[list[Learned]],
+    learned: list[list[TemplateSamples]],
     whitener: Whitener,
     rng: np.random.Generator,
     progress: Progress,
@@ -101,7 +101,7 @@ def _propose(
     return proposed
 
 
-class Lesson(NamedTuple):
+class TrainingWindow(NamedTuple):
     """A window for the verifier to learn. `proposal` is its row among the photo's, or -1 for a true box."""
 
     photo: Photo
@@ -114,47 +114,53 @@ class Lesson(NamedTuple):
         return window_pixels(self.photo.grey, self.box, self.mirrored)
 
 
-def _lessons(photos: Sequence[Photo], proposed: Sequence[Windows], rng: np.random.Generator) -> list[Lesson]:
+def _training_windows(
+    photos: Sequence[Photo], proposed: Sequence[Windows], rng: np.random.Generator
+) -> list[TrainingWindow]:
     """Every object, and every proposal that is clearly right or clearly wrong, in random order."""
-    lessons = []
+    samples = []
     for photo, windows in zip(photos, proposed, strict=True):
-        lessons += [Lesson(photo, each.box, each.mirrored, label) for label, each in photo.objects]
+        samples += [TrainingWindow(photo, each.box, each.mirrored, label) for label, each in photo.objects]
         overlap = overlaps(windows.boxes.clip(0, 1), photo.boxes)
         own = (overlap * (windows.labels[:, None] == photo.labels)).max(axis=1, initial=0)
         for row, (box, _, label, mirrored) in enumerate(zip(*windows, strict=True)):
             if own[row] >= HIT:
-                lessons.append(Lesson(photo, box, mirrored, label, row))
+                samples.append(TrainingWindow(photo, box, mirrored, label, row))
             elif own[row] < MISS:
                 hit = overlap[row] >= 0.5
-                lessons.append(Lesson(photo, box, mirrored, photo.labels[hit][0] if hit.any() else -1, row))
-    return [lessons[row] for row in rng.permutation(len(lessons))]
+                samples.append(
+                    TrainingWindow(photo, box, mirrored, photo.labels[hit][0] if hit.any() else -1, row)
+                )
+    return [samples[row] for row in rng.permutation(len(samples))]
 
 
-def _encoded(lessons: Sequence[Lesson], encoder: WindowEncoder, progress: Progress) -> Iterator[np.ndarray]:
-    for done, lesson in enumerate(lessons):
-        progress(done / len(lessons))
-        yield encoder.encode(lesson.pixels())
+def _encoded(
+    samples: Sequence[TrainingWindow], encoder: WindowEncoder, progress: Progress
+) -> Iterator[np.ndarray]:
+    for done, sample in enumerate(samples):
+        progress(done / len(samples))
+        yield encoder.encode(sample.pixels())
 
 
 def _trials(
-    photos: Sequence[Photo], proposed: Sequence[Windows], lessons: Sequence[Lesson], ridge: Ridge
-) -> Iterator[Trial]:
-    """Each photo's proposals as judged without its group, then without any photo of its classes.
+    photos: Sequence[Photo], proposed: Sequence[Windows], samples: Sequence[TrainingWindow], ridge: Ridge
+) -> Iterator[DetectionTrial]:
+    """Each photo's proposals as rescored without its group, then without any photo of its classes.
 
     In the second trial the photo stands for things that the collection lacks, where every box is wrong.
     """
     rows: dict[Photo, list[int]] = {photo: [] for photo in photos}
-    for row, lesson in enumerate(lessons):
-        if lesson.proposal >= 0:
-            rows[lesson.photo].append(row)
-    verdicts = ridge.held_out(np.array([lesson.photo.group for lesson in lessons]))
+    for row, sample in enumerate(samples):
+        if sample.proposal >= 0:
+            rows[sample.photo].append(row)
+    verdicts = ridge.held_out(np.array([sample.photo.group for sample in samples]))
     as_unknown = ridge.held_out(
-        np.array([lesson.photo.labels.min(initial=len(photos)) for lesson in lessons])
+        np.array([sample.photo.labels.min(initial=len(photos)) for sample in samples])
     )
     for photo, windows in zip(photos, proposed, strict=True):
-        judged = windows.take(np.array([lessons[row].proposal for row in rows[photo]], np.int64))
-        yield Trial(judged, evidence(judged, verdicts[rows[photo]]), photo.boxes, photo.labels)
+        rescored = windows.take(np.array([samples[row].proposal for row in rows[photo]], np.int64))
+        yield DetectionTrial(rescored, evidence(rescored, verdicts[rows[photo]]), photo.boxes, photo.labels)
         if len(photo.labels):
-            others = np.flatnonzero(~np.isin(judged.labels, photo.labels))
-            found = evidence(judged, as_unknown[rows[photo]])[others]
-            yield Trial(judged.take(others), found, photo.boxes[:0], photo.labels[:0])
+            others = np.flatnonzero(~np.isin(rescored.labels, photo.labels))
+            found = evidence(rescored, as_unknown[rows[photo]])[others]
+            yield DetectionTrial(rescored.take(others), found, photo.boxes[:0], photo.labels[:0])

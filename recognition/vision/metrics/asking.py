@@ -17,7 +17,7 @@ from recognition.vision.corpus import Box
 from recognition.vision.metrics.ranking import DEPTH, average_precision
 from recognition.vision.metrics.regions import BoxCounts, count_boxes
 from recognition.vision.recognizer import Recognizer
-from recognition.vision.retrieval.catalog import NO_CLASS
+from recognition.vision.retrieval.index_view import NO_CLASS
 from recognition.vision.settings import SearchOptions
 from recognition.vision.stopwatch import Stopwatch
 
@@ -64,11 +64,11 @@ class Examiner:
 
     def __init__(self, recognizer: Recognizer, threshold: float | None = None) -> None:
         self.recognizer = recognizer
-        self.catalog = catalog = recognizer.catalog
+        self.index_view = index_view = recognizer.index_view
         self.options = SearchOptions(top=DEPTH, threshold=threshold)
-        rows = catalog.live_rows
-        classes = catalog.class_ids[catalog.owners[rows]].tolist()
-        self.class_of = dict(zip(catalog.image_ids[rows].tolist(), classes, strict=True))
+        rows = index_view.live_rows
+        classes = index_view.class_ids[index_view.owners[rows]].tolist()
+        self.class_of = dict(zip(index_view.image_ids[rows].tolist(), classes, strict=True))
         self.sizes = Counter(each for each in classes if each not in (NO_CLASS, recognizer.background_class))
         self.images = sum(each != recognizer.background_class for each in classes)
 
@@ -84,7 +84,7 @@ class Examiner:
         if defect(picture):
             return Marks()
         started = time.perf_counter()
-        query = Query.of(self.catalog, picture)
+        query = Query.of(self.index_view, picture)
         answer = self.recognizer.answer(query, self.options)
         total_seconds = time.perf_counter() - started
         ranked = [each.id for each in answer.classes]
@@ -108,17 +108,17 @@ class Examiner:
     def _right_after(self, query: Query, answer: Answer, truth: int) -> dict[str, bool]:
         right = {}
         verdicts = self.recognizer.cascade(
-            Evidence(query, self.catalog, self.recognizer.model.settings.scoring), Stopwatch()
+            Evidence(query, self.index_view, self.recognizer.model.settings.scoring), Stopwatch()
         )
-        named = np.isin(self.catalog.class_ids, list(self.sizes))
+        named = np.isin(self.index_view.class_ids, list(self.sizes))
         ran = [stage.name for stage in self.recognizer.stages if stage.name in answer.seconds]
         for name, (verdict, _) in zip(ran[:-1], verdicts, strict=False):
             right[name] = bool(
-                self.catalog.class_ids[np.where(named, verdict.order, -np.inf).argmax()] == truth
+                self.index_view.class_ids[np.where(named, verdict.order, -np.inf).argmax()] == truth
             )
         leads = Reply.of(answer).guess == truth
         return {stage.name: right.get(stage.name, leads) for stage in self.recognizer.stages}
 
     def _if_unknown(self, query: Query, truth: int) -> Reply:
-        own = self.catalog.class_ids[self.catalog.owners] == truth
+        own = self.index_view.class_ids[self.index_view.owners] == truth
         return Reply.of(self.recognizer.without(own).answer(query, self.options))

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from recognition.vision.cascade.evidence import Evidence
-from recognition.vision.cascade.held_out import held_out
 from recognition.vision.cascade.query import Query
+from recognition.vision.cascade.trials import held_out
 from recognition.vision.corpus import Corpus, Example
 from recognition.vision.recognizer import Recognizer
-from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
+from recognition.vision.retrieval.index_view import NO_CLASS, IndexView
 from recognition.vision.stages.base import only
 from recognition.vision.stages.tree import KeypointStage
 from recognition.vision.stopwatch import Stopwatch
@@ -32,33 +32,33 @@ class Auditor:
     """The model has seen these images, so its opinions are advice and never a measure of accuracy."""
 
     def __init__(self, recognizer: Recognizer, corpus: Corpus) -> None:
-        self.recognizer, self.catalog, self.corpus = recognizer, recognizer.catalog, corpus
+        self.recognizer, self.index_view, self.corpus = recognizer, recognizer.index_view, corpus
 
-    def held_out(self, examples: Sequence[Example]) -> Iterator[tuple[Example, Catalog]]:
+    def held_out(self, examples: Sequence[Example]) -> Iterator[tuple[Example, IndexView]]:
         """The arguments of `opinion` for each of them."""
-        return held_out(self.catalog, self.corpus.examples, examples)
+        return held_out(self.index_view, self.corpus.examples, examples)
 
-    def opinion(self, example: Example, catalog: Catalog) -> Opinion | None:
+    def opinion(self, example: Example, index_view: IndexView) -> Opinion | None:
         """None if the image is unlabelled, or there is nothing else to compare it with."""
-        classes = catalog.present & (catalog.class_ids != NO_CLASS)
+        classes = index_view.present & (index_view.class_ids != NO_CLASS)
         if example.class_id is None or not classes.any():
             return None
-        query = Query.stored(self.catalog, self.corpus.store, example.image_id)
+        query = Query.stored(self.index_view, self.corpus.store, example.image_id)
         # Whatever the model's own scoring: the published ones recount the whole index for each mask.
-        evidence = Evidence(query, catalog, "signatures")
+        evidence = Evidence(query, index_view, "signatures")
         for verdict, is_last in self.recognizer.cascade(evidence, Stopwatch()):
-            if is_last and catalog.class_ids[verdict.leader] == example.class_id:
+            if is_last and index_view.class_ids[verdict.leader] == example.class_id:
                 break
         best = int(np.where(classes, verdict.order, -np.inf).argmax())
-        own = verdict.order[classes & (catalog.class_ids == example.class_id)]
-        nearest = np.where(catalog.owners == best, evidence.image_scores, -np.inf).argmax()
+        own = verdict.order[classes & (index_view.class_ids == example.class_id)]
+        nearest = np.where(index_view.owners == best, evidence.image_scores, -np.inf).argmax()
         return Opinion(
             image_id=example.image_id,
             label=example.class_id,
-            guess=int(catalog.class_ids[best]),
+            guess=int(index_view.class_ids[best]),
             confidence=float(verdict.scores[best]),
             lead=float(verdict.order[best] - own[0]) if len(own) else None,
-            nearest=int(catalog.image_ids[nearest]),
+            nearest=int(index_view.image_ids[nearest]),
         )
 
     def keypoints(self) -> dict[int, int]:
@@ -66,6 +66,6 @@ class Auditor:
         stages = only(KeypointStage, self.recognizer.stages)
         if not stages:
             return {}
-        counts = np.max([self.catalog.feature_counts(stage.name)[0] for stage in stages], axis=0)
-        rows = self.catalog.live_rows
-        return dict(zip(self.catalog.image_ids[rows].tolist(), counts[rows].tolist(), strict=True))
+        counts = np.max([self.index_view.feature_counts(stage.name)[0] for stage in stages], axis=0)
+        rows = self.index_view.live_rows
+        return dict(zip(self.index_view.image_ids[rows].tolist(), counts[rows].tolist(), strict=True))

@@ -10,7 +10,7 @@ from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.schemes import run_scheme
 from recognition.vision.corpus import Corpus, Progress, part_of
 from recognition.vision.features.registry import HEAD
-from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
+from recognition.vision.retrieval.index_view import NO_CLASS, IndexView
 from recognition.vision.retrieval.segment import Segment
 from recognition.vision.settings import Scoring, TrainingSettings
 from recognition.vision.stages.tree import KeypointStage, TreeStage
@@ -26,7 +26,7 @@ class Forest:
     """SIFT's tree and SURF's, or whichever of them is in use."""
 
     trees: Sequence[TreeStage]
-    catalog: Catalog
+    index_view: IndexView
 
     @classmethod
     def as_published(cls, corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Forest:
@@ -37,7 +37,7 @@ class Forest:
             for n, name in enumerate(names)
         ]
         classes = {example.image_id: example.class_id for example in corpus.examples}
-        return cls(trees, Catalog.of([Segment.of(corpus, trees)], classes))
+        return cls(trees, IndexView.of([Segment.of(corpus, trees)], classes))
 
     def ranks(self, query: Query, truth: int, scoring: Scoring) -> Iterator[tuple[str, int]]:
         """The true class's rank under each scheme."""
@@ -53,6 +53,6 @@ class Forest:
         self, query: Query, truth: int, scoring: Scoring, trees: Sequence[TreeStage], cascade: bool = False
     ) -> int:
         """A tie counts against the true class, so that a query with no votes is not right by luck."""
-        order = run_scheme(Evidence(query, self.catalog, scoring), trees, cascade, Stopwatch()).order
-        class_ids = self.catalog.class_ids
+        order = run_scheme(Evidence(query, self.index_view, scoring), trees, cascade, Stopwatch()).order
+        class_ids = self.index_view.class_ids
         return int(np.count_nonzero(order[class_ids != NO_CLASS] >= order[class_ids == truth][0]))

@@ -62,12 +62,12 @@ def open_session(
                 logger.warning("%s is made again: %s", path, error)
                 path.unlink()
         forms = [Form(CPU, False), Form(CPU, True), *(Form(provider, False) for provider in providers)]
-        _, provider, graph = min(_sound_forms(forms, transformer(), probe()))
+        _, provider, graph = min(_accurate_forms(forms, transformer(), probe()))
         (folder / "draft").write_bytes(graph)
         return Session((folder / "draft").replace(folder / f"{provider}.onnx"), provider)
 
 
-def _sound_forms(
+def _accurate_forms(
     forms: list[Form], transformer: Transformer, probe: np.ndarray
 ) -> Iterator[tuple[float, str, bytes]]:
     """The seconds, provider and graph of each form that agrees with the first."""

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from recognition.errors import UserError
+
 FILE = "model.safetensors"
 ANSWER_SECONDS = 5
 
@@ -18,7 +20,7 @@ ANSWER_SECONDS = 5
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 
-class DownloadError(Exception):
+class DownloadError(UserError):
     """Its text is a sentence for users."""
 
 

@@ -11,8 +11,7 @@ import numpy as np
 from recognition.vision import manifest, persistence
 from recognition.vision.corpus import Corpus, Example
 from recognition.vision.features.base import Extractor
-from recognition.vision.features.margins import MARGINS, STEPS
-from recognition.vision.features.swatches import SWATCHES
+from recognition.vision.features.swatches import MARGINS, STEPS, SWATCHES
 from recognition.vision.retrieval.postings import Postings
 from recognition.vision.retrieval.vectors import Vectors
 from recognition.vision.studio import are_studio

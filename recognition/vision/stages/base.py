@@ -57,7 +57,7 @@ class Stage(Protocol):
         """None if the stage keeps nothing about each image."""
 
     def cues(self, evidence: Evidence) -> Cues:
-        """Runs the stage on the query. It may add to the evidence's image scores and sightings too."""
+        """Runs the stage on the query. It may add to the evidence's image scores and matches too."""
 
     def save(self, folder: Path) -> None: ...
 

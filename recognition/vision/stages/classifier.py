@@ -10,8 +10,8 @@ from recognition.vision import persistence
 from recognition.vision.classify.classifier import Classifier, HeldOut
 from recognition.vision.corpus import Corpus, Progress
 from recognition.vision.features.base import Extractor
-from recognition.vision.retrieval.catalog import Catalog
-from recognition.vision.retrieval.heirs import Heirs
+from recognition.vision.retrieval.class_mapping import ClassMapping
+from recognition.vision.retrieval.index_view import IndexView
 from recognition.vision.settings import TrainingSettings
 from recognition.vision.stages.base import Cues, Prior
 
@@ -68,19 +68,21 @@ class ClassifierStage:
     def index(self, corpus: Corpus, progress: Progress) -> None:
         return None
 
-    def standing(self, scores: np.ndarray) -> np.ndarray:
+    def standard_score(self, scores: np.ndarray) -> np.ndarray:
         return np.maximum((scores - self.unknown_level) / self.spread, -CUE_RANGE)
 
-    def heirs(self, catalog: Catalog) -> Heirs:
+    def class_mapping(self, index_view: IndexView) -> ClassMapping:
         learned = self.held_out.image_ids, self.held_out.class_ids
-        return catalog.learned(self, lambda: Heirs.of(*learned, catalog))
+        return index_view.learned(self, lambda: ClassMapping.of(*learned, index_view))
 
     def cues(self, evidence: Evidence) -> Cues:
         """A class that the classifier never learned stands at the unknown level."""
-        standing = self.standing(self._scores(evidence))
-        cue = self.heirs(evidence.catalog).scores(self.classifier.class_ids, standing, missing=0)
+        standard_score = self.standard_score(self._scores(evidence))
+        cue = self.class_mapping(evidence.index_view).scores(
+            self.classifier.class_ids, standard_score, missing=0
+        )
         # The gap to the best class lets a classifier rank more sharply than it refuses.
-        return {f"{self.name}.score": cue, f"{self.name}.gap": cue - cue[evidence.catalog.present].max()}
+        return {f"{self.name}.score": cue, f"{self.name}.gap": cue - cue[evidence.index_view.present].max()}
 
     def _scores(self, evidence: Evidence) -> np.ndarray:
         """A classifier repeats the labels that it was taught, so for those its cross-validation speaks."""

@@ -10,7 +10,7 @@ import numpy as np
 from recognition.vision.classify.vectors import unit
 from recognition.vision.corpus import Corpus
 from recognition.vision.features.embedding import Embedder
-from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.index_view import IndexView
 
 NAME_CUES = ("name", "plain_name", "usual_name")
 MIN_NAMES, MAX_NAMES = 8, 2000
@@ -46,7 +46,7 @@ class Names:
         class_ids = sorted(members)
         texts = [_words(corpus.class_names[class_id]) for class_id in class_ids]
         pictures = [
-            np.stack([embedder.vector(corpus.taught_features(each, embedder)) for each in examples])
+            np.stack([embedder.vector(corpus.object_features(each, embedder)) for each in examples])
             for examples in (members[class_id][:PICTURES_A_NAME] for class_id in class_ids)
         ]
         plain = np.stack([each.mean(axis=0) for each in pictures])
@@ -68,9 +68,9 @@ class Names:
             return None
         return read(slice(None))
 
-    def cues(self, vector: np.ndarray, centre: np.ndarray, catalog: Catalog) -> np.ndarray:
+    def cues(self, vector: np.ndarray, centre: np.ndarray, index_view: IndexView) -> np.ndarray:
         """(`NAME_CUES`, subjects): what a name says beyond `centre`, so an unnamed class loses nothing."""
-        places = np.searchsorted(self.class_ids, catalog.class_ids).clip(max=len(self.class_ids) - 1)
+        places = np.searchsorted(self.class_ids, index_view.class_ids).clip(max=len(self.class_ids) - 1)
         centred, plain = self._centred @ unit(vector - self.mean_picture), self.vectors @ vector
         expected = NAME_SHARE * (centre - USUAL_CENTRE)
         cues = [
@@ -78,7 +78,7 @@ class Names:
             PLAIN_SCALE * (plain - USUAL_PLAIN)[places] - expected,
             PLAIN_SCALE * (plain - self.levels)[places] - expected,
         ]
-        return np.where(self.class_ids[places] == catalog.class_ids, cues, 0)
+        return np.where(self.class_ids[places] == index_view.class_ids, cues, 0)
 
     @cached_property
     def _centred(self) -> np.ndarray:

@@ -6,10 +6,14 @@ from recognition.vision.features.registry import descriptors
 from recognition.vision.settings import TrainingSettings
 from recognition.vision.stages.base import Stage
 from recognition.vision.stages.classifier import CLASSIFIER, ClassifierStage
-from recognition.vision.stages.network import NetworkStage, PaletteStage
+from recognition.vision.stages.embedding import EmbeddingStage, PaletteStage
 from recognition.vision.stages.tree import KeypointStage, TreeStage
 
-BY_LAYOUT: dict[Layout, type[Stage]] = {"keypoints": KeypointStage, "grid": TreeStage, "whole": NetworkStage}
+BY_LAYOUT: dict[Layout, type[Stage]] = {
+    "keypoints": KeypointStage,
+    "grid": TreeStage,
+    "whole": EmbeddingStage,
+}
 OTHERS: dict[str, type[Stage]] = {CLASSIFIER: ClassifierStage, PALETTE.name: PaletteStage}
 
 
@@ -18,4 +22,4 @@ def stage_type(name: str) -> type[Stage]:
 
 
 def stage_names(settings: TrainingSettings) -> list[str]:
-    return [*(extractor.name for extractor in settings.worth_trying), CLASSIFIER]
+    return [*(extractor.name for extractor in settings.candidate_extractors), CLASSIFIER]

@@ -13,7 +13,7 @@ from recognition.vision.corpus import Corpus, Progress
 from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.registry import descriptors
 from recognition.vision.retrieval import voting
-from recognition.vision.retrieval.catalog import MASKED, Catalog
+from recognition.vision.retrieval.index_view import MASKED, IndexView
 from recognition.vision.retrieval.postings import Postings
 from recognition.vision.retrieval.vocabulary import Vocabulary
 from recognition.vision.settings import Scoring, TrainingSettings
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 EXTRACTOR, VOCABULARY = "extractor", "vocabulary"
 MAX_TRAINING_POINTS = 2_500_000
 FLOOR = 0.1
-MAX_EVENING = 3.0
+MAX_LEVELLING = 3.0
 # Over the training images of collections of places, household objects and covers.
 VOTES_PRIOR = Prior(1.6, 0.7)
 
@@ -72,50 +72,50 @@ class TreeStage:
         )
 
     def index(self, corpus: Corpus, progress: Progress) -> Postings:
-        return Postings.build(self.vocabulary, self._taught(corpus, progress), with_frames=False)
+        return Postings.build(self.vocabulary, self._inside_boxes(corpus, progress), with_frames=False)
 
-    def _taught(self, corpus: Corpus, progress: Progress) -> Iterator[Features]:
+    def _inside_boxes(self, corpus: Corpus, progress: Progress) -> Iterator[Features]:
         """An image with boxes of its class teaches only what lies in them."""
         for example, features in zip(
             corpus.examples, corpus.each_features(self.extractor, progress), strict=True
         ):
             yield features.inside(example.own_boxes) if example.own_boxes else features
 
-    def scores(self, query: Query, catalog: Catalog, scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, query: Query, index_view: IndexView, scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
         """The score of each subject and of each row."""
         if scoring == "signatures":
-            hits, (counts, sizes) = query.hits(self), catalog.feature_counts(self.name)
-            return voting.class_scores(hits, catalog.owners, sizes), voting.image_scores(
-                hits, catalog.owners, counts
+            hits, (counts, sizes) = query.hits(self), index_view.feature_counts(self.name)
+            return voting.class_scores(hits, index_view.owners, sizes), voting.image_scores(
+                hits, index_view.owners, counts
             )
         leaves = query.words(self, probes=1).leaves[:, 0]
-        by_row, by_subject = catalog.leaf_counts(self.name)
+        by_row, by_subject = index_view.leaf_counts(self.name)
         return by_subject.scores(leaves, scoring), by_row.scores(leaves, scoring)
 
     def cues(self, evidence: Evidence) -> Cues:
-        catalog = evidence.catalog
-        votes, image_scores = self._evened_scores(evidence)
-        nearest = catalog.best_of_subjects(image_scores)
-        votes_level, image_level = (catalog.field_level(scores) + 1e-12 for scores in (votes, nearest))
+        index_view = evidence.index_view
+        votes, image_scores = self._levelled_scores(evidence)
+        nearest = index_view.best_of_subjects(image_scores)
+        votes_level, image_level = (index_view.baseline(scores) + 1e-12 for scores in (votes, nearest))
         evidence.image_scores += image_scores / image_level
         return {
             f"{self.name}.votes": np.log((votes / votes_level + FLOOR) / (1 + FLOOR)),
             f"{self.name}.image": np.log((nearest / image_level + FLOOR) / (1 + FLOOR)),
         }
 
-    def _evened_scores(self, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
+    def _levelled_scores(self, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
         """A photo shares hands, shelves and grain with any other photo, and none with a studio picture.
 
         So where the collection has both, each sort is scored apart, against what is usual for that sort.
         """
-        catalog = evidence.catalog
-        if len(catalog.cohorts) == 1:
-            return self.scores(evidence.query, catalog, evidence.scoring)
-        scored = [self.scores(evidence.query, cohort, evidence.scoring) for cohort in catalog.cohorts]
+        index_view = evidence.index_view
+        if len(index_view.domains) == 1:
+            return self.scores(evidence.query, index_view, evidence.scoring)
+        scored = [self.scores(evidence.query, domain, evidence.scoring) for domain in index_view.domains]
         votes, image_scores = zip(*scored, strict=True)
-        present = [cohort.present for cohort in catalog.cohorts]
-        live = [cohort.owners != MASKED for cohort in catalog.cohorts]
-        return _evened(votes, present), _evened(image_scores, live)
+        present = [domain.present for domain in index_view.domains]
+        live = [domain.owners != MASKED for domain in index_view.domains]
+        return _levelled(votes, present), _levelled(image_scores, live)
 
     def save(self, folder: Path) -> None:
         persistence.save(folder / EXTRACTOR, self.extractor)
@@ -136,7 +136,7 @@ class KeypointStage(TreeStage):
         return super().priors | geometry.PRIORS
 
     def index(self, corpus: Corpus, progress: Progress) -> Postings:
-        return Postings.build(self.vocabulary, self._taught(corpus, progress), with_frames=True)
+        return Postings.build(self.vocabulary, self._inside_boxes(corpus, progress), with_frames=True)
 
     def cues(self, evidence: Evidence) -> Cues:
         votes = super().cues(evidence)
@@ -149,10 +149,10 @@ def min_members_for(features: float) -> float:
     return max(256, math.sqrt(features) / 2)
 
 
-def _evened(scores: tuple[np.ndarray, ...], members: list[np.ndarray]) -> np.ndarray:
-    """The best of each cohort's scores, once its level is that of the first and largest cohort."""
+def _levelled(scores: tuple[np.ndarray, ...], members: list[np.ndarray]) -> np.ndarray:
+    """The best of each domain's scores, once its level is that of the first and largest domain."""
     levels = np.array([np.quantile(s[m], 0.75) for s, m in zip(scores, members, strict=True)]) + 1e-12
-    factors = np.clip(levels[0] / levels, 1 / MAX_EVENING, MAX_EVENING)
+    factors = np.clip(levels[0] / levels, 1 / MAX_LEVELLING, MAX_LEVELLING)
     return np.max(factors[:, None] * scores, axis=0)
 
 

@@ -10,7 +10,7 @@ from recognition.vision.features.base import Extractor
 from recognition.vision.features.registry import descriptors
 from recognition.vision.model import CASCADE, DETECTOR
 from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, IMAGES
-from recognition.vision.settings import TrainingSettings, is_always_kept
+from recognition.vision.settings import TrainingSettings, is_required
 from recognition.vision.stages.classifier import CLASSIFIER
 from recognition.vision.training import pilot
 from recognition.vision.training.builder import Builder
@@ -26,7 +26,9 @@ class Part(NamedTuple):
 def training_extractors(settings: TrainingSettings, images: int = 0) -> list[Extractor]:
     """What training will surely read of each of so many images, and is worth extracting beforehand."""
     sure = (
-        each for each in settings.worth_trying if is_always_kept(each.name) or not pilot.needs_pilot(images)
+        each
+        for each in settings.candidate_extractors
+        if is_required(each.name) or not pilot.needs_pilot(images)
     )
     return [*IMAGE_EXTRACTORS, *sure]
 
@@ -38,7 +40,9 @@ def extractors_chosen_by_pilot(folder: Path) -> list[Extractor]:
 
 def training_plan(settings: TrainingSettings) -> list[list[Part]]:
     """Rounds, in order. The parts of one round do not depend on each other."""
-    indexes = [Part(each.name, f"Indexing {each.title} features", 1) for each in settings.worth_trying]
+    indexes = [
+        Part(each.name, f"Indexing {each.title} features", 1) for each in settings.candidate_extractors
+    ]
     return [
         [Part(PILOT, "Choosing what to look for", 0.5)],
         [Part(CLASSIFIER, "Training the classifier", 4), *indexes, Part(IMAGES, "Listing the images", 0.1)],

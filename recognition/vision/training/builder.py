@@ -9,7 +9,7 @@ from recognition.vision.classify.pretrained import LearnedEncoder
 from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.corpus import Corpus, Progress, part_of
 from recognition.vision.features.learned import MEAN_PATCH, Learned
-from recognition.vision.model import CASCADE, DETECTOR, JUDGE, load_cascade, load_stage
+from recognition.vision.model import CASCADE, DETECTOR, RESCORER, load_cascade, load_stage
 from recognition.vision.networks.weights import WEIGHTS
 from recognition.vision.retrieval.segment import IMAGES, INDEX, Images, Segment
 from recognition.vision.settings import TrainingSettings
@@ -39,7 +39,7 @@ class Builder:
         }
         if name in special:
             special[name]()
-        elif self._paid_in_pilot(name):
+        elif self._kept_by_pilot(name):
             self._stage(name)
         self.progress(1)
 
@@ -55,7 +55,7 @@ class Builder:
             progress = part_of(self.progress, done / len(names), (done + 1) / len(names))
             Builder(corpus, self.settings, self.folder / PILOT, progress).build(name)
 
-    def _paid_in_pilot(self, name: str) -> bool:
+    def _kept_by_pilot(self, name: str) -> bool:
         cascade = pilot.cascade(self.folder)
         return cascade is None or name in cascade.steps
 
@@ -68,14 +68,16 @@ class Builder:
             if index := stage.index(self.corpus, part_of(self.progress, 0.6, 1)):
                 persistence.save(self.folder / name / INDEX, index)
 
-    def _judge(self) -> None:
+    def _rescorer(self) -> None:
         from recognition.vision.classify.training import train_classifier
 
         encoder, seed = LearnedEncoder((MEAN_PATCH,)), self.settings.seed
         if trained := train_classifier(
             self.corpus, ClassifierSettings(), lambda _: None, seed, encoder=encoder
         ):
-            ClassifierStage.of(JUDGE, "DINOv2 classifier", Learned.cost, *trained).save(self.folder / JUDGE)
+            ClassifierStage.of(RESCORER, "DINOv2 classifier", Learned.cost, *trained).save(
+                self.folder / RESCORER
+            )
 
     def _cascade(self) -> None:
         from recognition.vision.cascade.design import design
@@ -107,7 +109,7 @@ class Builder:
         ):
             persistence.save(self.folder / DETECTOR, found)
             if Learned.name in cascade.steps:
-                self._judge()
+                self._rescorer()
 
     def _seal(self) -> None:
         kept = list(load_cascade(self.folder).steps)

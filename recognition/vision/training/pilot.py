@@ -1,4 +1,4 @@
-"""A large collection tries every stage on a sample, and builds only those that paid there."""
+"""A large collection tries every stage on a sample, and builds only those that helped there."""
 
 from collections import defaultdict
 from pathlib import Path

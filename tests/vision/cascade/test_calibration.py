@@ -60,13 +60,13 @@ def test_the_fit_recovers_the_true_log_likelihood_ratio():
 def test_the_gradient_is_that_of_the_loss():
     regression = calibration_of(trials_where({"a": 2, "b": 1}, count=20)).regression(stages("a", "b"))
     at = np.array([1.0, 0.5, 2.0])
-    numeric = approx_fprime(at, lambda weights: regression.surprise(weights)[0])
-    assert regression.surprise(at)[1] == pytest.approx(numeric, abs=1e-4)
+    numeric = approx_fprime(at, lambda weights: regression.negative_log_likelihood(weights)[0])
+    assert regression.negative_log_likelihood(at)[1] == pytest.approx(numeric, abs=1e-4)
 
 
 def test_only_stages_that_help_are_kept_and_they_keep_their_order():
     calibration = calibration_of(trials_where({"head": 1, "weak": 2, "noise": 0, "strong": 3}))
-    assert calibration.paying(stages("head")) == stages("head", "weak", "strong")
+    assert calibration.forward_selection(stages("head")) == stages("head", "weak", "strong")
 
 
 def test_a_misleading_cue_gets_no_negative_weight():
@@ -83,7 +83,7 @@ def test_a_stage_that_is_sometimes_surely_wrong_may_not_end_the_cascade():
 
 def test_without_unknown_things_the_bar_is_never_lowered():
     known = [trial for trial in trials_where({"a": 3}) if trial.known]
-    assert calibration_of(known).regression(stages("a")).weighing.none == pytest.approx(NONE_PRIOR.mean)
+    assert calibration_of(known).regression(stages("a")).fusion_weights.none == pytest.approx(NONE_PRIOR.mean)
 
 
 def named_shares(trials):

@@ -75,5 +75,5 @@ def test_an_embedding_is_made_of_the_box(monkeypatch):
     monkeypatch.setattr(
         Learned, "extract", lambda _, picture: Features.whole(np.array(picture.size), picture)
     )
-    (size,) = View.taught(CORPUS, CORPUS.examples[0]).extracted(Learned()).descriptors
+    (size,) = View.of_object(CORPUS, CORPUS.examples[0]).extracted(Learned()).descriptors
     assert size == pytest.approx((100, 100), abs=1)

@@ -6,7 +6,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 
 from recognition.vision.classify import ridge
-from recognition.vision.classify.discriminant import Discriminant
+from recognition.vision.classify.pretrained import Discriminant
 from recognition.vision.classify.published import SVM_COST, NaiveBayes, PublishedLearner, chi2_kernel
 from recognition.vision.classify.vectors import Projection, unit
 
@@ -86,7 +86,7 @@ def test_ridges_closed_form_equals_training_again(left_out):
 @pytest.mark.parametrize("left_out", [1, 5, 30])
 def test_ridge_can_cross_validate_on_other_vectors_than_it_learned(left_out):
     learner, rows = ridge.Ridge(VECTORS, LABELS, 4), np.arange(left_out)
-    learner.ask_instead(rows[::2], QUERIES[rows[::2]])
+    learner.validate_on(rows[::2], QUERIES[rows[::2]])
     asked = np.where(rows[:, None] % 2, VECTORS[rows], QUERIES[rows])
     expected = plain_ridge(np.arange(left_out, 48)).predict(asked)
     assert learner.scores_without(rows) == pytest.approx(expected, abs=1e-3)

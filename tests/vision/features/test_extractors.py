@@ -9,9 +9,9 @@ from recognition.pictures.picture import Picture
 from recognition.vision.features.base import Features, root_bytes
 from recognition.vision.features.covariance import Covariance
 from recognition.vision.features.hog import Hog
-from recognition.vision.features.margins import MARGINS
 from recognition.vision.features.registry import descriptors
 from recognition.vision.features.sift import Sift
+from recognition.vision.features.swatches import MARGINS
 from recognition.vision.settings import TrainingSettings
 from tests.pictures import textured
 from tests.vision.models import picture_of

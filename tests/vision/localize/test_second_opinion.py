@@ -23,10 +23,10 @@ def test_the_network_chooses_the_class_to_scan_for(monkeypatch):
     corpus, settings = corpus_of({RING: 12, FLAG: 12}), ClassifierSettings()
     detector = train_detector(corpus, *train_classifier(corpus, settings, unheard), unheard)
     trained = train_classifier(corpus, settings, unheard, encoder=LearnedEncoder((MEAN_PATCH,)))
-    judge = ClassifierStage.of("judge", "Judge", 0, *trained)
+    rescorer = ClassifierStage.of("rescorer", "Judge", 0, *trained)
     monkeypatch.setattr(second_opinion, "SCANNED_CLASSES", 1)
     for kind in (RING, FLAG):
         rgb = clutter(np.random.default_rng(5), (480, 360))
         draw(rgb, kind, 290, 180, 150)
-        regions = second_opinion.detect(detector, Picture.of(rgb), judge).regions
+        regions = second_opinion.detect(detector, Picture.of(rgb), rescorer).regions
         assert [region.class_id for region in regions] == [kind]

@@ -73,7 +73,7 @@ def test_a_gain_and_a_scale_fold_into_a_layer():
 
 def test_a_form_that_changes_the_answers_is_not_offered(monkeypatch):
     def offered():
-        return len(list(session._sound_forms([Form(CPU, False), Form(CPU, True)], made_up(), tokens_of())))
+        return len(list(session._accurate_forms([Form(CPU, False), Form(CPU, True)], made_up(), tokens_of())))
 
     assert offered() == 2
     monkeypatch.setattr(graph, "WEIGHT_LIMIT", 1)

@@ -13,7 +13,7 @@ from recognition.vision.classify.vectors import unit
 from recognition.vision.features.base import Features
 from recognition.vision.features.learned import Learned
 from recognition.vision.features.registry import descriptors
-from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.index_view import IndexView
 from recognition.vision.retrieval.segment import Segment
 from recognition.vision.settings import NETWORKS, TrainingSettings
 from recognition.vision.stages.base import Stage
@@ -28,7 +28,7 @@ CORPUS = corpus_of(
 CLASSES = classes_of(CORPUS)
 QUERY = picture_of(another_view(textured(1, SIZE), 3))
 REGISTERED = dict.fromkeys([*descriptors(), *stage_names(TrainingSettings(descriptors=descriptors().keys()))])
-IMITATED = "an imitated network"
+IMITATED = "an augmented network"
 
 
 def thumbnail(embedder, picture):
@@ -67,14 +67,14 @@ def segment(stage):
 
 
 def cues(stage, segments, classes=CLASSES, picture=QUERY):
-    catalog = Catalog.of(segments, classes)
-    return stage.cues(Evidence(Query.of(catalog, picture), catalog, "signatures"))
+    index_view = IndexView.of(segments, classes)
+    return stage.cues(Evidence(Query.of(index_view, picture), index_view, "signatures"))
 
 
 def leader(stage, segments, classes=CLASSES):
     found = cues(stage, segments, classes)
     logits = sum(prior.mean * found[cue] for cue, prior in stage.priors.items())
-    return Catalog.of(segments, classes).class_ids[logits.argmax()]
+    return IndexView.of(segments, classes).class_ids[logits.argmax()]
 
 
 def test_it_describes_itself(stage, name):

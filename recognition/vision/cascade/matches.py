@@ -11,7 +11,7 @@ import numpy as np
 
 from recognition.vision.cascade.query import Query
 from recognition.vision.ranking import best_first
-from recognition.vision.retrieval.catalog import Catalog
+from recognition.vision.retrieval.index_view import IndexView
 from recognition.vision.retrieval.verification import Fit
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ TRIES_PER_SUBJECT = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class VerifiedMatch:
     row: int
     subject: int
     fit: Fit
@@ -38,7 +38,7 @@ class Sighting:
         windows = ((1 + corners * share) / 2 * extent for share in (1, 1 / 2, 1 / 4))
         return sum(covered_share(window.astype(np.float32), self.fit.outline) for window in windows)
 
-    def overlaps(self, other: Sighting) -> bool:
+    def overlaps(self, other: VerifiedMatch) -> bool:
         return overlap(self.hull, other.hull)
 
 
@@ -51,15 +51,15 @@ def overlap(first: np.ndarray, second: np.ndarray) -> bool:
     return covered_share(*sorted([first, second], key=cv2.contourArea)) >= 0.25
 
 
-def look_for(
-    query: Query, stages: Sequence[TreeStage], catalog: Catalog, image_scores: np.ndarray
-) -> list[Sighting]:
+def verify_shortlist(
+    query: Query, stages: Sequence[TreeStage], index_view: IndexView, image_scores: np.ndarray
+) -> list[VerifiedMatch]:
     """Verifies the best images for as long as they keep being confirmed. Most inliers first."""
-    found: list[Sighting] = []
+    found: list[VerifiedMatch] = []
     tries: Counter[int] = Counter()
     misses = 0
     for row in best_first(image_scores, SHORTLIST).tolist():
-        subject = int(catalog.owners[row])
+        subject = int(index_view.owners[row])
         if misses == MISSES_IN_A_ROW or image_scores[row] <= 0:
             break
         if tries[subject] == TRIES_PER_SUBJECT:
@@ -67,19 +67,19 @@ def look_for(
         tries[subject] += 1
         fit = query.fit(row, stages)
         if fit is not None:
-            found.append(Sighting(row, subject, fit))
+            found.append(VerifiedMatch(row, subject, fit))
         misses = 0 if fit is not None and fit.convincing else misses + 1
-    return sorted(found, key=lambda sighting: -sighting.fit.inliers)
+    return sorted(found, key=lambda match: -match.fit.inliers)
 
 
-def by_place(sightings: Sequence[Sighting]) -> list[list[Sighting]]:
-    """Convincing sightings at one place are rival names for one thing; those elsewhere are other things."""
-    places: list[list[Sighting]] = []
-    for sighting in (sighting for sighting in sightings if sighting.fit.convincing):
+def by_place(matches: Sequence[VerifiedMatch]) -> list[list[VerifiedMatch]]:
+    """Convincing matches at one place are rival names for one thing; those elsewhere are other things."""
+    places: list[list[VerifiedMatch]] = []
+    for match in (match for match in matches if match.fit.convincing):
         for place in places:
-            if any(sighting.subject == other.subject for other in place) or place[0].overlaps(sighting):
-                place.append(sighting)
+            if any(match.subject == other.subject for other in place) or place[0].overlaps(match):
+                place.append(match)
                 break
         else:
-            places.append([sighting])
+            places.append([match])
     return places

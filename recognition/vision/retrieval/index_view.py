@@ -19,15 +19,15 @@ if TYPE_CHECKING:
 
 NO_CLASS = -1
 MASKED = -1
-FIELD = 16
+BASELINE_SUBJECTS = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Catalog:
+class IndexView:
     """Rows run through the segments in order. `owners` gives each row's subject, or `MASKED`.
 
     `class_ids` gives each subject's class, or `NO_CLASS`. Classes come first, in order of id.
-    `labels` and `teachers` are owners too: before any mask, and of the rows that stages may learn from.
+    `labels` and `training_owners` are owners too: before any mask, and of the rows that stages fit to.
     """
 
     segments: Sequence[Segment]
@@ -36,12 +36,12 @@ class Catalog:
     owners: np.ndarray
     class_ids: np.ndarray
     labels: np.ndarray
-    teachers: np.ndarray
+    training_owners: np.ndarray
     _learned: dict[Hashable, Any] = field(default_factory=dict, repr=False)
     _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(cls, segments: Sequence[Segment], classes: Mapping[int, int | None]) -> Catalog:
+    def of(cls, segments: Sequence[Segment], classes: Mapping[int, int | None]) -> IndexView:
         """An image that `classes` lacks is masked, and so is one that a later segment has again."""
         image_ids = np.concatenate([segment.images.ids for segment in segments])
         live = np.zeros(len(image_ids), bool)
@@ -55,18 +55,20 @@ class Catalog:
         owners[unlabelled] = len(class_ids) + np.arange(unlabelled.sum())
         first_rows = np.cumsum([0] + [len(segment.images.ids) for segment in segments[:-1]])
         class_ids = np.append(class_ids, labels[unlabelled])
-        return cls(segments, first_rows, image_ids, owners, class_ids, labels=owners, teachers=owners)
+        return cls(segments, first_rows, image_ids, owners, class_ids, labels=owners, training_owners=owners)
 
-    def without(self, rows: np.ndarray) -> Catalog:
+    def without(self, rows: np.ndarray) -> IndexView:
         """The same subjects, with the rows of this mask left out."""
         return replace(self, owners=np.where(rows, np.int32(MASKED), self.owners))
 
-    def unlearning(self, rows: np.ndarray) -> Catalog:
+    def unfitted_to(self, rows: np.ndarray) -> IndexView:
         """The rows of this mask can still be found, but no stage learns from them."""
-        return replace(self, teachers=np.where(rows, np.int32(MASKED), self.teachers), _learned={})
+        return replace(
+            self, training_owners=np.where(rows, np.int32(MASKED), self.training_owners), _learned={}
+        )
 
     def learned[T](self, key: Hashable, make: Callable[[], T]) -> T:
-        """What a stage has worked out from `teachers`. Masked copies of this catalog share it."""
+        """What a stage has worked out from `training_owners`. Masked copies of this index view share it."""
         return _remembered(self._learned, key, make)
 
     def derived[T](self, key: Hashable, make: Callable[[], T]) -> T:
@@ -96,10 +98,10 @@ class Catalog:
         return np.concatenate([segment.images.studio for segment in self.segments])
 
     @cached_property
-    def cohorts(self) -> list[Catalog]:
-        """The studio pictures and the other ones apart, if there are both. The larger cohort is first."""
-        cohorts = [self.without(self.studio), self.without(~self.studio)]
-        return sorted((each for each in cohorts if each.present.any()), key=lambda each: -len(each.live_rows))
+    def domains(self) -> list[IndexView]:
+        """The studio pictures and the other ones apart, if there are both. The larger domain is first."""
+        domains = [self.without(self.studio), self.without(~self.studio)]
+        return sorted((each for each in domains if each.present.any()), key=lambda each: -len(each.live_rows))
 
     def share_of_images(self, rows: np.ndarray) -> np.ndarray:
         """For each subject, the share of its images that this mask has."""
@@ -130,16 +132,16 @@ class Catalog:
         np.maximum.at(best, self.owners[self.live_rows], image_scores[self.live_rows])
         return best
 
-    def field_level(self, scores: np.ndarray) -> float:
+    def baseline(self, scores: np.ndarray) -> float:
         """The mean of the best few subjects' scores: what a subject must stand out from.
 
         They are always fewer than all, or training could tell an unknown thing by its class being left out.
         """
         present = scores[self.present]
-        count = max(1, min(FIELD, self.subjects - 1, len(present)))
+        count = max(1, min(BASELINE_SUBJECTS, self.subjects - 1, len(present)))
         return float(np.partition(present, -count)[-count:].mean())
 
-    def lead_over_the_rest(self, scores: np.ndarray) -> np.ndarray:
+    def margins(self, scores: np.ndarray) -> np.ndarray:
         """Each subject's score, less the best of the others' or 0."""
         second, best = np.partition(np.append(scores[self.present], [0, 0]), -2)[-2:]
         return scores - np.where(scores >= best, second, best)

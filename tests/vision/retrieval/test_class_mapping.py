@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from recognition.vision.retrieval.catalog import NO_CLASS, Catalog
-from recognition.vision.retrieval.heirs import Heirs
+from recognition.vision.retrieval.class_mapping import ClassMapping
+from recognition.vision.retrieval.index_view import NO_CLASS, IndexView
 from recognition.vision.retrieval.segment import Images, Segment
 
 MUG, CUP, NEW = 1, 2, 3
@@ -13,7 +13,7 @@ SEGMENT = Segment(Images(IMAGE_IDS, *np.empty((3, 16, 0))), {})
 def heirs_after(mugs):
     """`mugs` has the class of each image that was learned as a mug. Those past its end are deleted."""
     classes = dict(enumerate(mugs)) | dict.fromkeys(range(8, 16), CUP)
-    return Heirs.of(IMAGE_IDS, LEARNED, Catalog.of([SEGMENT], classes))
+    return ClassMapping.of(IMAGE_IDS, LEARNED, IndexView.of([SEGMENT], classes))
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def heirs_after(mugs):
     ],
 )
 def test_a_learned_score_goes_where_the_images_went(mugs, first, scores):
-    heirs = heirs_after(mugs)
-    inherited = heirs.scores(np.array([MUG, CUP]), np.array([5, 1]), missing=0)
-    assert dict(zip(heirs.class_ids.tolist(), inherited, strict=True)) == scores
-    assert heirs.first(MUG) == first
+    class_mapping = heirs_after(mugs)
+    inherited = class_mapping.scores(np.array([MUG, CUP]), np.array([5, 1]), missing=0)
+    assert dict(zip(class_mapping.class_ids.tolist(), inherited, strict=True)) == scores
+    assert class_mapping.first(MUG) == first

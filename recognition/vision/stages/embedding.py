@@ -20,13 +20,13 @@ from recognition.vision.settings import TrainingSettings
 from recognition.vision.stages.base import Cues, Prior
 from recognition.vision.stages.gallery import Gallery
 from recognition.vision.stages.names import NAME_CUES, Names
-from recognition.vision.studio import STAGINGS, are_studio
+from recognition.vision.studio import SYNTHETIC_SCENES, are_studio
 
 if TYPE_CHECKING:
     from recognition.vision.cascade.evidence import Evidence
 
 EXTRACTOR, FITTED = "extractor", "fitted"
-MAX_STAGED = 64
+MAX_SYNTHETIC = 64
 ENOUGH_PHOTOS = 3
 CATALOGUE_SHARE = 0.25
 # Cues are in tenths of a cosine, from about where a match begins.
@@ -39,18 +39,18 @@ PALETTE_CUES = ("centre", "nearest", "lead", "margin", "gap", "side")
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
-    """`staged` is for `Gallery`. `closer` is whether queries get the embedder's closer look."""
+class EmbeddingFit:
+    """`synthetic` is for `Gallery`. `closer` is whether queries get the embedder's closer look."""
 
-    staged: np.ndarray
+    synthetic: np.ndarray
     closer: bool
     names: Names | None
 
 
 @dataclass(frozen=True, eq=False)
-class NetworkStage:
+class EmbeddingStage:
     embedder: Embedder
-    fitted: Fitted
+    fitted: EmbeddingFit
 
     @property
     def name(self) -> str:
@@ -86,45 +86,54 @@ class NetworkStage:
     def fit(cls, name: str, corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Self:
         embedder, studio = cls.embedder_named(name), _seen_in_a_studio_only(corpus)
         is_catalogue = len(studio) >= CATALOGUE_SHARE * len(corpus.examples)
-        staged = even_sample(studio, MAX_STAGED if is_catalogue else 0, np.random.default_rng(settings.seed))
-        width = len(embedder.vector(corpus.taught_features(corpus.examples[0], embedder)))
+        synthetic = even_sample(
+            studio, MAX_SYNTHETIC if is_catalogue else 0, np.random.default_rng(settings.seed)
+        )
+        width = len(embedder.vector(corpus.object_features(corpus.examples[0], embedder)))
         residuals = [np.empty((0, width), np.float32)]
-        for done, example in enumerate(staged):
-            progress(done / len(staged))
-            scenes = (corpus.store.features(example.image_id, embedder, each) for each in (None, *STAGINGS))
+        for done, example in enumerate(synthetic):
+            progress(done / len(synthetic))
+            scenes = (
+                corpus.store.features(example.image_id, embedder, each) for each in (None, *SYNTHETIC_SCENES)
+            )
             vectors = np.stack([embedder.vector(scene) for scene in scenes])
             residuals.append(vectors - vectors.mean(axis=0))
         # A name fits a studio picture better than a photo, so a few photos must not lower its level.
         names = Names.fit(_without_photos_of(studio, corpus) if is_catalogue else corpus, embedder)
-        return cls(embedder, Fitted(np.concatenate(residuals), is_catalogue, names))
+        return cls(embedder, EmbeddingFit(np.concatenate(residuals), is_catalogue, names))
 
     def index(self, corpus: Corpus, progress: Progress) -> Vectors:
         rows = []
         for done, example in enumerate(corpus.examples):
             progress(done / len(corpus.examples))
-            rows.append(signed_bytes(self.embedder.vector(corpus.taught_features(example, self.embedder))))
+            rows.append(signed_bytes(self.embedder.vector(corpus.object_features(example, self.embedder))))
         return Vectors(np.stack(rows))
 
     def cues(self, evidence: Evidence) -> Cues:
-        catalog, embedder = evidence.catalog, self.embedder.closer() if self.fitted.closer else self.embedder
+        index_view, embedder = (
+            evidence.index_view,
+            self.embedder.closer() if self.fitted.closer else self.embedder,
+        )
         vector = embedder.vector(evidence.query.extract(embedder))
-        gallery = catalog.learned(self, lambda: Gallery.of(catalog, self.name, self.fitted.staged))
-        by_row, centre = gallery.cosines(vector, catalog)
-        plain = np.concatenate([index.cosines(vector) for index in catalog.indexes(self.name)])
+        gallery = index_view.learned(self, lambda: Gallery.of(index_view, self.name, self.fitted.synthetic))
+        by_row, centre = gallery.cosines(vector, index_view)
+        plain = np.concatenate([index.cosines(vector) for index in index_view.indexes(self.name)])
         evidence.image_scores += np.maximum(by_row, 0) / STEP
         names = self.fitted.names
-        of_names = names.cues(vector, centre, catalog) if names else np.zeros((len(NAME_CUES), len(centre)))
-        ahead = catalog.lead_over_the_rest(centre)
+        of_names = (
+            names.cues(vector, centre, index_view) if names else np.zeros((len(NAME_CUES), len(centre)))
+        )
+        ahead = index_view.margins(centre)
         cues = (
             centre - USUAL_WHITENED,
-            catalog.best_of_subjects(by_row) - USUAL_WHITENED,
-            catalog.best_of_subjects(plain) - USUAL_COSINE,
-            centre - catalog.field_level(centre),
+            index_view.best_of_subjects(by_row) - USUAL_WHITENED,
+            index_view.best_of_subjects(plain) - USUAL_COSINE,
+            centre - index_view.baseline(centre),
             ahead.clip(0, MAX_MARGIN),
             ahead.clip(max=0),
-            *gallery.contrasts(centre, catalog),
+            *gallery.contrasts(centre, index_view),
             # A mean of many pictures is nearer to anything like them than one picture is.
-            -STEP * np.log(catalog.sizes.clip(1, LARGE_CLASS)),
+            -STEP * np.log(index_view.sizes.clip(1, LARGE_CLASS)),
             *of_names,
         )
         named = {f"{self.name}.{key}": cue for key, cue in zip(CUES, cues, strict=True)}
@@ -137,10 +146,10 @@ class NetworkStage:
     @classmethod
     def load(cls, folder: Path) -> Self:
         embedder = persistence.load(folder / EXTRACTOR, type(cls.embedder_named(folder.name)))
-        return cls(embedder, persistence.load(folder / FITTED, Fitted))
+        return cls(embedder, persistence.load(folder / FITTED, EmbeddingFit))
 
 
-class PaletteStage(NetworkStage):
+class PaletteStage(EmbeddingStage):
     """Goes with the networks. Colours change with the light, so their plain likeness says nothing."""
 
     @property

@@ -1,4 +1,4 @@
-"""Imitates a hasty photo of a stored image, for collections with no second photo to hold out."""
+"""Augments a stored image to look like a hasty photo, for collections with no second photo to hold out."""
 
 import cv2
 import numpy as np
@@ -8,12 +8,12 @@ from recognition.pictures.picture import Picture
 SIZE = (640, 480)
 
 
-def snapshot(subject: Picture, surroundings: Picture, rng: np.random.Generator) -> Picture:
+def augmented_copy(subject: Picture, surroundings: Picture, rng: np.random.Generator) -> Picture:
     """`subject`, tilted and badly lit, on a mirrored and enlarged part of `surroundings`."""
     rgb = _backdrop(surroundings, rng)
     subject = subject.within(round(min(SIZE) * rng.uniform(0.5, 1.2)))
     cv2.warpPerspective(subject.rgb, _pose(subject, rng), SIZE, rgb, borderMode=cv2.BORDER_TRANSPARENT)
-    return Picture.of(_spoiled(rgb, rng))
+    return Picture.of(_degraded(rgb, rng))
 
 
 def _backdrop(picture: Picture, rng: np.random.Generator) -> np.ndarray:
@@ -33,7 +33,7 @@ def _pose(subject: Picture, rng: np.random.Generator) -> np.ndarray:
     return cv2.getPerspectiveTransform(corners, placed.astype(np.float32))
 
 
-def _spoiled(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _degraded(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     blurred = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.6, 2.4)).astype(np.float32)
     lamp = rng.uniform(0.5, 1, (3, 3, 1)) * rng.uniform(0.8, 1.15, 3)
     glare = np.maximum(rng.normal(0, 45, (4, 5, 1)), 0).repeat(3, axis=2)

@@ -27,7 +27,7 @@ def treesight(data: Path) -> Callable[[Path], str | None]:
 
     runtime.prepare()
     collection = Collection.objects.get(name=COLLECTION)
-    return lambda query: search(collection, query)["classes"][0]["name"]
+    return lambda query: search(collection, query).classes[0].name
 
 
 def _confine() -> None:

@@ -68,7 +68,7 @@ def populate(collection, owner, run_jobs, label="mug", file_name="photo.jpg"):
         "kind": "thin",
         "offers": offers.offer(query, right=True).pk,
         "other_id": collection.active_version_id,
-        "pictures": public.search(collection, io.BytesIO(photo().read()))["images"][0]["key"],
+        "pictures": public.search(collection, io.BytesIO(photo().read())).images[0].thumbnail.split("/")[3],
         "reports": collection.reports.first().pk,
         "reset": resets.create(guest, None),
         "searches": query.pk,

@@ -1,6 +1,6 @@
 from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Any, BinaryIO, Literal, cast
+from typing import Annotated, BinaryIO, Literal, cast
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -9,17 +9,16 @@ from django.http.response import HttpResponseBase
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from recognition import access, models
-from recognition.api.answers import Answer, PublicAnswer
 from recognition.api.base import SEARCHES, Input, Share, gives, paged
 from recognition.api.errors import Invalid
 from recognition.curation import offers
+from recognition.models.results import Area, PublicResult, SearchResult, as_area
 from recognition.searching import queries
-from recognition.searching.area import Area
 from recognition.searching.search import search as search_once
 from recognition.storage import previews
 from recognition.teams import public
 from recognition.views import media
-from recognition.views.addresses import shared_url
+from recognition.views.addresses import absolute_url
 from recognition.views.http import Request
 from recognition.views.public import admit
 from recognition.vision import Scoring, SearchOptions
@@ -29,30 +28,33 @@ router = Router(tags=["Search"])
 BAD_AREA = "Give x1,y1,x2,y2 as shares from 0 to 1, with x1 < x2 and y1 < y2, such as 0.1,0.1,0.6,0.9"
 
 
-class How(Schema):
-    top: int = Field(10, ge=1, le=1000, description="How many classes and images to list.")
+class SearchParameters(Schema):
+    top: int = Field(10, ge=1, le=1000, description="SearchParameters many classes and images to list.")
     scheme: str = Field("cascade", max_length=50, description="Which trees to ask.")
     scoring: Scoring | None = Field(None, description="Default: the model's own.")
     threshold: Share | None = Field(None, description="The confidence that a match needs.")
 
     def options(self) -> SearchOptions:
-        return SearchOptions(**self.dict(include=set(How.model_fields)))
+        return SearchOptions(**self.dict(include=set(SearchParameters.model_fields)))
 
 
-class Asking(How):
+class PhotoSearchParameters(SearchParameters):
     area: str = Field(
         "", max_length=200, description="Search only this part: `x1,y1,x2,y2` as shares of the picture."
     )
     keep: bool = Field(False, description="Keep the photo in your history, so that you can give feedback.")
 
-    def part(self) -> Area | None:
+    def parsed_area(self) -> Area | None:
         if not self.area:
             return None
         with suppress(ValueError):
-            x1, y1, x2, y2 = map(float, self.area.split(","))
-            if 0 <= x1 < x2 <= 1 and 0 <= y1 < y2 <= 1:
-                return x1, y1, x2, y2
+            if area := as_area([float(number) for number in self.area.split(",")]):
+                return area
         raise Invalid({"area": BAD_AREA})
+
+
+class SearchResponse(SearchResult):
+    search_id: UUID | None = Field(None, description="Only for a search that is kept.")
 
 
 class SearchOut(Schema):
@@ -69,33 +71,36 @@ class Feedback(Input):
     label: Annotated[str, Field(max_length=255, alias="class", description="What it really shows.")] = ""
 
 
-def _kept(query: models.Query) -> JsonResponse:
-    return JsonResponse({**query.answer, "search_id": query.pk})
+def _stored_result(query: models.Query) -> JsonResponse:
+    return JsonResponse({**query.result.as_json(), "search_id": query.pk})
 
 
 def _history(request: Request, collection_id: int) -> QuerySet[models.Query]:
     return access.queries(request.user).filter(collection=access.get_collection(request.user, collection_id))
 
 
-@router.post("/collections/{int:collection_id}/search", response=Answer, auth=SEARCHES, by_alias=True)
+@router.post("/collections/{int:collection_id}/search", response=SearchResponse, auth=SEARCHES, by_alias=True)
 def search(
-    request: Request, collection_id: int, image: File[UploadedFile], how: Form[Asking]
+    request: Request, collection_id: int, image: File[UploadedFile], params: Form[PhotoSearchParameters]
 ) -> JsonResponse:
     """What is this, which images show it, and where is it? The answer is the command line's."""
     collection, photo = access.get_collection(request.user, collection_id), cast(BinaryIO, image)
-    if how.keep:
-        return _kept(
-            queries.ask(collection, request.user, photo, image.name or "", how.options(), how.part())
+    if params.keep:
+        return _stored_result(
+            queries.ask(
+                collection, request.user, photo, image.name or "", params.options(), params.parsed_area()
+            )
         )
-    return JsonResponse(search_once(collection, photo, how.options(), how.part()))
+    return JsonResponse(search_once(collection, photo, params.options(), params.parsed_area()).as_json())
 
 
-@router.get("/images/{int:image_id}/similar", response=Answer, by_alias=True)
-def find_similar(request: Request, image_id: int, how: Query[How]) -> JsonResponse:
+@router.get("/images/{int:image_id}/similar", response=SearchResponse, by_alias=True)
+def find_similar(request: Request, image_id: int, params: Query[SearchParameters]) -> JsonResponse:
     """Searches with a stored image, which is left out of the answer."""
     image = access.get_image(request.user, image_id)
     with previews.open_preview(image, previews.PREVIEW) as file:
-        return JsonResponse(search_once(image.collection, file, how.options(), without_image=image.pk))
+        result = search_once(image.collection, file, params.options(), without_image=image.pk)
+    return JsonResponse(result.as_json())
 
 
 def _within_limits(request: HttpRequest) -> bool:
@@ -104,13 +109,13 @@ def _within_limits(request: HttpRequest) -> bool:
     return True
 
 
-@router.post("/public/{int:collection_id}/search", response=PublicAnswer, auth=_within_limits, by_alias=True)
+@router.post("/public/{int:collection_id}/search", response=PublicResult, auth=_within_limits, by_alias=True)
 def search_publicly(request: HttpRequest, collection_id: int, image: File[UploadedFile]) -> JsonResponse:
     """Needs no token, where an owner has opened the search. It is rate-limited, and lists no guesses."""
-    answer: dict[str, Any] = public.search(public.get_collection(collection_id), cast(BinaryIO, image))
-    for found in answer["images"]:
-        found["thumbnail"] = shared_url(request, "public_picture", found.pop("key"))
-    return JsonResponse(answer)
+    result = public.search(public.get_collection(collection_id), cast(BinaryIO, image))
+    for found in result.images:
+        found.thumbnail = absolute_url(request, found.thumbnail)
+    return JsonResponse(result.as_json())
 
 
 @router.get("/collections/{int:collection_id}/searches", response=list[SearchOut])
@@ -126,9 +131,9 @@ def clear_searches(request: Request, collection_id: int) -> Status:
     return Status(204, None)
 
 
-@router.get("/searches/{uuid:search_id}", response=Answer, by_alias=True)
+@router.get("/searches/{uuid:search_id}", response=SearchResponse, by_alias=True)
 def get_search(request: Request, search_id: UUID) -> JsonResponse:
-    return _kept(access.get_query(request.user, search_id))
+    return _stored_result(access.get_query(request.user, search_id))
 
 
 @router.get("/searches/{uuid:search_id}/preview", openapi_extra=gives(previews.CONTENT_TYPE))

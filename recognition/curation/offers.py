@@ -1,7 +1,5 @@
 """Marking a result right or wrong offers its photo to the collection. An editor accepts or declines it."""
 
-from typing import Any
-
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -14,6 +12,7 @@ from recognition.locks import taking_turn
 from recognition.models import Collection, Image, ImageClass, Query
 from recognition.models.curation import Change, Offer
 from recognition.models.queries import expiry
+from recognition.models.results import SearchResult
 from recognition.pictures.decoding import UnreadableImage, decode
 from recognition.pictures.fingerprint import fingerprint
 from recognition.sources.files import clean_text
@@ -23,25 +22,25 @@ DECIDED = "That photo has already been decided on."
 
 
 def can_offer(query: Query) -> bool:
-    return bool(query.user_id) and not query.similar_to_id and query.answer["reason"] not in ("blank", "tiny")
+    return bool(query.user_id) and not query.similar_to_id and query.result.reason not in ("blank", "tiny")
 
 
 def offer(query: Query, right: bool, label: str = "") -> Offer:
     """`label` says what a wrong result really shows, if that is known. Offering again replaces the offer."""
     if not can_offer(query):
         raise CurationError("This picture cannot be offered to the collection.")
-    answer = query.answer
-    if right and not answer["matched"]:
+    result = query.result
+    if right and not result.matched:
         raise CurationError("There was no match, so say what the photo shows.")
     if right:
-        label, matched = "", answer["match_class_id"]
+        label, matched = "", result.match_class_id
         named = naming.successors(query.collection, [matched]).get(matched)
     else:
         label = clean_text(label) and checked_name(label)
         named = naming.find(query.collection, label)
     values = {
         "was_right": right,
-        "answered": _answered(answer),
+        "answered": _answered(result),
         "label": named.name if named else label,
         "class_id": named.pk if named else None,
         "area": query.area,
@@ -54,10 +53,10 @@ def offer(query: Query, right: bool, label: str = "") -> Offer:
         return Offer.objects.update_or_create(query=query, defaults=values)[0]
 
 
-def _answered(answer: dict[str, Any]) -> str:
-    if answer["reason"] == "ambiguous":
-        return " or ".join(answer.get("candidates", [])) or "One of these"
-    return answer["match"] or (answer["match_image"] or {}).get("name", "")
+def _answered(result: SearchResult) -> str:
+    if result.reason == "ambiguous":
+        return " or ".join(result.candidates) or "One of these"
+    return result.match_name
 
 
 def withdraw(query: Query) -> None:

@@ -2,14 +2,13 @@ from typing import Any
 
 from django import forms
 
+from recognition.models.results import Area, as_area
 from recognition.vision import SCHEMES, SCORINGS, SearchOptions
 
 RESULTS_SHOWN = 12
 LAYERS = {"outlines": "Outlines", "heat": "Heat map", "labels": "Label map", "plain": "Photo only"}
 LEVELS = {level: f"L = {level}" for level in range(1, 6)}
 USUAL_LEVELS = 3
-
-Area = tuple[float, float, float, float]
 
 
 class SearchForm(forms.Form):
@@ -30,13 +29,10 @@ class SearchForm(forms.Form):
     area = forms.JSONField(required=False, widget=forms.HiddenInput)
 
     def clean_area(self) -> Area | None:
-        match self.cleaned_data["area"]:
-            case None:
-                return None
-            case [x1, y1, x2, y2] as corners if all(isinstance(value, int | float) for value in corners):
-                if 0 <= x1 < x2 <= 1 and 0 <= y1 < y2 <= 1:
-                    return x1, y1, x2, y2
-        raise forms.ValidationError("The part to search must be a rectangle inside the picture.")
+        corners = self.cleaned_data["area"]
+        if corners is not None and not as_area(corners):
+            raise forms.ValidationError("The part to search must be a rectangle inside the picture.")
+        return as_area(corners)
 
     def options(self) -> SearchOptions:
         data = self.cleaned_data

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from recognition.models.collections import Collection
 from recognition.models.images import Image
+from recognition.models.results import SearchResult
 
 
 def expiry() -> datetime:
@@ -14,7 +15,7 @@ def expiry() -> datetime:
 
 
 class Query(models.Model):
-    """A picture that someone searched with, and its latest answer. Only they may see it."""
+    """A picture that someone searched with, and its latest result. Only they may see it."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="queries")
@@ -40,3 +41,14 @@ class Query(models.Model):
 
     def __str__(self) -> str:
         return self.name or str(self.pk)
+
+    @property
+    def result(self) -> SearchResult:
+        """A new copy of what the column `answer` holds."""
+        return SearchResult.model_validate(self.answer)
+
+    @result.setter
+    def result(self, result: SearchResult) -> None:
+        self.answer = {"format": result.format, **result.as_json()}
+        self.width, self.height = result.size
+        self.area = self.answer["area"]

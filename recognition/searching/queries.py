@@ -10,8 +10,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from recognition.models import Collection, Image, Query
+from recognition.models.results import Area
 from recognition.searching import recognizers, turns
-from recognition.searching.area import Area, Part
+from recognition.searching.area import Crop
 from recognition.searching.search import search
 from recognition.storage import folders, guard, originals, previews
 from recognition.vision import SearchOptions
@@ -27,28 +28,28 @@ def ask(
 ) -> Query:
     """A picture that cannot be read is not kept."""
     query = Query(collection=collection, user=user, name=name)
-    return _answer_and_keep(query, file, options, area)
+    return _search_and_save(query, file, options, area)
 
 
 def ask_similar(image: Image, user: User | None, options: SearchOptions | None = None) -> Query:
-    """Searches with a stored image, which is itself left out of the answer.
+    """Searches with a stored image, which is itself left out of the result.
 
     Its preview stands in for it: that is small, and is there while a share is not mounted.
     """
     query = Query(collection=image.collection, user=user, name=image.name, similar_to=image)
     with previews.open_preview(image, previews.PREVIEW) as file:
-        return _answer_and_keep(query, file, options, None)
+        return _search_and_save(query, file, options, None)
 
 
 def ask_again(query: Query, options: SearchOptions | None = None, area: Area | None = None) -> Query:
     with originals.open_file(query) as file:
-        _answer(query, file, options, area)
+        _search(query, file, options, area)
     query.save(update_fields=["answer", "options", "area"])
     return query
 
 
 def ask_part(query: Query, options: SearchOptions, area: Area | None) -> Query:
-    """Another part of the photo, or the whole, is a search of its own: `query` keeps its answer.
+    """Another part of the photo, or the whole, is a search of its own: `query` keeps its result.
 
     One that was made already is given as it is.
     """
@@ -59,21 +60,21 @@ def ask_part(query: Query, options: SearchOptions, area: Area | None) -> Query:
         expires_at__gt=timezone.now(),
     )
     for earlier in same_photo.defer("answer"):
-        if earlier.area == (area and list(area)) and earlier.options == _kept_form(options):
+        if earlier.area == (area and list(area)) and earlier.options == _stored_options(options):
             return earlier
     part = Query(collection=query.collection, user=query.user, name=query.name, similar_to=query.similar_to)
     with originals.open_file(query) as file:
-        return _answer_and_keep(part, file, options, area)
+        return _search_and_save(part, file, options, area)
 
 
 def matched_points(query: Query, image: Image) -> dict[str, Any]:
-    """Pairs of points, each as shares of the width and height of its own whole picture."""
+    """Pairs of points, each as fractions of the width and height of its own whole picture."""
     recognizer = recognizers.current(query.collection).recognizer
     with turns.turn(), originals.open_file(query) as file:
-        part = Part.read(file, query.area)
-        points = recognizer.matched_points(part.picture, image.pk)
+        crop = Crop.read(file, query.area)
+        points = recognizer.matched_points(crop.picture, image.pk)
     return {
-        "query": part.shares(points.query).round(4).tolist(),
+        "query": crop.fractions(points.query).round(4).tolist(),
         "stored": points.stored.astype(float).round(4).tolist(),
         "verified": bool(points.verified),
     }
@@ -100,20 +101,18 @@ def forget_expired() -> None:
     guard.discard(name for name in unused if default_storage.get_modified_time(name) < settled)
 
 
-def _answer_and_keep(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> Query:
-    _answer(query, file, options, area)
+def _search_and_save(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> Query:
+    _search(query, file, options, area)
     query.content_hash = originals.content_hash(file)
     default_storage.save(originals.query_name(query), File(file))
     query.save(force_insert=True)
     return query
 
 
-def _answer(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> None:
-    query.answer = search(query.collection, file, options, area, maps=True, without_image=query.similar_to_id)
-    query.width, query.height = query.answer["size"]
-    query.options = _kept_form(options)
-    query.area = query.answer["area"]
+def _search(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> None:
+    query.result = search(query.collection, file, options, area, maps=True, without_image=query.similar_to_id)
+    query.options = _stored_options(options)
 
 
-def _kept_form(options: SearchOptions | None) -> dict[str, Any]:
+def _stored_options(options: SearchOptions | None) -> dict[str, Any]:
     return options.model_dump(mode="json", exclude_defaults=True) if options else {}

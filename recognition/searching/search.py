@@ -3,19 +3,14 @@
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from recognition.models import Collection
+from recognition.models.results import Area, SearchResult
 from recognition.searching import recognizers, turns
-from recognition.searching.area import Area, Part
-from recognition.searching.description import describe, describe_maps
-from recognition.vision import Answer, ModelError, SearchOptions
-
-
-class Recognized(NamedTuple):
-    answer: Answer
-    part: Part
-    decoding_seconds: float
+from recognition.searching.area import Crop
+from recognition.searching.results import Recognized, describe
+from recognition.vision import ModelError, SearchOptions
 
 
 def search(
@@ -25,21 +20,13 @@ def search(
     area: Area | None = None,
     maps: bool = False,
     without_image: int | None = None,
-) -> dict[str, Any]:
-    """The answer as JSON; docs/commands.md lists its keys. Raises `UnreadableImage` or `NotSearchable`."""
+) -> SearchResult:
+    """Raises `UnreadableImage` or `NotSearchable`."""
     current = recognizers.current(collection)
     if without_image is not None:
         itself = current.recognizer.index_view.image_ids == without_image
         current = replace(current, recognizer=current.recognizer.without(itself))
-    answer, part, decoding = recognize(current, source, options or SearchOptions(), area)
-    seconds = {"decode": decoding, **answer.seconds}
-    return {
-        **describe(collection, answer, part),
-        **(describe_maps(collection, answer, part) if maps else {}),
-        "seconds": {stage: round(value, 4) for stage, value in seconds.items()},
-        "area": list(area) if area else None,
-        "version": current.version,
-    }
+    return describe(collection, recognize(current, source, options or SearchOptions(), area), maps)
 
 
 def recognize(
@@ -50,9 +37,11 @@ def recognize(
         options = options.model_copy(update={"threshold": current.threshold})
     with turns.turn():
         started = time.perf_counter()
-        part = Part.read(source, area)
+        crop = Crop.read(source, area)
         decoding = time.perf_counter() - started
         try:
-            return Recognized(current.recognizer.search(part.picture, options), part, decoding)
+            return Recognized(
+                current.recognizer.search(crop.picture, options), crop, decoding, current.version
+            )
         except ModelError as error:
             raise recognizers.NotSearchable(str(error)) from error

@@ -1,15 +1,17 @@
 """Search for people with no account. Their photo is not kept, and they are shown only what it matched."""
 
 from datetime import timedelta
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from django.conf import settings
 from django.core import signing
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 
 from recognition import ratelimit
 from recognition.models import Collection, Image
+from recognition.models.results import PublicResult
 from recognition.ratelimit import Limit
 from recognition.searching.recognizers import NotSearchable
 from recognition.searching.search import search as search_as_member
@@ -37,27 +39,26 @@ def admit(address: str, size: int) -> None:
     ratelimit.spend("searches", *limits)
 
 
-def search(collection: Collection, photo: BinaryIO) -> dict[str, Any]:
+def search(collection: Collection, photo: BinaryIO) -> PublicResult:
     """Leaves out file names, imported columns and guesses, with which a stranger could list a collection."""
     try:
-        answer = search_as_member(collection, photo, SearchOptions(top=SHOWN))
+        result = search_as_member(collection, photo, SearchOptions(top=SHOWN))
     except NotSearchable as error:
         raise NotSearchable("This collection cannot be searched just now.") from error
-    regions = answer["regions"] if answer["matched"] else []
-    shown = {answer["match_class_id"], *(region["class_id"] for region in regions)} - {None}
-    best = answer["match_image"] and answer["match_image"]["id"]
-    return {
-        **_only(answer, "match", "matched", "confidence", "reason", "size"),
-        "classes": [
-            _only(c, "name", "score", "notes", "link") for c in answer["classes"] if c["id"] in shown
-        ],
+    regions = result.regions if result.matched else []
+    shown = {result.match_class_id, *(region.class_id for region in regions)} - {None}
+    best = result.match_image and result.match_image.id
+    visible = {
+        "classes": [dict(each) for each in result.classes if each.id in shown],
         "images": [
-            {**_only(image, "class", "score"), "key": signing.dumps(image["id"], salt=SALT)}
-            for image in answer["images"]
-            if image["class_id"] in shown or (answer["matched"] and image["id"] == best)
+            dict(image, thumbnail=reverse("public_picture", args=[signing.dumps(image.id, salt=SALT)]))
+            for image in result.images
+            if image.class_id in shown or image.id == best
         ],
-        "regions": [_only(region, "class", "score", "box", "polygon") for region in regions],
+        "regions": [dict(region) for region in regions],
     }
+    # Validation drops the keys that are not public.
+    return PublicResult.model_validate(dict(result) | visible)
 
 
 def get_image(key: str) -> Image:
@@ -67,7 +68,3 @@ def get_image(key: str) -> Image:
     except signing.BadSignature as error:
         raise Http404 from error
     return get_object_or_404(Image.objects.searchable(), pk=pk, collection__public_search=True)
-
-
-def _only(found: dict[str, Any], *keys: str) -> dict[str, Any]:
-    return {key: found[key] for key in keys}

@@ -10,8 +10,11 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def shared_url(request: HttpRequest, name: str, *args: object) -> str:
+    return absolute_url(request, reverse(name, args=args))
+
+
+def absolute_url(request: HttpRequest, path: str) -> str:
     """By the site's own address where it has one, since the sender may be browsing as "localhost"."""
-    path = reverse(name, args=args)
     return settings.SITE_URL + path if settings.SITE_URL else request.build_absolute_uri(path)
 
 

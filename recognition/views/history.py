@@ -18,7 +18,7 @@ from recognition.searching.recognizers import NotSearchable
 from recognition.storage.originals import MissingOriginal
 from recognition.views.changes import back, refusals_shown
 from recognition.views.http import Request, paged
-from recognition.views.results import with_answers
+from recognition.views.results import with_results
 from recognition.vision import SearchOptions
 
 AMBIGUOUS = Q(answer__reason="ambiguous")
@@ -47,7 +47,7 @@ def listing(request: Request, pk: int) -> HttpResponse:
         "show": show,
         "any": own.exists(),
         "page": page,
-        "searches": with_answers(collection, page),
+        "searches": with_results(collection, page),
     }
     return render(request, "search/history.html", context)
 

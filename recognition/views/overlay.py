@@ -1,18 +1,17 @@
-"""Turns a search's answer into what is drawn over its photo."""
+"""Turns a search's result into what is drawn over its photo."""
 
 import base64
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
 from PIL import ImageColor
 
+from recognition.models.results import FoundRegion, HeatMap, LabelMap, SearchResult
+
 # Bright enough to stand out on a photo, and to carry dark text.
 HUES = ["#4ade9b", "#ffc53d", "#62b6ff", "#ff8ac4", "#ff9457", "#b9a2ff", "#5eeaf0", "#d3ee5a"]
 MAP_OPACITY = 0.7
-
-Answer = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -54,21 +53,21 @@ class Palette(dict[object, str]):
         return self[key]
 
 
-def _outline(region: dict[str, Any], answer: Answer, palette: Palette) -> Outline:
-    names = {image["id"]: image["name"] for image in answer["images"]}
-    corners = np.clip(np.array(region["polygon"]) / answer["size"], 0, 1) * 100
+def _outline(region: FoundRegion, result: SearchResult, palette: Palette) -> Outline:
+    names = {image.id: image.name for image in result.images}
+    corners = np.clip(np.array(region.polygon) / result.size, 0, 1) * 100
     left, top = corners[corners.sum(axis=1).argmin()].round(2).tolist()
     return Outline(
-        label=region["class"] or names.get(region["image_id"], "Match"),
-        score=region["score"],
-        hue=palette[region["class_id"] or ("image", region["image_id"])],
-        points=" ".join(f"{x:.1f},{y:.1f}" for x, y in region["polygon"]),
+        label=region.class_name or names.get(region.image_id or 0, "Match"),
+        score=region.score,
+        hue=palette[region.class_id or ("image", region.image_id)],
+        points=" ".join(f"{x:.1f},{y:.1f}" for x, y in region.polygon),
         left=left,
         top=top,
     )
 
 
-def _layer(bgra: np.ndarray, box: list[float], size: list[int]) -> Layer:
+def _layer(bgra: np.ndarray, box: list[float], size: tuple[int, int]) -> Layer:
     x1, y1, x2, y2 = np.divide(box, size * 2) * 100
     png = cv2.imencode(".png", bgra.astype(np.uint8))[1].tobytes()
     return Layer(
@@ -77,26 +76,26 @@ def _layer(bgra: np.ndarray, box: list[float], size: list[int]) -> Layer:
     )
 
 
-def _heat_layer(heat_map: dict[str, Any], size: list[int]) -> Layer:
-    heat = (np.clip(heat_map["cells"], 0, 1) * 255).astype(np.uint8)
+def _heat_layer(heat_map: HeatMap, size: tuple[int, int]) -> Layer:
+    heat = (np.clip(heat_map.cells, 0, 1) * 255).astype(np.uint8)
     colours = cv2.applyColorMap(heat, cv2.COLORMAP_INFERNO)
-    return _layer(np.dstack([colours, np.full(heat.shape, 255 * MAP_OPACITY)]), heat_map["box"], size)
+    return _layer(np.dstack([colours, np.full(heat.shape, 255 * MAP_OPACITY)]), heat_map.box, size)
 
 
-def _label_layer(label_map: dict[str, Any], size: list[int], palette: Palette) -> Layer:
-    cells = np.array(label_map["cells"])
+def _label_layer(label_map: LabelMap, size: tuple[int, int], palette: Palette) -> Layer:
+    cells = np.array(label_map.cells)
     bgra = np.zeros((*cells.shape, 4))
-    for entry in label_map["classes"]:
-        bgra[cells == entry["id"]] = (*ImageColor.getrgb(palette[entry["id"]])[::-1], 255 * MAP_OPACITY)
-    return _layer(bgra, label_map["box"], size)
+    for entry in label_map.classes:
+        bgra[cells == entry.id] = (*ImageColor.getrgb(palette[entry.id])[::-1], 255 * MAP_OPACITY)
+    return _layer(bgra, label_map.box, size)
 
 
-def overlay_of(answer: Answer) -> Overlay:
+def overlay_of(result: SearchResult) -> Overlay:
     palette = Palette()
-    heat_map, label_map = answer.get("heat_map"), answer.get("label_map")
+    heat_map, label_map = result.heat_map, result.label_map
     return Overlay(
-        outlines=[_outline(region, answer, palette) for region in answer["regions"]],
-        heat_map=_heat_layer(heat_map, answer["size"]) if heat_map else None,
-        label_map=_label_layer(label_map, answer["size"], palette) if label_map else None,
-        legend=[(entry["name"], palette[entry["id"]]) for entry in label_map["classes"]] if label_map else [],
+        outlines=[_outline(region, result, palette) for region in result.regions],
+        heat_map=_heat_layer(heat_map, result.size) if heat_map else None,
+        label_map=_label_layer(label_map, result.size, palette) if label_map else None,
+        legend=[(entry.name, palette[entry.id]) for entry in label_map.classes] if label_map else [],
     )

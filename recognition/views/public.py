@@ -11,8 +11,8 @@ from django.views.decorators.csrf import csrf_exempt
 
 from recognition import ratelimit
 from recognition.models import Collection
+from recognition.models.results import NO_MATCH_MESSAGES
 from recognition.pictures.decoding import UnreadableImage, decode
-from recognition.searching.description import MESSAGES
 from recognition.searching.recognizers import NotSearchable
 from recognition.storage import previews
 from recognition.teams import public
@@ -50,12 +50,12 @@ def search(request: HttpRequest, pk: int) -> HttpResponse:
 def _result(collection: Collection, request: HttpRequest) -> dict[str, Any]:
     if not (photo := cast(BinaryIO | None, request.FILES.get("photo"))):
         raise TeamError("Choose a photo to search with.")
-    answer = public.search(collection, photo)
+    result = public.search(collection, photo)
     photo.seek(0)
     return {
-        "answer": answer,
-        "message": MESSAGES.get(answer["reason"]),
-        "best_class": next((each for each in answer["classes"] if each["name"] == answer["match"]), None),
+        "result": result,
+        "message": NO_MATCH_MESSAGES.get(result.reason or ""),
+        "best_class": next((each for each in result.classes if each.name == result.match), None),
         # The photo goes back inside the page, since it is not kept.
         "photo": base64.b64encode(previews.as_jpeg(decode(photo, PHOTO_SIDE), PHOTO_SIDE)).decode(),
     }

@@ -5,50 +5,49 @@ from typing import Any
 
 from recognition.forms.search import USUAL_LEVELS, SearchForm
 from recognition.models import Collection, Query
-from recognition.searching.renaming import with_current_classes
+from recognition.models.results import FoundClass, FoundImage, SearchResult
+from recognition.searching.results import update_classes
 from recognition.views.overlay import overlay_of
 
-# Answers kept by an earlier release name no candidates. Those with this much of the leader's score were.
-RIVAL_SHARE = 0.4
+# For stored results that name no candidates: the fraction of the best score that makes a class one.
+CANDIDATE_FRACTION = 0.4
 
 
-def with_answers(collection: Collection, queries: Iterable[Query]) -> list[tuple[Query, dict[str, Any]]]:
-    """Each query, with its answer under today's class names."""
-    queries = list(queries)
-    return list(
-        zip(queries, with_current_classes(collection, [each.answer for each in queries]), strict=True)
-    )
+def with_results(collection: Collection, queries: Iterable[Query]) -> list[tuple[Query, SearchResult]]:
+    """Each query, with its result under today's class names."""
+    pairs = [(query, query.result) for query in queries]
+    update_classes(collection, [result for _, result in pairs])
+    return pairs
 
 
-def found_images(collection: Collection, answer: dict[str, Any]) -> list[dict[str, Any]]:
-    """The answer's images, but for those deleted since."""
-    found = answer["images"]
-    live = collection.images.live().filter(pk__in=[image["id"] for image in found])
+def found_images(collection: Collection, result: SearchResult) -> list[FoundImage]:
+    """The result's images, except those deleted since."""
+    live = collection.images.live().filter(pk__in=[image.id for image in result.images])
     kept = set(live.values_list("pk", flat=True))
-    return [image for image in found if image["id"] in kept]
+    return [image for image in result.images if image.id in kept]
 
 
-def _layers(query: Query) -> list[str]:
+def _layers(query: Query, result: SearchResult) -> list[str]:
     """Only a model that has learned kinds of things can give the two maps."""
     version = query.collection.active_version
     stages = version.summary.get("stages", []) if version else []
     offered = {
         "outlines": True,
-        "heat": query.answer["heat_map"],
+        "heat": result.heat_map,
         "labels": any(stage["name"] == "classifier" and stage["kept"] for stage in stages),
         "plain": True,
     }
     return [layer for layer, available in offered.items() if available]
 
 
-def _candidates(classes: list[dict[str, Any]]) -> list[str]:
-    return [each["name"] for each in classes[:4] if each["score"] >= RIVAL_SHARE * classes[0]["score"]]
+def _candidates(classes: list[FoundClass]) -> list[str]:
+    return [each.name for each in classes[:4] if each.score >= CANDIDATE_FRACTION * classes[0].score]
 
 
 def result_context(query: Query, layer: str = "") -> dict[str, Any]:
-    [answer] = with_current_classes(query.collection, [query.answer])
-    options, images, layers = query.options, found_images(query.collection, answer), _layers(query)
-    outlined = dict.fromkeys(region["class"] for region in answer["regions"])
+    [(_, result)] = with_results(query.collection, [query])
+    options, images, layers = query.options, found_images(query.collection, result), _layers(query, result)
+    outlined = dict.fromkeys(region.class_name for region in result.regions)
     layer = layer or ("labels" if options.get("pyramid_levels") else "outlines")
     initial = {
         **options,
@@ -60,16 +59,16 @@ def result_context(query: Query, layer: str = "") -> dict[str, Any]:
         "collection": query.collection,
         "tab": "search",
         "query": query,
-        "answer": answer,
+        "result": result,
         "images": images,
-        "best_class": next((c for c in answer["classes"] if c["id"] == answer["match_class_id"]), None),
-        "best_image": next((i for i in images if i["class_id"] == answer["match_class_id"]), None),
-        "others": [name for name in outlined if name and name != answer["match"]],
-        "candidates": answer.get("candidates") or _candidates(answer["classes"]),
-        "overlay": overlay_of(answer),
+        "best_class": next((c for c in result.classes if c.id == result.match_class_id), None),
+        "best_image": next((i for i in images if i.class_id == result.match_class_id), None),
+        "others": [name for name in outlined if name and name != result.match],
+        "candidates": result.candidates or _candidates(result.classes),
+        "overlay": overlay_of(result),
         "layers": layers,
         "form": SearchForm(initial=initial),
         # A query keeps only the options that differ from the defaults.
         "customized": "scheme" in options or "scoring" in options,
-        "as_published": not answer["calibrated"],
+        "as_published": not result.calibrated,
     }

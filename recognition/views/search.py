@@ -15,7 +15,7 @@ from recognition.pictures.decoding import UnreadableImage
 from recognition.searching import queries
 from recognition.searching.recognizers import NotSearchable
 from recognition.views.http import Request, refusal
-from recognition.views.results import found_images, result_context, with_answers
+from recognition.views.results import found_images, result_context, with_results
 from recognition.vision import ModelError, SearchOptions
 
 RECENT_SHOWN = 8
@@ -30,7 +30,7 @@ def start(request: Request, pk: int) -> HttpResponse:
         "tab": "search",
         "form": SearchForm(),
         "samples": sample.QUERIES.values() if collection.is_sample else [],
-        "recent": with_answers(collection, recent),
+        "recent": with_results(collection, recent),
     }
     return render(request, "search/start.html", context)
 
@@ -91,7 +91,7 @@ def compare(request: Request, pk: UUID, image_pk: int) -> HttpResponse:
     query = access.get_query(request.user, pk)
     image = get_object_or_404(query.collection.images.live().select_related("image_class"), pk=image_pk)
     context: dict[str, Any] = {"query": query, "image": image}
-    ranked = [found["id"] for found in found_images(query.collection, query.answer)]
+    ranked = [found.id for found in found_images(query.collection, query.result)]
     if image.pk in ranked:
         place = ranked.index(image.pk)
         context["previous"], _, context["next"] = [None, *ranked, None][place : place + 3]

@@ -76,19 +76,19 @@ def test_the_front_page_links_to_the_site(admin_client, collection):
 
 
 def test_edits_reach_the_next_search(admin_client, trained):
-    assert search(trained, photo())["match"] == "mug"
+    assert search(trained, photo()).match == "mug"
     mugs, cup = list(trained.images.filter(name__startswith="mug")), trained.classes.create(name="cup")
     for image in mugs:
         admin_client.post(page(image, "change", image.pk), {"image_class": cup.pk, "role": "train"})
-    assert search(trained, photo())["match"] == "cup"
+    assert search(trained, photo()).match == "cup"
     admin_client.post(page(cup, "change", cup.pk), {"name": "beaker"})
-    assert search(trained, photo())["match"] == "beaker"
+    assert search(trained, photo()).match == "beaker"
     for action, match in [("trash", None), ("restore", "beaker")]:
         chosen = {"action": action, "_selected_action": [image.pk for image in mugs]}
         admin_client.post(page(mugs[0], "changelist"), chosen)
-        assert search(trained, photo())["match"] == match
+        assert search(trained, photo()).match == match
     admin_client.post(page(trained, "change", trained.pk), {"name": "Shop", "background_class": cup.pk})
-    assert search(trained, photo())["match"] is None
+    assert search(trained, photo()).match is None
 
 
 def test_edits_that_would_break_things_are_refused(admin_client, filled):

@@ -5,9 +5,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from recognition.api.answers import Answer
 from recognition.importing import whole
 from recognition.models import Query
+from recognition.models.results import SearchResult
 from tests.pictures import write_folder
 from tests.world import photo
 
@@ -30,7 +30,7 @@ def test_a_search_answers_as_the_command_does_and_keeps_nothing(api, url, traine
     call_command("search", "Shop", tmp_path / "photo.jpg", "--json", "--top=2", stdout=printed)
     answer = api.post(f"{url}/search", {"image": photo(), "top": 2}).json()
     assert answer | {"seconds": None} == json.loads(printed.getvalue()) | {"seconds": None}
-    assert Answer.model_validate(answer).match == "mug"
+    assert SearchResult.model_validate(answer).match == "mug"
     assert not Query.objects.exists()
 
 

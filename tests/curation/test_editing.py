@@ -159,16 +159,16 @@ def test_a_move_takes_classes_and_boxes_and_can_be_undone(filled, owner, ids):
 
 
 def test_each_change_shows_in_the_very_next_search(trained, ask, ids):
-    assert ask(0).answer["match"] == "mug"
+    assert ask(0).result.match == "mug"
     relabelled = images.relabel(trained, ids("mug"), "cup")
-    assert ask(0).answer["match"] == "cup"
+    assert ask(0).result.match == "cup"
     trashed = images.trash(trained, ids("mug"))
-    assert ask(0).answer["match"] is None
+    assert ask(0).result.match is None
     changes.undo(trashed)
     changes.undo(relabelled)
-    assert ask(0).answer["match"] == "mug"
+    assert ask(0).result.match == "mug"
     classes.update(classes.named(trained, "mug"), background=True)
-    assert ask(0).answer["reason"] == "background"
+    assert ask(0).result.reason == "background"
 
 
 @pytest.mark.parametrize("at_once", [10, 0])
@@ -181,8 +181,8 @@ def test_an_image_out_of_the_test_set_is_found_with_no_retrain(
     assert trained.jobs.filter(kind="index").exists() == (not at_once)
     if not at_once:
         run_jobs()
-    answer = ask(7).answer
-    assert (answer["match"], answer["version"]) == ("vase", 1)
+    result = ask(7).result
+    assert (result.match, result.version) == ("vase", 1)
 
 
 def test_emptying_the_trash_frees_only_files_that_nothing_refers_to(filled, owner, ids):

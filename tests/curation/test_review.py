@@ -97,7 +97,7 @@ def test_a_large_collection_is_scanned_by_one_job(collection, add_copy, run_jobs
 def test_an_accepted_photo_teaches_a_new_class_and_outlives_its_search(trained, ask, teammate):
     query = ask(7, teammate, area=(0.1, 0.1, 0.9, 0.9))
     offer = offers.offer(query, right=False, label="vase")
-    assert ask(7).answer["match"] is None
+    assert ask(7).result.match is None
     offers.accept(offer)
     with pytest.raises(CurationError, match="already been decided"):
         offers.decline(offer)
@@ -106,7 +106,7 @@ def test_an_accepted_photo_teaches_a_new_class_and_outlives_its_search(trained, 
     assert boxes.of(image) == [Drawn("vase", (0.1, 0.1, 0.9, 0.9))]
     with originals.open_file(image) as file:
         assert len(file.read()) == image.file_size
-    assert ask(7).answer["match"] == "vase"
+    assert ask(7).result.match == "vase"
 
 
 def test_undoing_an_acceptance_makes_the_offer_wait_again(trained, ask):
@@ -128,11 +128,11 @@ def test_the_page_of_similar_images_names_its_source(as_owner, trained, ids):
 def test_find_similar_leaves_the_image_itself_out(trained, owner, ids, ask):
     image = trained.images.get(name="mug-0.jpg")
     query = queries.ask_similar(image, owner)
-    for answer in (query.answer, queries.ask_again(query).answer):
-        names = [found["name"] for found in answer["images"]]
+    for result in (query.result, queries.ask_again(query).result):
+        names = [found.name for found in result.images]
         assert (names[0], "mug-0.jpg" in names) == ("mug-1.jpg", False)
-    assert image.pk in [found["id"] for found in ask(0).answer["images"]]
+    assert image.pk in [found.id for found in ask(0).result.images]
     images.trash(trained, ids("mug-1"))
-    alone = queries.ask_similar(image, owner).answer
-    assert (alone["match"], len(alone["images"])) == (None, 4)
-    assert "mug" not in [each["name"] for each in alone["classes"]]
+    alone = queries.ask_similar(image, owner).result
+    assert (alone.match, len(alone.images)) == (None, 4)
+    assert "mug" not in [each.name for each in alone.classes]

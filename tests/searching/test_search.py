@@ -1,12 +1,14 @@
 import io
-import json
 import os
+import re
 import shutil
 
 import numpy as np
 import pytest
+from django.conf import settings
 from django.utils import timezone
 from PIL import Image
+from pydantic import ValidationError
 
 from recognition.indexing import index_new_images
 from recognition.models import Collection, Query
@@ -29,17 +31,34 @@ def book_on_the_right():
     return io.BytesIO(encoded(scene))
 
 
-def test_the_answer_is_json_with_the_documented_keys(trained):
-    answer = json.loads(json.dumps(search(trained, photo(1), SearchOptions(top=3), maps=True)))
-    assert answer["match"] == answer["classes"][0]["name"] == answer["regions"][0]["class"] == "book"
-    assert {image["name"] for image in answer["images"][:2]} == {"book-0.jpg", "book-1.jpg"}
-    assert (len(answer["classes"]), len(answer["images"]), answer["stages"][0]) == (3, 3, "sift")
+def test_the_json_has_exactly_the_documented_keys(trained):
+    table = (settings.BASE_DIR / "docs" / "commands.md").read_text().split("## search")[1].split("\n## ")[0]
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", table, re.MULTILINE))
+    assert search(trained, photo(1)).as_json().keys() == set(re.findall(r"`(\w+)`", first_cells))
+
+
+def test_a_result_is_stored_with_its_format_and_opens_without_one(trained, owner):
+    query = queries.ask(trained, owner, photo(1))
+    assert query.answer.pop("format") == 1
+    del query.answer["candidates"]
+    assert (query.result.match, query.result.candidates) == ("book", [])
+    assert query.result.as_json() == query.answer
+    query.answer["format"] = 2
+    with pytest.raises(ValidationError):
+        _ = query.result
+
+
+def test_the_result_ranks_classes_and_images(trained):
+    result = search(trained, photo(1), SearchOptions(top=3), maps=True)
+    assert result.match == result.classes[0].name == result.regions[0].class_name == "book"
+    assert {image.name for image in result.images[:2]} == {"book-0.jpg", "book-1.jpg"}
+    assert (len(result.classes), len(result.images), result.stages[0]) == (3, 3, "sift")
 
 
 def test_a_blank_picture_is_no_match_with_a_reason(trained):
-    answer = search(trained, io.BytesIO(encoded(Image.new("RGB", (300, 300), "white"))))
-    assert (answer["match"], answer["reason"]) == (None, "blank")
-    assert "blank" in answer["message"]
+    result = search(trained, io.BytesIO(encoded(Image.new("RGB", (300, 300), "white"))))
+    assert (result.match, result.reason) == (None, "blank")
+    assert "blank" in result.message
 
 
 def test_an_untrained_collection_says_so(filled):
@@ -54,22 +73,22 @@ def test_a_missing_model_is_never_answered_from(trained):
 
 
 def test_a_relabel_and_a_delete_show_in_the_very_next_search(trained):
-    assert search(trained, photo(0))["match"] == "mug"
+    assert search(trained, photo(0)).match == "mug"
     mugs = trained.images.filter(name__startswith="mug")
     mugs.update(image_class=trained.classes.create(name="cup"))
     trained.mark_changed()
-    assert search(trained, photo(0))["match"] == "cup"
+    assert search(trained, photo(0)).match == "cup"
     mugs.update(trashed_at=timezone.now())
     trained.mark_changed()
-    assert {image["class"] for image in search(trained, photo(0))["images"]} == {"book", "lamp"}
+    assert {image.class_name for image in search(trained, photo(0)).images} == {"book", "lamp"}
 
 
 def test_a_new_unlabelled_image_is_found_with_no_retrain(trained, add_image):
-    assert not search(trained, photo(9))["matched"]
+    assert not search(trained, photo(9)).matched
     image = add_image(textured(9))
     index_new_images(trained)
-    answer = search(trained, photo(9))
-    assert (answer["match"], answer["match_image"]["id"], answer["images"][0]["class"]) == (
+    result = search(trained, photo(9))
+    assert (result.match, result.match_image.id, result.images[0].class_name) == (
         None,
         image.pk,
         None,
@@ -84,12 +103,12 @@ def test_segments_stay_few_and_hold_each_image_once(trained, add_image):
     segments = trained.active_version.segments.all()
     assert len(segments) <= 5
     assert sorted(pk for segment in segments for pk in segment.image_ids) == added
-    assert search(trained, photo(10))["match"] == "10"
+    assert search(trained, photo(10)).match == "10"
 
 
 def test_the_collections_threshold_applies(trained):
     Collection.objects.update(threshold=0)
-    assert search(trained, photo(9))["matched"]
+    assert search(trained, photo(9)).matched
 
 
 def test_a_warm_search_asks_three_queries(trained, django_assert_num_queries):
@@ -102,7 +121,7 @@ def test_a_warm_search_asks_three_queries(trained, django_assert_num_queries):
 def test_coordinates_are_those_of_the_whole_full_size_picture(trained, owner, area):
     query = queries.ask(trained, owner, book_on_the_right(), area=area)
     assert (query.width, query.height) == (1600, 600)
-    assert query.answer["regions"][0]["box"] == pytest.approx([900, 60, 1540, 540], abs=70)
+    assert query.result.regions[0].box == pytest.approx([900, 60, 1540, 540], abs=70)
     points = queries.matched_points(query, trained.images.get(name="book-0.jpg"))
     expected = np.array(points["stored"]) * (640, 480) + np.array([900, 60])
     assert np.median(np.abs(np.array(points["query"]) * (1600, 600) - expected)) < 3
@@ -110,9 +129,9 @@ def test_coordinates_are_those_of_the_whole_full_size_picture(trained, owner, ar
 
 def test_a_query_can_be_asked_again_for_a_part(trained, owner):
     query = queries.ask(trained, owner, book_on_the_right())
-    assert query.answer["match"] == "book"
+    assert query.result.match == "book"
     queries.ask_again(query, area=(0, 0, 0.5, 1))
-    assert Query.objects.get().answer["match"] is None
+    assert Query.objects.get().result.match is None
 
 
 def test_an_unreadable_query_is_not_kept(trained, owner):

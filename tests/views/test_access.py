@@ -56,7 +56,7 @@ def test_a_search_is_private(query, owner, outsider, editor, admin_user):
     pages = [
         *[("get", name, query.pk) for name in ("result", "query_thumbnail", "query_preview")],
         ("post", "result", query.pk),
-        ("get", "compare", query.pk, query.answer["images"][0]["id"]),
+        ("get", "compare", query.pk, query.result.images[0].id),
     ]
     check(pages, {None: SIGN_IN, outsider: HIDDEN, editor: HIDDEN, admin_user: HIDDEN, owner: ALLOWED})
 

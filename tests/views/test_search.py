@@ -39,7 +39,7 @@ def test_an_unknown_photo_gets_the_nearest_guesses(as_owner, trained, ask):
     ("picture", "word"), [(Image.new("RGB", (200, 200), "white"), "blank"), (textured(0, (6, 6)), "small")]
 )
 def test_a_picture_with_nothing_to_go_on_says_so(as_owner, trained, ask, picture, word):
-    assert word in as_owner.get(ask(encoded(picture))["url"]).context["answer"]["message"]
+    assert word in as_owner.get(ask(encoded(picture))["url"]).context["result"].message
 
 
 @pytest.mark.parametrize("content", [b"", b"not a picture"])
@@ -53,7 +53,7 @@ def test_an_untrained_collection_says_so(filled, ask):
 
 
 def test_the_scheme_can_be_chosen(as_owner, trained, ask):
-    stages = as_owner.get(ask(MUG, scheme="surf")["url"]).context["answer"]["stages"]
+    stages = as_owner.get(ask(MUG, scheme="surf")["url"]).context["result"].stages
     assert "surf" in stages
     assert "sift" not in stages
 

@@ -9,14 +9,16 @@ from django.core.management import CommandError
 from pydantic import ValidationError
 from tqdm import tqdm
 
-from recognition.management.answer_table import as_table
-from recognition.management.base import SiteCommand
+from recognition.management.base import SiteCommand, printable
 from recognition.models import Collection
+from recognition.models.results import SearchResult
 from recognition.pictures.decoding import UnreadableImage
 from recognition.searching.recognizers import NotSearchable, current
 from recognition.searching.search import search
 from recognition.system.cores import cores, thread_pool
 from recognition.vision import SCHEMES, SCORINGS, SearchOptions
+
+BOX = "({:.0f}, {:.0f}) to ({:.0f}, {:.0f})"
 
 
 class Command(SiteCommand):
@@ -32,17 +34,16 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         collection, paths = self.get_collection(options["collection"]), options["images"]
-        ask = partial(_answer, collection, _search_options(options))
-        failed = False
+        ask = partial(_search, collection, _search_options(options))
+        show, failed = _as_json if options["json"] else _as_table, False
         try:
             current(collection)
             with thread_pool(cores()) as pool:
-                answers = pool.map(ask, paths)
-                bar = tqdm(answers, total=len(paths), unit="photo", leave=False, disable=None)
-                for path, answer in zip(paths, bar, strict=True):
-                    failed |= "error" in answer
+                bar = tqdm(pool.map(ask, paths), total=len(paths), unit="photo", leave=False, disable=None)
+                for path, result in zip(paths, bar, strict=True):
+                    failed |= isinstance(result, UnreadableImage)
                     with tqdm.external_write_mode():
-                        self.stdout.write(json.dumps(answer) if options["json"] else as_table(path, answer))
+                        self.stdout.write(show(path, result))
                         self.stdout.flush()
         except NotSearchable as error:
             raise CommandError(error) from error
@@ -60,8 +61,40 @@ def _search_options(options: dict[str, Any]) -> SearchOptions:
         raise CommandError(f"--{problem['loc'][0]}: {problem['msg']}.") from error
 
 
-def _answer(collection: Collection, options: SearchOptions, path: Path) -> dict[str, Any]:
+def _search(collection: Collection, options: SearchOptions, path: Path) -> SearchResult | UnreadableImage:
     try:
         return search(collection, path, options)
     except UnreadableImage as error:
-        return {"error": str(error)}
+        return error
+
+
+def _as_json(path: Path, result: SearchResult | UnreadableImage) -> str:
+    return json.dumps(result.as_json() if isinstance(result, SearchResult) else {"error": str(result)})
+
+
+def _as_table(path: Path, result: SearchResult | UnreadableImage) -> str:
+    if not isinstance(result, SearchResult):
+        return f"{printable(path)}: {result}\n\n"
+    regions = [
+        (
+            each.score,
+            each.class_name or "unlabelled",
+            BOX.format(*each.box),
+        )
+        for each in result.regions
+    ]
+    match = f"{printable(result.match_name)} ({result.confidence:.0%})"
+    lines = [
+        f"{printable(path)}: {match if result.matched else f'no match. {result.message}'}",
+        *_section("Classes", [(each.score, each.name, "") for each in result.classes]),
+        *_section("Images", [(each.score, each.name, each.class_name or "") for each in result.images]),
+        *_section("Regions", regions),
+        *([f"  Stages: {', '.join(result.stages)}"] if result.stages else []),
+    ]
+    return "\n".join(lines) + "\n\n"
+
+
+def _section(title: str, rows: list[tuple[float, str, str]]) -> list[str]:
+    width = max((len(name) for _, name, _ in rows), default=0)
+    lines = [printable(f"    {score:4.0%}  {name:{width}}  {note}".rstrip()) for score, name, note in rows]
+    return [f"  {title}", *lines] if lines else []

@@ -1,0 +1,130 @@
+"""The result of a search, as pages, the API, commands and the history share it."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Area = tuple[float, float, float, float]
+"""x1, y1, x2, y2 as fractions of the upright picture's width and height."""
+
+
+def as_area(corners: Any) -> Area | None:
+    """None unless `corners` is four numbers that make a rectangle inside the picture."""
+    match corners:
+        case [x1, y1, x2, y2] if all(isinstance(value, int | float) for value in corners):
+            return (x1, y1, x2, y2) if 0 <= x1 < x2 <= 1 and 0 <= y1 < y2 <= 1 else None
+    return None
+
+
+NO_MATCH_MESSAGES = {
+    "blank": "The picture is blank, or has too little detail to recognize.",
+    "tiny": "The picture is too small to recognize. Try a larger one.",
+    "unconvincing": "Nothing in this collection is a convincing match.",
+    "ambiguous": "The picture fits two or more classes about as well. They are the first guesses below.",
+    "background": "The picture looks like background, with nothing of interest in it.",
+}
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    def as_json(self) -> dict[str, Any]:
+        """Optional keys that were never set are left out."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+
+class Named(Schema):
+    id: int
+    name: str
+
+
+class PublicClass(Schema):
+    name: str
+    score: float
+    notes: str
+    link: str
+
+
+class FoundClass(PublicClass):
+    id: int
+    deleted: bool = Field(default=False, exclude=True)
+
+
+class Labelled(Schema):
+    class_name: str | None = Field(validation_alias="class", serialization_alias="class")
+    score: float
+
+
+class PublicImage(Labelled):
+    thumbnail: str = Field(description="An address that works for an hour, with no token.")
+
+
+class FoundImage(Labelled):
+    id: int
+    name: str = Field(description="The file's name as imported.")
+    class_id: int | None
+    inliers: int = Field(description="Points that agree geometrically.")
+    width: int
+    height: int
+    extra: dict[str, Any] = Field(description="Imported columns.")
+
+
+class PublicRegion(Labelled):
+    box: list[float] = Field(description="x1, y1, x2, y2 in pixels of the upright, full-size query.")
+    polygon: list[list[float]]
+
+
+class FoundRegion(PublicRegion):
+    class_id: int | None
+    image_id: int | None
+
+
+class HeatMap(Schema):
+    box: list[float]
+    cells: list[list[float]]
+
+
+class LabelMap(Schema):
+    box: list[float]
+    cells: list[list[int]] = Field(description="Class ids.")
+    classes: list[Named]
+
+
+class Verdict(Schema):
+    match: str | None = Field(description="The class. Null if nothing convinces, or the image has no class.")
+    matched: bool
+    confidence: float
+    reason: str | None = Field(description="Why there is no match.")
+    size: tuple[int, int] = Field(description="The query's width and height.")
+
+
+class PublicResult(Verdict):
+    """What a visitor with no account is shown."""
+
+    classes: list[PublicClass]
+    images: list[PublicImage]
+    regions: list[PublicRegion]
+
+
+class SearchResult(Verdict):
+    # The version of the stored form. Results that were stored without one are format 1.
+    format: Literal[1] = Field(default=1, exclude=True)
+    match_class_id: int | None
+    match_image: Named | None
+    calibrated: bool = Field(description="False if scores are shares of the vote.")
+    message: str
+    classes: list[FoundClass] = Field(description="Best first, even with no match.")
+    candidates: list[str] = Field(default=[], description="With `ambiguous`, the classes that it is one of.")
+    images: list[FoundImage]
+    regions: list[FoundRegion]
+    stages: list[str] = Field(description="Those that ran, in order.")
+    seconds: dict[str, float]
+    area: Area | None
+    version: int = Field(description="The number of the model version that answered.")
+    heat_map: HeatMap | None = Field(default=None, description="Only for a search that is kept.")
+    label_map: LabelMap | None = Field(default=None, description="Only for a search that is kept.")
+
+    @property
+    def match_name(self) -> str:
+        """The matched class's name, or else the matched image's."""
+        return self.match or (self.match_image.name if self.match_image else "")

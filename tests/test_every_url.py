@@ -6,6 +6,8 @@ import json
 from django.db import transaction
 from django.test import Client
 
+from recognition import access
+from recognition.curation import images
 from recognition.models import Role
 from recognition.teams import members, tokens
 from tests.world import doors, photo, populate
@@ -41,20 +43,39 @@ LEAST_VISITOR = {
 }
 LEAST = {name: visitor for visitor, names in LEAST_VISITOR.items() for name in names.split()}
 
+# These get past the check of access, and are then refused for the state that their object is in.
+REFUSALS = {
+    "api:answer_batch": (409, "not waiting for an answer"),
+    "api:answer_import": (409, "not waiting for an answer"),
+    "api:delete_version": (409, "is in use"),
+    "api:discard_import": (409, "cannot be discarded"),
+    "api:send_piece": (409, "has ended"),
+    "upload_pieces": (400, "has ended"),
+}
+FORMS = {
+    "edit_class": {"notes": "New"},
+    "invite": {"role": Role.VIEWER, "days": 1},
+    "set_member_role": {"role": Role.EDITOR},
+}
+
 
 def bodies(world):
-    """The API checks a request's form before who sent it, so each needs a well-formed one."""
+    """JSON that each endpoint accepts."""
     chosen = {"image_ids": [world["images"]]}
     return {
-        **dict.fromkeys(["trash_images", "restore_images", "settle_duplicates"], chosen),
+        **dict.fromkeys(["trash_images", "settle_duplicates"], chosen),
         **{name: {"value": "x"} for name in ("answer_import", "answer_batch")},
         **{name: {"role": "viewer"} for name in ("invite", "change_role")},
         "add_member": {"username": "outsider", "role": "viewer"},
+        **{name: {"files": [{"path": "a.jpg", "size": 1}]} for name in UPLOAD_STARTS},
+        "change_class": {"notes": "New"},
+        "restore_images": {"image_ids": [world["trashed"]]},
+        "save_boxes": {"boxes": [], "seen": [{"label": "mug", "corners": [0.1, 0.1, 0.9, 0.9]}]},
         "create_collection": {"name": "New"},
         "give_feedback": {"verdict": "right"},
         "index_folder": {"path": "/nowhere"},
-        "merge_class": {"into": world["classes"]},
-        "move_images": {**chosen, "to": world["collections"]},
+        "merge_class": {"into": world["other_class"]},
+        "move_images": {**chosen, "to": world["other_collection"]},
         "pin_version": {"pinned": True},
         "relabel_images": {**chosen, "class": "x"},
         "replace_boxes": {"boxes": []},
@@ -62,25 +83,28 @@ def bodies(world):
         "set_threshold": {"threshold": 0.5},
         "settle_conflict": {"keep": "old"},
         "start_study": {"kind": "trees"},
-        "start_upload": {"files": [{"path": "a.jpg", "size": 1}]},
     }
 
 
+UPLOAD_STARTS = ["start_upload", "upload_start", "batch_start"]
 FILE_FIELDS = {
     **dict.fromkeys(["search", "search_publicly", "add_image"], "image"),
     **dict.fromkeys(["import_files", "start_batch"], "files"),
     "send_piece": "piece",
+    **dict.fromkeys(["ask", "public_search"], "photo"),
 }
 
 
 def knock(client, door, world):
     url, operation = door.url(world), door.name.removeprefix("api:")
-    if not door.is_api:
-        return client.generic(door.method, url)
-    if operation in FILE_FIELDS:
+    if door.method == "GET":
+        return client.get(url)
+    if operation in FILE_FIELDS and (door.is_api or operation != "search"):
         return client.post(url, {FILE_FIELDS[operation]: photo(), "wait": 0, "index": 0})
-    body = json.dumps(bodies(world).get(operation, {}))
-    return client.generic(door.method, f"{url}?confirm=no", body, "application/json")
+    if door.is_api or operation in ("save_boxes", *UPLOAD_STARTS):
+        body = json.dumps(bodies(world).get(operation, {}))
+        return client.generic(door.method, f"{url}?confirm=Shop", body, "application/json")
+    return client.post(url, FORMS.get(operation, {}))
 
 
 def client_of(user):
@@ -99,6 +123,9 @@ def outcome(client, door, world):
         transaction.set_rollback(True)
     client.cookies = cookies
     to_sign_in = response.get("Location", "").startswith(("/login/", "/admin/")) and door.name != "logout"
+    status, words = REFUSALS.get(door.name, (None, ""))
+    if response.status_code == status and words in response.text:
+        return "refused as expected"
     return 401 if to_sign_in else response.status_code
 
 
@@ -111,7 +138,9 @@ def is_right(door, visitor, status):
     if status == 405:
         return not door.is_api
     if least in VISITORS and VISITORS.index(visitor) >= VISITORS.index(least):
-        return status in (200, 201, 202, 204, 302, 400, 409)
+        return (
+            status == "refused as expected" if door.name in REFUSALS else status in (200, 201, 202, 204, 302)
+        )
     if visitor == "anonymous":
         return status == 401
     if least == "admin":
@@ -124,6 +153,11 @@ def test_each_visitor_gets_in_exactly_where_they_may(filled, owner, teammate, ou
     world = populate(filled, owner, run_jobs)
     editor = type(owner).objects.create_user("editor")
     members.add(filled, "editor", Role.EDITOR)
+    other = access.create_collection("Other", owner)
+    members.add(other, "editor", Role.EDITOR)
+    lamp = filled.images.filter(image_class__name="lamp").first()
+    images.trash(filled, [lamp.pk])
+    world |= {"other_collection": other.pk, "other_class": lamp.image_class_id, "trashed": lamp.pk}
     clients = dict(zip(VISITORS, map(client_of, [None, outsider, teammate, editor, owner]), strict=True))
     # Deleted files are not rolled back, so those doors come last.
     every = sorted(doors(), key=lambda door: any(word in door.name for word in ("delete", "forget", "clear")))
@@ -132,6 +166,8 @@ def test_each_visitor_gets_in_exactly_where_they_may(filled, owner, teammate, ou
         f"{door.name} {door.method} as {visitor}: {status}"
         for door in every
         for visitor, client in clients.items()
+        # The admin knows nothing of roles, so the highest stands for all.
+        if not door.name.startswith("admin:") or visitor in ("anonymous", "owner")
         if not is_right(door, visitor, status := outcome(client, door, world))
     ]
     assert not wrong, "\n".join(wrong)

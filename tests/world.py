@@ -3,7 +3,6 @@
 import io
 import re
 from dataclasses import dataclass
-from functools import cache
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
@@ -104,15 +103,10 @@ def doors():
     """Every page of the URL configuration by GET and POST, and every operation of the API."""
     for name, route in _routes(get_resolver().url_patterns):
         yield from (Door(name, method, route) for method in ("GET", "POST"))
-    for route, operations in _api_paths().items():
+    for route, operations in api.get_openapi_schema()["paths"].items():
         yield from (
             Door(f"api:{op['operationId']}", method.upper(), route) for method, op in operations.items()
         )
-
-
-@cache
-def _api_paths():
-    return api.get_openapi_schema()["paths"]
 
 
 def _routes(patterns, prefix="/", namespace=""):

@@ -1,5 +1,6 @@
 """Version 1. It may gain endpoints and keys; anything that would break a caller belongs in a version 2."""
 
+from functools import cached_property
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -52,9 +53,13 @@ class Api(NinjaAPI):
     def get_openapi_operation_id(self, operation: Operation) -> str:
         return operation.view_func.__name__
 
-    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
-        """Any endpoint may refuse, always in the same shape."""
-        schema = super().get_openapi_schema(**options)
+    def get_openapi_schema(self, **_: Any) -> OpenAPISchema:
+        return self._schema
+
+    @cached_property
+    def _schema(self) -> OpenAPISchema:
+        """Any endpoint may fail, always in the same shape."""
+        schema = super().get_openapi_schema()
         schema["components"]["schemas"]["Error"] = errors.Error.json_schema()
         content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
         for path in schema["paths"].values():

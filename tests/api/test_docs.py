@@ -59,3 +59,9 @@ def test_the_examples(serve, tmp_path):
         )
         == 2
     )
+
+
+def test_the_schema_is_built_once(client, monkeypatch):
+    first = client.get("/api/v1/openapi.json").json()
+    monkeypatch.delattr("ninja.main.get_schema")
+    assert client.get("/api/v1/openapi.json").json() == first

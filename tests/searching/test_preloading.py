@@ -1,13 +1,30 @@
+from unittest.mock import patch
+
 from recognition.searching.preloading import preload
-from recognition.searching.recognizers import current
+from recognition.searching.search import search
 from recognition.vision.model import Model
 from recognition.vision.recognizer import Recognizer
+from tests.world import photo
 
 
-def test_an_active_model_is_loaded_once_and_before_any_search(trained, monkeypatch):
-    done = preload(set())
-    assert done == {trained.active_version_id}
+def watching_searches():
+    return patch.object(Recognizer, "search", autospec=True, side_effect=Recognizer.search)
+
+
+def test_the_first_search_finds_the_model_loaded(trained, monkeypatch):
+    assert preload(set()) == {trained.active_version_id}
     monkeypatch.delattr(Model, "load")
-    monkeypatch.delattr(Recognizer, "search")
-    assert preload(done) == done
-    assert current(trained).version == 1
+    assert search(trained, photo()).match == "mug"
+
+
+def test_a_model_is_warmed_up_by_one_search(trained, caplog):
+    with watching_searches() as searches:
+        preload(preload(set()))
+    assert searches.call_count == 1
+    assert not caplog.records
+
+
+def test_a_failure_is_logged_and_does_not_stop_the_process(trained, caplog):
+    with patch.object(Recognizer, "search", side_effect=OSError):
+        assert preload(set()) == {trained.active_version_id}
+    assert "will be loaded by its first search" in caplog.text

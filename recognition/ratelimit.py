@@ -11,13 +11,12 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from recognition.errors import UserError
 from recognition.locks import exclusively
 from recognition.models.teams import Attempt
 
 
-class TooManyAttempts(Exception):
-    """Its text is for users."""
-
+class TooManyAttempts(UserError):
     def __init__(self, what: str, seconds: int) -> None:
         minutes = math.ceil(seconds / 60)
         super().__init__(f"Too many {what}. Try again in {minutes} minute{pluralize(minutes)}.")

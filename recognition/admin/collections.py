@@ -12,7 +12,7 @@ from recognition import overview
 from recognition.admin.base import Editable, Listing, links, thumbnail
 from recognition.curation import classes, images, naming
 from recognition.curation.editing import checked_name, editing
-from recognition.curation.errors import CurationError
+from recognition.errors import UserError
 from recognition.models import Box, Collection, Image, ImageClass, Query
 from recognition.models.curation import Change
 
@@ -33,7 +33,7 @@ class Curated(Editable):
     ) -> None:
         try:
             self.message_user(request, change(*arguments, user=request.user, **values).summary)
-        except CurationError as error:
+        except UserError as error:
             self.message_user(request, str(error), messages.WARNING)
 
 
@@ -85,7 +85,7 @@ class ClassForm(forms.ModelForm):
     def clean_name(self) -> str:
         try:
             name = checked_name(self.cleaned_data["name"])
-        except CurationError as error:
+        except UserError as error:
             raise forms.ValidationError(str(error)) from error
         if naming.find(self.instance.collection, name) not in (None, self.instance):
             raise forms.ValidationError("The collection has that class already. Merge the two on the site.")

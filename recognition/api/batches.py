@@ -9,7 +9,7 @@ from recognition.api.imports import ImportOut, Reply
 from recognition.importing import whole
 from recognition.models import Import
 from recognition.searching import batches
-from recognition.views.http import Request
+from recognition.web import Request
 
 router = Router(tags=["Batch search"])
 

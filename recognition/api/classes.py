@@ -7,7 +7,7 @@ from recognition.api.edits import ChangeOut
 from recognition.curation import browsing, classes
 from recognition.models import Image, ImageClass, Role
 from recognition.models.curation import Change
-from recognition.views.http import Request
+from recognition.web import Request
 
 router = Router(tags=["Classes"])
 

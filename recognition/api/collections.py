@@ -8,10 +8,9 @@ from recognition import access, overview
 from recognition.api.base import Input, paged
 from recognition.api.errors import Invalid
 from recognition.api.members import RoleName
-from recognition.forms.collections import CollectionForm
 from recognition.models import Collection, Role
 from recognition.teams import collections
-from recognition.views.http import Request
+from recognition.web import CollectionForm, Request
 
 router = Router(tags=["Collections"])
 

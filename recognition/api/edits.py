@@ -10,7 +10,7 @@ from recognition.api.base import Id, Ids, Input, Name, paged
 from recognition.curation import changes, images, moving, trash
 from recognition.models import Collection, Role
 from recognition.models.curation import Change
-from recognition.views.http import Request
+from recognition.web import Request
 
 router = Router(tags=["Bulk edits and undo"])
 
@@ -95,6 +95,5 @@ def list_changes(request: Request, collection_id: int) -> QuerySet[Change]:
 def undo_change(request: Request, change_id: int) -> dict[str, int]:
     """Undoing a move takes an editor of both collections."""
     change = get_object_or_404(Change, pk=change_id)
-    for collection in filter(None, [change.collection, change.destination]):
-        access.require(request.user, collection, Role.EDITOR)
+    changes.check_may_undo(request.user, change)
     return {"left_alone": changes.undo(change)}

@@ -1,4 +1,4 @@
-"""Every refusal has one shape, whose `error` is what the command line gives for an unreadable image."""
+"""Every error has one shape, whose `error` is what the command line gives for an unreadable image."""
 
 from collections.abc import Callable
 from http import HTTPStatus
@@ -8,16 +8,11 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import Field, NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from recognition.curation.errors import CurationError
-from recognition.importing import ImportRefused
+from recognition.errors import UserError
 from recognition.pictures.decoding import UnreadableImage
 from recognition.ratelimit import TooManyAttempts
-from recognition.reports.runs import ReportError
 from recognition.searching.recognizers import NotSearchable
-from recognition.storage.originals import MissingOriginal
-from recognition.teams.errors import TeamError
-from recognition.training.errors import VersionError
-from recognition.views.refusals import throttled
+from recognition.web import throttled
 
 CODES = {
     400: "bad_request",
@@ -30,7 +25,6 @@ CODES = {
     422: "invalid",
     429: "rate_limited",
 }
-REFUSALS = (CurationError, ImportRefused, MissingOriginal, ReportError, TeamError, VersionError)
 NOT_FOUND = "There is no such thing, or it is not shared with you."
 
 
@@ -60,25 +54,25 @@ def _fields(failure: ValidationError) -> dict[str, str]:
     return {name or "body": each["msg"] for name, each in zip(names, failure.errors, strict=False)}
 
 
-ANSWERS: dict[type[Exception], Callable[..., HttpResponse]] = {
-    **dict.fromkeys(REFUSALS, lambda refusal: error(409, refusal)),
+HANDLERS: dict[type[Exception], Callable[..., HttpResponse]] = {
+    UserError: lambda failure: error(409, failure),
     **dict.fromkeys((Http404, ObjectDoesNotExist), lambda _: error(404, NOT_FOUND)),
     AuthenticationError: lambda _: error(401, "Send a valid token, as “Authorization: Bearer TOKEN”."),
     HttpError: lambda failure: error(failure.status_code, failure),
     Invalid: lambda failure: _invalid(failure.fields),
-    NotSearchable: lambda refusal: error(409, refusal, "not_searchable"),
-    PermissionDenied: lambda refusal: error(403, refusal),
+    NotSearchable: lambda failure: error(409, failure, "not_searchable"),
+    PermissionDenied: lambda failure: error(403, failure),
     RequestDataTooBig: lambda _: error(413, "A JSON body may have at most 2.5 MB. Send it in parts."),
-    TooManyAttempts: lambda refusal: throttled(error(429, refusal), refusal),
+    TooManyAttempts: lambda failure: throttled(error(429, failure), failure),
     TooManyFilesSent: lambda _: error(413, "A request may hold at most 100 files. Send a zip instead."),
-    UnreadableImage: lambda refusal: error(422, refusal, "unreadable_image"),
+    UnreadableImage: lambda failure: error(422, failure, "unreadable_image"),
     ValidationError: lambda failure: _invalid(_fields(failure)),
 }
 
 
 def install(api: NinjaAPI) -> None:
-    for kind, answer in ANSWERS.items():
-        api.add_exception_handler(kind, lambda _, failure, answer=answer: answer(failure))  # type: ignore[misc]
+    for kind, handler in HANDLERS.items():
+        api.add_exception_handler(kind, lambda _, failure, handler=handler: handler(failure))  # type: ignore[misc]
 
 
 def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:

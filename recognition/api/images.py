@@ -6,7 +6,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
-from recognition import access
+from recognition import access, web
 from recognition.api.base import Id, Input, Name, Seconds, Share, gives, paged
 from recognition.api.edits import ChangeOut
 from recognition.curation import boxes, browsing, images
@@ -16,8 +16,7 @@ from recognition.models.curation import Change
 from recognition.pictures.decoding import UnreadableImage
 from recognition.sources.files import LABELS_SUFFIXES, suffix_of
 from recognition.storage import previews
-from recognition.views import media
-from recognition.views.http import Request
+from recognition.web import Request
 
 router = Router(tags=["Images"], by_alias=True)
 
@@ -84,8 +83,7 @@ class NewBoxes(Input):
 @paged
 def list_images(request: Request, collection_id: int, filters: Query[Filters]) -> QuerySet[Image]:
     """Oldest first. Only editors see into the trash."""
-    needed = Role.EDITOR if filters.shelf == "trash" else Role.VIEWER
-    collection = access.get_collection(request.user, collection_id, needed)
+    collection = access.get_collection(request.user, collection_id, browsing.role_to_see(filters.shelf))
     image_class = get_object_or_404(collection.classes, pk=filters.class_id) if filters.class_id else None
     view = browsing.View(collection, filters.shelf or "", image_class, filters.q)
     return Image.objects.filter(pk__in=view.ids()).select_related("image_class").order_by("pk")
@@ -122,19 +120,19 @@ def trash_image(request: Request, image_id: int) -> Change:
 @router.get("/images/{int:image_id}/thumbnail", openapi_extra=gives(previews.CONTENT_TYPE))
 def get_thumbnail(request: Request, image_id: int) -> HttpResponseBase:
     """Upright, up to 400 pixels a side, with no metadata."""
-    return media.image(request, image_id, previews.THUMBNAIL)
+    return web.preview_response(request, access.get_image(request.user, image_id), previews.THUMBNAIL)
 
 
 @router.get("/images/{int:image_id}/preview", openapi_extra=gives(previews.CONTENT_TYPE))
 def get_preview(request: Request, image_id: int) -> HttpResponseBase:
     """Upright, up to 1,600 pixels a side, with no metadata."""
-    return media.image(request, image_id, previews.PREVIEW)
+    return web.preview_response(request, access.get_image(request.user, image_id), previews.PREVIEW)
 
 
 @router.get("/images/{int:image_id}/original", openapi_extra=gives("application/octet-stream"))
 def get_original(request: Request, image_id: int) -> HttpResponseBase:
     """For editors, since the file may tell where it was taken."""
-    return media.original(request, image_id)
+    return web.original_response(request, image_id)
 
 
 @router.get("/images/{int:image_id}/boxes", response=Boxes)

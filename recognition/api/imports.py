@@ -13,7 +13,7 @@ from recognition.importing import whole
 from recognition.models import Import, ImportFile
 from recognition.models.imports import Outcome
 from recognition.sources.options import Layout, Question
-from recognition.views.http import Request
+from recognition.web import Request
 
 router = Router(tags=["Imports"], by_alias=True)
 

@@ -12,7 +12,7 @@ from recognition.jobs import control
 from recognition.jobs.listing import jobs_in
 from recognition.models import Job, Role
 from recognition.models.jobs import State
-from recognition.views.http import Request
+from recognition.web import Request
 
 router = Router(tags=["Jobs and export"])
 

@@ -10,8 +10,7 @@ from recognition.api.base import Input, paged
 from recognition.models import Membership, Role
 from recognition.models.teams import Invitation
 from recognition.teams import invitations, members
-from recognition.views.addresses import shared_url
-from recognition.views.http import Request
+from recognition.web import Request, shared_url
 
 router = Router(tags=["Members"])
 RoleName = Literal["viewer", "editor", "owner"]

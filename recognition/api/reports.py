@@ -12,7 +12,7 @@ from recognition.api.jobs import JobOut
 from recognition.api.training import get_editable_version
 from recognition.models.reports import Report, Source, Study
 from recognition.reports import export, runs
-from recognition.views.http import Request
+from recognition.web import Request
 
 router = Router(tags=["Accuracy"])
 

@@ -3,19 +3,17 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
-from recognition import access
+from recognition import web
 from recognition.api.base import Id, Input, gives, paged
 from recognition.api.edits import ChangeOut, Selection, editable
 from recognition.api.jobs import JobOut
 from recognition.curation import duplicates, offers
-from recognition.models import Job, Role
+from recognition.models import Job
 from recognition.models.curation import Change, Offer
 from recognition.storage import previews
-from recognition.views import review
-from recognition.views.http import Request
+from recognition.web import Request
 
 router = Router(tags=["Review"], by_alias=True)
 
@@ -49,12 +47,6 @@ class Settling(Selection):
     keep: Id | None = Field(None, description="The others go to the trash. Null keeps them all, for good.")
 
 
-def _offer(request: Request, pk: int) -> Offer:
-    offer = get_object_or_404(Offer, pk=pk)
-    access.require(request.user, offer.query.collection, Role.EDITOR)
-    return get_object_or_404(offers.waiting(offer.query.collection), pk=pk)
-
-
 @router.get("/collections/{int:collection_id}/offers", response=list[OfferOut])
 @paged
 def list_offers(request: Request, collection_id: int) -> QuerySet[Offer]:
@@ -64,17 +56,17 @@ def list_offers(request: Request, collection_id: int) -> QuerySet[Offer]:
 
 @router.get("/offers/{int:offer_id}/preview", openapi_extra=gives(previews.CONTENT_TYPE))
 def get_offer_preview(request: Request, offer_id: int) -> HttpResponseBase:
-    return review.offered_picture(request, offer_id, previews.PREVIEW)
+    return web.offer_response(request, offer_id, previews.PREVIEW)
 
 
 @router.post("/offers/{int:offer_id}/accept", response=ChangeOut)
 def accept_offer(request: Request, offer_id: int, payload: Accepting) -> Change:
-    return offers.accept(_offer(request, offer_id), payload.label, request.user)
+    return offers.accept(offers.get_waiting(request.user, offer_id), payload.label, request.user)
 
 
 @router.post("/offers/{int:offer_id}/decline", response=ChangeOut)
 def decline_offer(request: Request, offer_id: int) -> Change:
-    return offers.decline(_offer(request, offer_id), request.user)
+    return offers.decline(offers.get_waiting(request.user, offer_id), request.user)
 
 
 @router.post("/collections/{int:collection_id}/duplicates/scan", response=Scan)
@@ -94,7 +86,4 @@ def list_duplicates(request: Request, collection_id: int) -> list[dict[str, Any]
 
 @router.post("/collections/{int:collection_id}/duplicates/settle", response=ChangeOut)
 def settle_duplicates(request: Request, collection_id: int, payload: Settling) -> Change:
-    collection = editable(request, collection_id)
-    if payload.keep:
-        return duplicates.keep_only(collection, payload.image_ids, payload.keep, request.user)
-    return duplicates.dismiss(collection, payload.image_ids, request.user)
+    return duplicates.resolve(editable(request, collection_id), payload.image_ids, payload.keep, request.user)

@@ -8,7 +8,7 @@ from django.http import HttpRequest, JsonResponse
 from django.http.response import HttpResponseBase
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
-from recognition import access, models
+from recognition import access, models, web
 from recognition.api.base import SEARCHES, Input, Share, gives, paged
 from recognition.api.errors import Invalid
 from recognition.curation import offers
@@ -17,11 +17,8 @@ from recognition.searching import queries
 from recognition.searching.search import search as search_once
 from recognition.storage import previews
 from recognition.teams import public
-from recognition.views import media
-from recognition.views.addresses import absolute_url
-from recognition.views.http import Request
-from recognition.views.public import admit
 from recognition.vision import Scoring, SearchOptions
+from recognition.web import Request, absolute_url
 
 router = Router(tags=["Search"])
 
@@ -105,7 +102,7 @@ def find_similar(request: Request, image_id: int, params: Query[SearchParameters
 
 def _within_limits(request: HttpRequest) -> bool:
     """In the place of a token, since that is checked before the photo is read."""
-    admit(request)
+    public.admit(request)
     return True
 
 
@@ -138,7 +135,7 @@ def get_search(request: Request, search_id: UUID) -> JsonResponse:
 
 @router.get("/searches/{uuid:search_id}/preview", openapi_extra=gives(previews.CONTENT_TYPE))
 def get_search_preview(request: Request, search_id: UUID) -> HttpResponseBase:
-    return media.query(request, search_id, previews.PREVIEW)
+    return web.preview_response(request, access.get_query(request.user, search_id), previews.PREVIEW)
 
 
 @router.delete("/searches/{uuid:search_id}", response={204: None})

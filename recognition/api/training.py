@@ -13,7 +13,7 @@ from recognition.models import Job, ModelVersion
 from recognition.training import comparing, drift, pruning, runs, switching
 from recognition.training.errors import VersionError
 from recognition.training.settings import settings_for
-from recognition.views.http import Request
+from recognition.web import Request
 
 router = Router(tags=["Training and versions"])
 

@@ -7,10 +7,11 @@ from django.contrib.auth.models import User
 
 from recognition.curation import naming
 from recognition.curation.editing import editing
-from recognition.curation.errors import CurationError
 from recognition.curation.images import live_ids
+from recognition.errors import UserError
 from recognition.models import Box, Image, ImageClass
 from recognition.models.curation import Change
+from recognition.models.results import Area, as_area
 from recognition.sources.plan import counted
 
 MAX_BOXES = 5000
@@ -18,10 +19,8 @@ MAX_BOXES = 5000
 
 @dataclass(frozen=True)
 class Drawn:
-    """`corners` are x1, y1, x2, y2 as shares of the upright picture's width and height."""
-
     label: str
-    corners: tuple[float, float, float, float]
+    corners: Area
 
 
 def of(image: Image) -> list[Drawn]:
@@ -37,7 +36,7 @@ def replace(
     with editing(image.collection, user) as editor:
         live_ids(image.collection, [image.pk])
         if seen is not None and list(seen) != of(image):
-            raise CurationError("These boxes have been changed since you opened them. Reload the page.")
+            raise UserError("These boxes have been changed since you opened them. Reload the page.")
         classes = {label: editor.class_named(label) for label in {box.label for box in boxes}}
         editor.remove(image.boxes.all())
         editor.add(row(image, classes[box.label], box.corners) for box in boxes)
@@ -56,10 +55,9 @@ def row(image: Image, image_class: ImageClass, corners: Sequence[float]) -> Box:
 
 def _check(boxes: Sequence[Drawn]) -> None:
     if len(boxes) > MAX_BOXES:
-        raise CurationError(f"An image may have at most {MAX_BOXES:,} boxes.")
+        raise UserError(f"An image may have at most {MAX_BOXES:,} boxes.")
     for number, box in enumerate(boxes, 1):
-        x1, y1, x2, y2 = box.corners
-        if not (0 <= x1 < x2 <= 1 and 0 <= y1 < y2 <= 1):
-            raise CurationError(f"Box {number} must be a rectangle inside the picture.")
+        if not as_area(box.corners):
+            raise UserError(f"Box {number} must be a rectangle inside the picture.")
         if not box.label.strip():
-            raise CurationError(f"Box {number} needs a class.")
+            raise UserError(f"Box {number} needs a class.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from recognition.models import Box, Collection, Image, ImageClass
+from recognition.models import Box, Collection, Image, ImageClass, Role
 from recognition.sources.files import clean_text
 
 SHELVES = {"": "All images", "none": "Unlabelled", "test": "Test set", "trash": "Trash"}
@@ -53,6 +53,10 @@ class View:
 class Sizes:
     shelves: dict[str, int]
     classes: dict[int | None, int]
+
+
+def role_to_see(shelf: str | None) -> Role:
+    return Role.EDITOR if shelf == "trash" else Role.VIEWER
 
 
 def sizes(collection: Collection) -> Sizes:

@@ -3,15 +3,18 @@
 from collections import Counter
 from datetime import timedelta
 
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
+from recognition import access
 from recognition.curation import aftermath
-from recognition.curation.errors import CurationError
 from recognition.curation.record import Edit, Record, batches, ids_among, rows_of
+from recognition.errors import UserError
 from recognition.locks import taking_turn
-from recognition.models import Collection, Image, ImageClass
+from recognition.models import Collection, Image, ImageClass, Role
 from recognition.models.curation import Change
 
 KEPT_FOR = timedelta(days=90)
@@ -21,6 +24,16 @@ ORIGINALS_GONE = (
     "that the moved images have. Move them back from the other collection."
 )
 CLASS_FIELDS = ("image_class", "background_class")
+
+
+class NotEditorOfBoth(PermissionDenied, UserError):
+    pass
+
+
+def check_may_undo(user: User, change: Change) -> None:
+    access.require(user, change.collection, Role.EDITOR)
+    if change.destination and not access.may(user, change.destination, Role.EDITOR):
+        raise NotEditorOfBoth("Only an editor of both collections may undo a move.")
 
 
 def recent(collection: Collection) -> QuerySet[Change]:
@@ -33,15 +46,15 @@ def undo(change: Change) -> int:
     touched = [each for each in (change.collection, change.destination) if each]
     with taking_turn():
         if not Change.objects.filter(pk=change.pk, undone_at=None).update(undone_at=now):
-            raise CurationError("That has already been undone.")
+            raise UserError("That has already been undone.")
         originals, copies = _moved(record)
         at_stake = _holdings(Image.objects.all(), copies)
         try:
             left = _reverse(record)
         except IntegrityError as error:
-            raise CurationError("That cannot be undone: another class now has the old name.") from error
+            raise UserError("That cannot be undone: another class now has the old name.") from error
         if at_stake - _holdings(Image.objects.live(), originals):
-            raise CurationError(ORIGINALS_GONE)
+            raise UserError(ORIGINALS_GONE)
         for collection in touched:
             collection.mark_changed()
     change.undone_at = now
@@ -63,7 +76,7 @@ def _reverse(record: Record) -> int:
     total = sum(len(edit.ids) for edit in record.edits)
     reverted = sum(map(_revert, reversed(record.edits)))
     if total and not reverted:
-        raise CurationError(OVERTAKEN)
+        raise UserError(OVERTAKEN)
     for table, ids in sorted(record.added.items(), key=lambda item: item[0] == "ImageClass"):
         for part in batches(_unused_classes() if table == "ImageClass" else rows_of(table), ids):
             part.delete()
@@ -82,9 +95,9 @@ def _check_possible(record: Record) -> None:
         "Box": set(record.added.get("Box", [])),
     }
     if any(len(ids_among(rows_of(table), ids)) < len(ids) for table, ids in needed.items()):
-        raise CurationError(OVERTAKEN)
+        raise UserError(OVERTAKEN)
     if _has_newer_boxes(record):
-        raise CurationError(OVERTAKEN)
+        raise UserError(OVERTAKEN)
 
 
 def _has_newer_boxes(record: Record) -> bool:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from recognition.curation import naming
 from recognition.curation.editing import Editor, checked_name, editing
-from recognition.curation.errors import CurationError
+from recognition.errors import UserError
 from recognition.models import Collection, ImageClass
 from recognition.models.curation import Change, MergedClass
 from recognition.sources.files import clean_text
@@ -21,7 +21,7 @@ MAX_LINK = ImageClass._meta.get_field("link").max_length or 0
 def named(collection: Collection, name: str) -> ImageClass:
     if found := naming.find(collection, checked_name(name)):
         return found
-    raise CurationError(f"There is no class “{clean_text(name)}”.")
+    raise UserError(f"There is no class “{clean_text(name)}”.")
 
 
 def update(
@@ -48,7 +48,7 @@ def update(
         elif background is not None:
             _unmark_background(editor, image_class)
         if not editor.record.edits:
-            raise CurationError("Nothing was changed.")
+            raise UserError("Nothing was changed.")
         image_class.refresh_from_db()
         renamed = image_class.name != old_name
         return editor.done(
@@ -59,7 +59,7 @@ def update(
 def merge(source: ImageClass, target: ImageClass, user: User | None = None) -> Change:
     """`target` takes the images, boxes and notes of `source`, and its link if it has none."""
     if source.pk == target.pk or source.collection_id != target.collection_id:
-        raise CurationError("Choose another class of the same collection to merge into.")
+        raise UserError("Choose another class of the same collection to merge into.")
     with editing(source.collection, user) as editor:
         old, new = _row(source), _row(target)
         count = source.images.live().count()
@@ -95,7 +95,7 @@ def _row(image_class: ImageClass) -> QuerySet[ImageClass]:
     try:
         image_class.refresh_from_db()
     except ImageClass.DoesNotExist as error:
-        raise CurationError(f"The class “{image_class}” is no longer there.") from error
+        raise UserError(f"The class “{image_class}” is no longer there.") from error
     return ImageClass.objects.filter(pk=image_class.pk)
 
 
@@ -106,14 +106,14 @@ def _unmark_background(editor: Editor, image_class: ImageClass) -> None:
 def _free_name(image_class: ImageClass, name: str) -> str:
     name = checked_name(name)
     if (holder := naming.find(image_class.collection, name)) and holder != image_class:
-        raise CurationError(f"There is already a class “{holder}”. To join the two, merge them.")
+        raise UserError(f"There is already a class “{holder}”. To join the two, merge them.")
     return name
 
 
 def _checked_notes(notes: str) -> str:
     notes = clean_text(notes).replace("\r\n", "\n")
     if len(notes) > MAX_NOTES:
-        raise CurationError(f"Notes may have at most {MAX_NOTES:,} characters.")
+        raise UserError(f"Notes may have at most {MAX_NOTES:,} characters.")
     return notes
 
 
@@ -124,9 +124,9 @@ def _checked_link(link: str) -> str:
         return ""
     link = link if "://" in link else f"https://{link}"
     if len(link) > MAX_LINK:
-        raise CurationError(f"A link may have at most {MAX_LINK:,} characters.")
+        raise UserError(f"A link may have at most {MAX_LINK:,} characters.")
     try:
         URLValidator(schemes=["http", "https"])(link)
     except ValidationError as error:
-        raise CurationError("The link must be a web address, such as https://example.com/mug.") from error
+        raise UserError("The link must be a web address, such as https://example.com/mug.") from error
     return link

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from recognition.curation import copy_scan
 from recognition.curation.editing import editing
-from recognition.curation.errors import CurationError
 from recognition.curation.images import live_ids
+from recognition.errors import UserError
 from recognition.jobs import control
 from recognition.jobs.work import Work
 from recognition.locks import exclusively
@@ -57,11 +57,18 @@ def waiting(collection: Collection) -> list[list[int]]:
     return [ids for ids in live if len(ids) > 1 and not any(kept >= set(ids) for kept in dismissed[ids[0]])]
 
 
+def resolve(collection: Collection, image_ids: Iterable[int], kept: int | None, user: User) -> Change:
+    """Keeps one and trashes the others. None keeps them all, for good."""
+    return (
+        dismiss(collection, image_ids, user) if kept is None else keep_only(collection, image_ids, kept, user)
+    )
+
+
 def dismiss(collection: Collection, image_ids: Iterable[int], user: User | None = None) -> Change:
     with editing(collection, user) as editor:
         ids = live_ids(collection, image_ids)
         if any(set(kept) >= set(ids) for kept in collection.dismissals.values_list("image_ids", flat=True)):
-            raise CurationError("These are all being kept already.")
+            raise UserError("These are all being kept already.")
         editor.add([Dismissal(collection=collection, image_ids=ids)])
         return editor.done(f"Kept {counted(len(ids), 'image')} that look alike.")
 
@@ -72,7 +79,7 @@ def keep_only(
     """Refused if the one to keep has gone meanwhile, so that two editors cannot delete every copy."""
     with editing(collection, user) as editor:
         if not collection.images.live().filter(pk=kept).exists():
-            raise CurationError("The image to keep is no longer there.")
+            raise UserError("The image to keep is no longer there.")
         others = live_ids(collection, set(image_ids) - {kept})
         editor.set(Image.objects.all(), "trashed_at", timezone.now(), others)
         return editor.done(f"Kept one copy, and moved {counted(len(others), 'other')} to the trash.")

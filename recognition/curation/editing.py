@@ -9,8 +9,8 @@ from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
 
 from recognition.curation import aftermath, naming
-from recognition.curation.errors import CurationError
 from recognition.curation.record import Edit, Record, batches, rows_of
+from recognition.errors import UserError
 from recognition.locks import taking_turn
 from recognition.models import Collection, Image, ImageClass
 from recognition.models.curation import Change
@@ -93,7 +93,7 @@ def editing(collection: Collection, user: User | None) -> Iterator[Editor]:
 def checked_name(name: str) -> str:
     name = clean_text(name)
     if not name:
-        raise CurationError("A class needs a name.")
+        raise UserError("A class needs a name.")
     if len(name) > MAX_NAME:
-        raise CurationError(f"A class's name may have at most {MAX_NAME} characters.")
+        raise UserError(f"A class's name may have at most {MAX_NAME} characters.")
     return name

@@ -7,8 +7,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from recognition.curation.editing import Editor, editing
-from recognition.curation.errors import CurationError
 from recognition.curation.record import batches, ids_among
+from recognition.errors import UserError
 from recognition.models import Box, Collection, Image
 from recognition.models.curation import Change
 from recognition.sources.plan import counted
@@ -25,7 +25,7 @@ def relabel(
         target = None if class_name is None else editor.class_named(class_name)
         count = set_class(editor, ids, target.pk if target else None)
         if not count:
-            raise CurationError(f"They are in “{target}” already." if target else "They have no class.")
+            raise UserError(f"They are in “{target}” already." if target else "They have no class.")
         images = counted(count, "image")
         return editor.done(f"Labelled {images} “{target}”." if target else f"Took the class off {images}.")
 
@@ -35,7 +35,7 @@ def set_role(collection: Collection, image_ids: Iterable[int], role: str, user: 
     with editing(collection, user) as editor:
         count = editor.set(Image.objects.all(), "role", str(role), live_ids(collection, image_ids))
         if not count:
-            raise CurationError(f"They are in {place} already.")
+            raise UserError(f"They are in {place} already.")
         return editor.done(f"Moved {counted(count, 'image')} to {place}.")
 
 
@@ -49,14 +49,14 @@ def restore(collection: Collection, image_ids: Iterable[int], user: User | None 
     with editing(collection, user) as editor:
         count = editor.set(collection.images.all(), "trashed_at", None, image_ids)
         if not count:
-            raise CurationError("Those images are no longer in the trash.")
+            raise UserError("Those images are no longer in the trash.")
         return editor.done(f"Restored {counted(count, 'image')}.")
 
 
 def live_ids(collection: Collection, image_ids: Iterable[int]) -> list[int]:
     if ids := ids_among(collection.images.live(), image_ids):
         return ids
-    raise CurationError(GONE)
+    raise UserError(GONE)
 
 
 def set_class(editor: Editor, image_ids: list[int], class_id: int | None) -> int:

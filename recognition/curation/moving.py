@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from recognition.curation import aftermath, naming
 from recognition.curation.editing import Editor, editing
-from recognition.curation.errors import CurationError
 from recognition.curation.images import live_ids
 from recognition.curation.record import batches
+from recognition.errors import UserError
 from recognition.models import Box, Collection, Image, ImageClass
 from recognition.models.curation import Change
 from recognition.sources.plan import counted
@@ -24,7 +24,7 @@ def move(
     No row changes its collection, so a training or an export that is under way loses nothing.
     """
     if destination.pk == collection.pk:
-        raise CurationError("They are in this collection already.")
+        raise UserError("They are in this collection already.")
     with editing(collection, user) as editor:
         ids, now = live_ids(collection, image_ids), timezone.now()
         held = set(destination.images.live().values_list("content_hash", "role"))

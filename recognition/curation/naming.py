@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from recognition.curation.errors import CurationError
 from recognition.curation.record import batches
+from recognition.errors import UserError
 from recognition.models import Collection, ImageClass, ImportFile
 from recognition.models.curation import MergedClass, Offer
 from recognition.sources.files import clean_text
@@ -52,7 +52,7 @@ def current_names(collection: Collection, names: Iterable[str], shown: Shown) ->
         if name not in shown:
             return name
         if shown[name] not in classes:
-            raise CurationError(f"The class “{clean_text(name)}” has been deleted. Reload the page.")
+            raise UserError(f"The class “{clean_text(name)}” has been deleted. Reload the page.")
         return classes[shown[name]].name
 
     return [current(name) for name in names]

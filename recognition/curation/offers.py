@@ -2,14 +2,16 @@
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from recognition import access
 from recognition.curation import boxes, naming
 from recognition.curation.editing import Editor, checked_name, editing
-from recognition.curation.errors import CurationError
 from recognition.curation.images import set_class
+from recognition.errors import UserError
 from recognition.locks import taking_turn
-from recognition.models import Collection, Image, ImageClass, Query
+from recognition.models import Collection, Image, ImageClass, Query, Role
 from recognition.models.curation import Change, Offer
 from recognition.models.queries import expiry
 from recognition.models.results import SearchResult
@@ -28,10 +30,10 @@ def can_offer(query: Query) -> bool:
 def offer(query: Query, right: bool, label: str = "") -> Offer:
     """`label` says what a wrong result really shows, if that is known. Offering again replaces the offer."""
     if not can_offer(query):
-        raise CurationError("This picture cannot be offered to the collection.")
+        raise UserError("This picture cannot be offered to the collection.")
     result = query.result
     if right and not result.matched:
-        raise CurationError("There was no match, so say what the photo shows.")
+        raise UserError("There was no match, so say what the photo shows.")
     if right:
         label, matched = "", result.match_class_id
         named = naming.successors(query.collection, [matched]).get(matched)
@@ -47,7 +49,7 @@ def offer(query: Query, right: bool, label: str = "") -> Offer:
     }
     with taking_turn():
         if Offer.objects.filter(query=query).exclude(state=Offer.State.WAITING).exists():
-            raise CurationError(DECIDED)
+            raise UserError(DECIDED)
         # Editors get as long to decide as a new query lives.
         Query.objects.filter(pk=query.pk).update(expires_at=expiry())
         return Offer.objects.update_or_create(query=query, defaults=values)[0]
@@ -70,6 +72,16 @@ def waiting(collection: Collection) -> QuerySet[Offer]:
         .select_related("query__user", "query__collection")
         .defer("query__answer")
     )
+
+
+def get(user: User, pk: int) -> Offer:
+    offer = get_object_or_404(Offer.objects.select_related("query__collection"), pk=pk)
+    access.require(user, offer.query.collection, Role.EDITOR)
+    return offer
+
+
+def get_waiting(user: User, pk: int) -> Offer:
+    return get_object_or_404(waiting(get(user, pk).query.collection), pk=pk)
 
 
 def current_label(offer: Offer) -> str:
@@ -133,7 +145,7 @@ def _add_box(editor: Editor, image: Image, label: str, area: list[float]) -> boo
 
 def _decide(editor: Editor, offer: Offer, state: str) -> None:
     if not editor.set(Offer.objects.filter(pk=offer.pk, state=Offer.State.WAITING), "state", str(state)):
-        raise CurationError(DECIDED)
+        raise UserError(DECIDED)
 
 
 def _examined(query: Query) -> Image:
@@ -145,7 +157,7 @@ def _examined(query: Query) -> Image:
             picture = decode(file, previews.THUMBNAIL)
             image.file_size = file.seek(0, 2)
     except (originals.MissingOriginal, UnreadableImage) as error:
-        raise CurationError(str(error)) from error
+        raise UserError(str(error)) from error
     image.width, image.height = picture.full_size
     image.fingerprint = fingerprint(picture.within(previews.THUMBNAIL))
     return image

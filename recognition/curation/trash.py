@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from recognition.curation.errors import CurationError
 from recognition.curation.record import Record, batches
+from recognition.errors import UserError
 from recognition.locks import taking_turn
 from recognition.models import Box, Collection, Image
 from recognition.models.curation import Change
@@ -19,12 +19,10 @@ def empty(collection: Collection, seen: int | None = None) -> int:
     """Cannot be undone. Returns how many images were deleted, which must be the number `seen`, if given."""
     with taking_turn():
         if collection.jobs.active().exists():
-            raise CurationError("A job is using this collection's images. Empty the trash when it has ended.")
+            raise UserError("A job is using this collection's images. Empty the trash when it has ended.")
         ids = list(collection.images.exclude(trashed_at=None).values_list("pk", flat=True))
         if seen not in (None, len(ids)):
-            raise CurationError(
-                "The trash has changed since you opened it. Look it over, and empty it again."
-            )
+            raise UserError("The trash has changed since you opened it. Look it over, and empty it again.")
         _delete(ids)
     return len(ids)
 

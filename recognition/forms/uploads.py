@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from pydantic import BaseModel
 
 from recognition.curation import naming
-from recognition.forms.class_names import ShownClasses
+from recognition.forms.posted import ShownClasses
 from recognition.importing import Announced, ImportOptions, Piece
 from recognition.models import Collection
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
+from recognition.errors import UserError
 from recognition.jobs import control
 from recognition.locks import exclusively
 from recognition.models import Collection, Image, Job, ModelVersion
@@ -12,7 +13,7 @@ from recognition.models.reports import ConfirmedLabel, Study
 KIND, STUDY_KIND = "report", "study"
 
 
-class ReportError(Exception):
+class ReportError(UserError):
     """Its text is for users."""
 
 

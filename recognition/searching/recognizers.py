@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from recognition import networks
+from recognition.errors import UserError
 from recognition.models import Collection, Image
 from recognition.storage import folders, loaded
 from recognition.training import damage
@@ -12,7 +13,7 @@ from recognition.vision import ModelError, Recognizer
 _recognizers = loaded.FolderCache[Recognizer](loaded.MODELS_KEPT)
 
 
-class NotSearchable(Exception):
+class NotSearchable(UserError):
     """Its text is for users."""
 
 

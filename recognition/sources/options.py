@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from recognition.errors import UserError
+
 Layout = Literal["auto", "folders", "top", "nested", "names", "numbered", "none"]
 
 LAYOUTS: dict[Layout, str] = {
@@ -52,7 +54,7 @@ class Question(BaseModel):
     preview: Preview | None = None
 
 
-class ImportRefused(Exception):
+class ImportRefused(UserError):
     """Its text is for users."""
 
 

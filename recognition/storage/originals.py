@@ -7,13 +7,14 @@ from typing import BinaryIO, cast
 from django.core.files import File
 from django.core.files.storage import default_storage
 
+from recognition.errors import UserError
 from recognition.models import Image, Query
 
 Stored = Image | Query
 ROOT = "originals"
 
 
-class MissingOriginal(Exception):
+class MissingOriginal(UserError):
     """Its text is for users."""
 
 

@@ -1,15 +1,15 @@
 """Deleting a whole collection."""
 
 from recognition.curation import trash
+from recognition.errors import UserError
 from recognition.locks import exclusively
 from recognition.models import Collection
-from recognition.teams.errors import TeamError
 
 
 def delete(collection: Collection, typed_name: str) -> None:
     """Its jobs stop, and housekeeping frees its files. A folder that was indexed in place is not touched."""
     if typed_name.split() != collection.name.split():
-        raise TeamError(f"Nothing was deleted. To confirm, give the name exactly: “{collection}”.")
+        raise UserError(f"Nothing was deleted. To confirm, give the name exactly: “{collection}”.")
     # Holds off its workers, whose new rows would make the deletion fail.
     with exclusively(f"jobs {collection.pk}"):
         trash.release(collection.images.all())

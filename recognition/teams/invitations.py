@@ -9,11 +9,11 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from recognition import access
+from recognition.errors import UserError
 from recognition.locks import exclusively
 from recognition.models import Collection, Role
 from recognition.models.teams import Invitation
 from recognition.teams import keys
-from recognition.teams.errors import TeamError
 
 USUAL_DAYS, MOST_DAYS = 7, 30
 
@@ -63,7 +63,7 @@ def accept(key: str, guest: Callable[[], User]) -> User:
     with exclusively("invitations"):
         invitation = find(key)
         if invitation is None:
-            raise TeamError("This link has been used, was revoked or has expired.")
+            raise UserError("This link has been used, was revoked or has expired.")
         user = guest()
         if collection := invitation.collection:
             collection.memberships.get_or_create(user=user, defaults={"role": invitation.role})

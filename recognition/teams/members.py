@@ -5,9 +5,9 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from recognition import access
+from recognition.errors import UserError
 from recognition.locks import exclusively
 from recognition.models import Collection, Membership, Role
-from recognition.teams.errors import TeamError
 
 DUTIES = {
     Role.VIEWER: "Searches and browses.",
@@ -25,10 +25,10 @@ def add(collection: Collection, username: str, role: Role) -> Membership:
     username = User.normalize_username(username.strip())
     user = people.filter(username=username).first() or people.filter(username__iexact=username).first()
     if user is None:
-        raise TeamError(f"Nobody has the username “{username}”. Send them an invitation link instead.")
+        raise UserError(f"Nobody has the username “{username}”. Send them an invitation link instead.")
     membership, is_new = collection.memberships.get_or_create(user=user, defaults={"role": role})
     if not is_new:
-        raise TeamError(f"{user} is a member already.")
+        raise UserError(f"{user} is a member already.")
     return membership
 
 
@@ -56,6 +56,6 @@ def _step_down(membership: Membership, by: User) -> None:
     collection, user = membership.collection, membership.user
     owners = collection.memberships.filter(role=Role.OWNER, user__is_active=True)
     if not by.is_superuser and list(owners) == [membership]:
-        raise TeamError(f"{user} is the only owner. Make someone else an owner first.")
+        raise UserError(f"{user} is the only owner. Make someone else an owner first.")
     if not user.is_superuser:
         collection.invitations.filter(created_by=user).delete()

@@ -6,9 +6,9 @@ from django.contrib.sessions.models import Session
 from django.db.models import Count, F, QuerySet
 
 from recognition import access
+from recognition.errors import UserError
 from recognition.locks import exclusively
 from recognition.teams import resets
-from recognition.teams.errors import TeamError
 
 
 def everyone() -> QuerySet[User]:
@@ -32,7 +32,7 @@ def set_active(user: User, is_active: bool, by: User) -> None:
 
 def _change(user: User, by: User, **fields: bool) -> None:
     if user == by:
-        raise TeamError("Ask another admin to change your own account.")
+        raise UserError("Ask another admin to change your own account.")
     with exclusively("people"):
         # Two admins might demote each other at the same moment.
         access.require_admin(User.objects.get(pk=by.pk))

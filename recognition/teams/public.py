@@ -5,17 +5,17 @@ from typing import BinaryIO
 
 from django.conf import settings
 from django.core import signing
-from django.http import Http404
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from recognition import ratelimit
+from recognition.errors import UserError
 from recognition.models import Collection, Image
 from recognition.models.results import PublicResult
 from recognition.ratelimit import Limit
 from recognition.searching.recognizers import NotSearchable
 from recognition.searching.search import search as search_as_member
-from recognition.teams.errors import TeamError
 from recognition.vision import SearchOptions
 
 MOST_BYTES = 50 * 2**20
@@ -30,10 +30,11 @@ def get_collection(pk: int) -> Collection:
     return get_object_or_404(Collection, pk=pk, public_search=True)
 
 
-def admit(address: str, size: int) -> None:
-    """Call before reading the request's `size` bytes."""
-    if size > MOST_BYTES:
-        raise TeamError(f"That photo is larger than {MOST_BYTES >> 20} MB. Send a smaller one.")
+def admit(request: HttpRequest) -> None:
+    """Call before reading the request's body."""
+    if int(request.META.get("CONTENT_LENGTH") or 0) > MOST_BYTES:
+        raise UserError(f"That photo is larger than {MOST_BYTES >> 20} MB. Send a smaller one.")
+    address = ratelimit.address_of(request)
     rate, minute = settings.PUBLIC_SEARCHES, timedelta(minutes=1)
     limits = Limit(f"search {address}", rate, minute), Limit("all searches", rate * CROWD, minute)
     ratelimit.spend("searches", *limits)

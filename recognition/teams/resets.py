@@ -5,10 +5,10 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from recognition.errors import UserError
 from recognition.locks import exclusively
 from recognition.models.teams import PasswordReset
 from recognition.teams import keys, signing_in
-from recognition.teams.errors import TeamError
 
 LIFETIME = timedelta(days=1)
 
@@ -16,7 +16,7 @@ LIFETIME = timedelta(days=1)
 def create(user: User, by: User | None) -> str:
     """The link's key. Any earlier link of the user's stops working. `by` is None on the command line."""
     if not user.is_active:
-        raise TeamError(f"The account of {user} is switched off.")
+        raise UserError(f"The account of {user} is switched off.")
     key = keys.new()
     fields = {
         "digest": keys.digest(key),
@@ -46,7 +46,7 @@ def use(key: str, password: str, revoke_tokens: bool = True) -> User:
     with exclusively("password resets"):
         user = find(key)
         if user is None:
-            raise TeamError("This link has been used, was revoked or has expired.")
+            raise UserError("This link has been used, was revoked or has expired.")
         user.set_password(password)
         user.save(update_fields=["password"])
         revoke(user)

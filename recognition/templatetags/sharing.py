@@ -1,10 +1,14 @@
+from urllib.parse import urlsplit
+
 import segno
 from django import template
 
-from recognition.views import addresses
-
 register = template.Library()
-register.filter(addresses.is_local)
+
+
+@register.filter
+def is_local(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
 @register.filter

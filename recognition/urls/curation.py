@@ -1,5 +1,6 @@
 from django.urls import path
 
+from recognition import web
 from recognition.storage.previews import PREVIEW, THUMBNAIL
 from recognition.views import boxes, changes, classes, exports, images, review
 
@@ -15,8 +16,8 @@ urlpatterns = [
     path("collections/<int:pk>/changes/", changes.listing, name="changes"),
     path("changes/<int:pk>/undo/", changes.undo, name="undo"),
     path("collections/<int:pk>/review/", review.offered, name="review"),
-    path("offers/<int:pk>/thumbnail/", review.offered_picture, {"side": THUMBNAIL}, name="offer_thumbnail"),
-    path("offers/<int:pk>/preview/", review.offered_picture, {"side": PREVIEW}, name="offer_preview"),
+    path("offers/<int:pk>/thumbnail/", web.offer_response, {"side": THUMBNAIL}, name="offer_thumbnail"),
+    path("offers/<int:pk>/preview/", web.offer_response, {"side": PREVIEW}, name="offer_preview"),
     path("offers/<int:pk>/decide/", review.decide, name="decide_offer"),
     path("collections/<int:pk>/duplicates/", review.copies, name="duplicates"),
     path("collections/<int:pk>/duplicates/settle/", review.settle_copies, name="settle_duplicates"),

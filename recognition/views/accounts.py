@@ -14,9 +14,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from recognition import first_admin
 from recognition.forms.accounts import NewAccountForm, SignInForm
 from recognition.ratelimit import TooManyAttempts
-from recognition.views.addresses import shared_url
 from recognition.views.http import Request
-from recognition.views.refusals import throttled
+from recognition.web import shared_url, throttled
 from searchsite import https
 
 

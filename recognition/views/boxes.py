@@ -11,11 +11,11 @@ from recognition import access
 from recognition.curation import boxes
 from recognition.curation.boxes import Drawn
 from recognition.curation.browsing import View
-from recognition.curation.errors import CurationError
-from recognition.forms.class_names import ShownClasses
+from recognition.errors import UserError
+from recognition.forms.posted import ShownClasses
 from recognition.models import Image, Role
-from recognition.views.changes import announce
-from recognition.views.http import Request, refusal
+from recognition.views import errors
+from recognition.views.http import Request, announce
 
 
 class Drawing(BaseModel):
@@ -43,17 +43,14 @@ def page(request: Request, pk: int) -> HttpResponse:
 
 
 @require_POST
+@errors.as_json
 def save(request: Request, pk: int) -> HttpResponse:
     image = access.get_image(request.user, pk, Role.EDITOR)
     try:
         drawing = Drawing.model_validate_json(request.body)
-        drawn, seen = (
-            boxes.as_named_today(image, each, drawing.shown) for each in (drawing.boxes, drawing.seen)
-        )
-        if drawn != boxes.of(image):
-            announce(request, boxes.replace(image, drawn, request.user, seen))
-    except ValidationError:
-        return refusal("Each box needs a label and four corners.")
-    except CurationError as error:
-        return refusal(error)
+    except ValidationError as error:
+        raise UserError("Each box needs a label and four corners.") from error
+    drawn, seen = (boxes.as_named_today(image, each, drawing.shown) for each in (drawing.boxes, drawing.seen))
+    if drawn != boxes.of(image):
+        announce(request, boxes.replace(image, drawn, request.user, seen))
     return JsonResponse({})

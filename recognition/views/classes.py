@@ -1,26 +1,22 @@
 """Editing, merging and deleting a class."""
 
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from recognition import access
 from recognition.curation import browsing, classes
-from recognition.curation.errors import CurationError
-from recognition.forms.class_names import class_name_in
-from recognition.forms.stale import Overtaken, own_edits
-from recognition.models import ImageClass, Role
-from recognition.views.changes import announce, back, refusals_shown
-from recognition.views.http import Request, refusal
+from recognition.forms.posted import class_name_in, own_edits
+from recognition.models import ImageClass
+from recognition.views import errors
+from recognition.views.http import Request, announce, back
 
 NAMES_SUGGESTED = 30
 
 
 def _get_class(request: Request, pk: int) -> ImageClass:
-    image_class = get_object_or_404(ImageClass.objects.select_related("collection"), pk=pk)
-    access.require(request.user, image_class.collection, Role.EDITOR)
-    return image_class
+    return access.get(request.user, ImageClass.objects.all(), pk)
 
 
 def _page_of(image_class: ImageClass) -> str:
@@ -34,20 +30,14 @@ def names(request: Request, pk: int) -> HttpResponse:
 
 
 @require_POST
+@errors.as_json
 def edit(request: Request, pk: int) -> HttpResponse:
-    """Answers a script, so that a refusal leaves what was typed in its form."""
+    """Answers a script, so that an error leaves what was typed in its form."""
     image_class, sent = _get_class(request, pk), request.POST
     stored = {field: getattr(image_class, field) for field in ("name", "notes", "link")}
     background = "background" in sent
-    try:
-        change = classes.update(
-            image_class,
-            request.user,
-            background=None if background == ("seen_background" in sent) else background,
-            **own_edits(sent, stored),
-        )
-    except (CurationError, Overtaken) as error:
-        return refusal(error)
+    wanted = None if background == ("seen_background" in sent) else background
+    change = classes.update(image_class, request.user, background=wanted, **own_edits(sent, stored))
     announce(request, change)
     return JsonResponse({})
 
@@ -55,7 +45,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def merge(request: Request, pk: int) -> HttpResponse:
     shown = source = _get_class(request, pk)
-    with refusals_shown(request):
+    with errors.as_message(request):
         target = classes.named(source.collection, class_name_in(request.POST, source.collection))
         announce(request, classes.merge(source, target, request.user))
         shown = target
@@ -67,6 +57,6 @@ def merge(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
     image_class = _get_class(request, pk)
-    with refusals_shown(request):
+    with errors.as_message(request):
         announce(request, classes.delete(image_class, request.user))
     return redirect("images", image_class.collection_id)

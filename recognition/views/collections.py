@@ -4,10 +4,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from recognition import access, overview, sample
-from recognition.forms.collections import CollectionForm
+from recognition.errors import UserError
 from recognition.models import Role
 from recognition.training import runs
-from recognition.views.http import Request, refusal
+from recognition.views import errors
+from recognition.views.http import Request
+from recognition.web import CollectionForm
 
 
 def home(request: Request) -> HttpResponse:
@@ -16,12 +18,13 @@ def home(request: Request) -> HttpResponse:
     )
 
 
+@errors.as_json
 def create(request: Request) -> HttpResponse:
     """A script is told where to send the new collection's files."""
     form, is_script = CollectionForm(request.user, request.POST or None), not request.accepts("text/html")
     if not form.is_valid():
         if is_script and form.errors:
-            return refusal(next(iter(form.errors.values()))[0])
+            raise UserError(next(iter(form.errors.values()))[0])
         return render(request, "collections/new.html", {"form": form})
     collection = access.create_collection(owner=request.user, **form.cleaned_data)
     if is_script:

@@ -12,12 +12,9 @@ from recognition import access
 from recognition.curation import offers
 from recognition.forms.search import RESULTS_SHOWN
 from recognition.models import Query
-from recognition.pictures.decoding import UnreadableImage
 from recognition.searching import queries
-from recognition.searching.recognizers import NotSearchable
-from recognition.storage.originals import MissingOriginal
-from recognition.views.changes import back, refusals_shown
-from recognition.views.http import Request, paged
+from recognition.views import errors
+from recognition.views.http import Request, back, paged
 from recognition.views.results import with_results
 from recognition.vision import SearchOptions
 
@@ -28,12 +25,6 @@ FILTERS = {
     "ambiguous": ("One of these", AMBIGUOUS),
     "unmatched": ("No match", Q(answer__matched=False) & ~AMBIGUOUS),
 }
-
-
-def _members_query(request: Request, pk: UUID) -> Query:
-    query = access.get_query(request.user, pk)
-    access.require(request.user, query.collection)
-    return query
 
 
 def listing(request: Request, pk: int) -> HttpResponse:
@@ -62,7 +53,7 @@ def clear(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def forget(request: Request, pk: UUID) -> HttpResponse:
-    query = _members_query(request, pk)
+    query = access.get_query(request.user, pk)
     queries.forget(Query.objects.filter(pk=query.pk))
     messages.success(request, "Deleted the search and its photo.")
     return back(request, "history", query.collection_id)
@@ -70,8 +61,8 @@ def forget(request: Request, pk: UUID) -> HttpResponse:
 
 @require_POST
 def feedback(request: Request, pk: UUID) -> HttpResponse:
-    query, verdict = _members_query(request, pk), request.POST.get("verdict")
-    with refusals_shown(request):
+    query, verdict = access.get_query(request.user, pk), request.POST.get("verdict")
+    with errors.as_message(request):
         if verdict in ("right", "wrong"):
             offers.offer(query, verdict == "right", request.POST.get("name", ""))
         elif verdict == "withdraw":
@@ -82,9 +73,7 @@ def feedback(request: Request, pk: UUID) -> HttpResponse:
 @require_POST
 def similar(request: Request, pk: int) -> HttpResponse:
     image = access.get_image(request.user, pk)
-    try:
+    with errors.as_message(request):
         query = queries.ask_similar(image, request.user, SearchOptions(top=RESULTS_SHOWN))
-    except (NotSearchable, MissingOriginal, UnreadableImage) as error:
-        messages.error(request, str(error))
-        return redirect("images", image.collection_id)
-    return redirect("result", query.pk)
+        return redirect("result", query.pk)
+    return redirect("images", image.collection_id)

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.contrib.auth.models import User
+from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest, JsonResponse
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 
-
-class Request(HttpRequest):
-    """A request that has passed the login middleware."""
-
-    user: User
+from recognition.models.curation import Change
+from recognition.web import Request as Request
 
 
 def paged(request: HttpRequest, rows: QuerySet | Sequence[Any], size: int, parameter: str = "page") -> Page:
@@ -22,3 +24,22 @@ def paged(request: HttpRequest, rows: QuerySet | Sequence[Any], size: int, param
 def refusal(reason: object) -> JsonResponse:
     """An answer whose text the page's script shows to the user."""
     return JsonResponse({"error": str(reason)}, status=400)
+
+
+def valid(form: BaseForm) -> dict:
+    """For a form that its page cannot fill in wrongly."""
+    if not form.is_valid():
+        raise BadRequest
+    return form.cleaned_data
+
+
+def announce(request: HttpRequest, change: Change) -> None:
+    """The next page shows a toast with an Undo button."""
+    messages.success(request, change.summary, extra_tags=reverse("undo", args=[change.pk]))
+
+
+def back(request: HttpRequest, page: str, pk: object) -> HttpResponse:
+    """To the form's `next`, if that is a page of this site."""
+    url = request.POST.get("next", "")
+    is_ours = url.startswith("/") and url_has_allowed_host_and_scheme(url, allowed_hosts=None)
+    return redirect(url if is_ours else reverse(page, args=[pk]))

@@ -9,28 +9,27 @@ from django.views.decorators.http import require_POST
 from recognition import access
 from recognition.curation import boxes, browsing, images, moving, naming, trash
 from recognition.curation.browsing import SHELVES, View
-from recognition.curation.errors import CurationError
-from recognition.forms.class_names import class_name_in
-from recognition.forms.ids import id_of
+from recognition.errors import UserError
+from recognition.forms.posted import class_name_in, id_of
 from recognition.models import Collection, Role
 from recognition.models.curation import Change
 from recognition.sources.plan import counted
-from recognition.views.changes import announce, back, refusals_shown
-from recognition.views.http import Request, paged
+from recognition.views import errors
+from recognition.views.http import Request, announce, back, paged
 
 IMAGES_A_PAGE = 60
 CLASSES_A_PAGE = 40
 
 
-class ClassGone(CurationError, Http404):
+class ClassGone(UserError, Http404):
     pass
 
 
 def _view(request: Request, collection: Collection, asked: QueryDict) -> View:
     """`class` is a class's id or one of the shelves, and `q` the words to look for."""
     choice, text = asked.get("class", ""), asked.get("q", "")
-    if choice == "trash":
-        access.require(request.user, collection, Role.EDITOR)
+    if (role := browsing.role_to_see(choice)) > Role.VIEWER:
+        access.require(request.user, collection, role)
     if choice in SHELVES:
         return View(collection, shelf=choice, text=text)
     class_id = id_of(choice)
@@ -82,7 +81,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def edit(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
-    with refusals_shown(request):
+    with errors.as_message(request):
         announce(request, _apply(request, collection, _selected(request, collection)))
     return back(request, "images", pk)
 
@@ -91,7 +90,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
 def empty_trash(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.OWNER)
     seen = id_of(request.POST["seen"]) if "seen" in request.POST else None
-    with refusals_shown(request):
+    with errors.as_message(request):
         messages.success(request, f"Deleted {counted(trash.empty(collection, seen), 'image')} for good.")
     return back(request, "images", pk)
 
@@ -101,11 +100,11 @@ def _selected(request: Request, collection: Collection) -> list[int]:
     if expected := request.POST.get("all"):
         ids = list(_view(request, collection, request.POST).ids())
         if str(len(ids)) != expected:
-            raise CurationError("The images here changed after you selected them. Select them again.")
+            raise UserError("The images here changed after you selected them. Select them again.")
         return ids
     if ids := [id_of(text) for text in request.POST.getlist("image")]:
         return ids
-    raise CurationError("Select some images first.")
+    raise UserError("Select some images first.")
 
 
 def _apply(request: Request, collection: Collection, ids: list[int]) -> Change:

@@ -12,8 +12,7 @@ from django.views.decorators.http import require_POST
 from recognition import access, importing
 from recognition.jobs import control
 from recognition.models import ImportFile, Role
-from recognition.views.changes import announce
-from recognition.views.http import Request, paged
+from recognition.views.http import Request, announce, paged
 
 OUTCOME_TONES = {"added": "good", "updated": "good", "conflict": "warning", "failed": "danger"}
 

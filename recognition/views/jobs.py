@@ -10,8 +10,7 @@ from recognition.jobs import control
 from recognition.jobs.listing import jobs_in
 from recognition.jobs.workers import missing_queues
 from recognition.models import Job, Role
-from recognition.views.changes import back
-from recognition.views.http import Request, paged
+from recognition.views.http import Request, back, paged
 
 PAGE_SIZE = 25
 FILTERS = {

@@ -10,10 +10,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from recognition import access
+from recognition.errors import UserError
 from recognition.forms.accounts import NewAccountForm, ResetForm
 from recognition.models import Role
 from recognition.teams import invitations, resets
-from recognition.teams.errors import TeamError
 
 
 def _dead_link(request: HttpRequest) -> HttpResponse:
@@ -36,7 +36,7 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
         return render(request, "accounts/invitation.html", context)
     try:
         user = invitations.accept(key, lambda: known or form.save())
-    except TeamError:
+    except UserError:
         return _dead_link(request)
     login(request, user)
     return redirect("search", collection.pk) if collection else redirect("home")
@@ -56,7 +56,7 @@ def reset_password(request: HttpRequest, key: str) -> HttpResponse:
         user = resets.use(
             key, form.cleaned_data["new_password1"], form.cleaned_data.get("revoke_tokens", True)
         )
-    except TeamError:
+    except UserError:
         return _dead_link(request)
     login(request, user)
     messages.success(request, "Your password is changed.")

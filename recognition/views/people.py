@@ -13,10 +13,9 @@ from django.views.decorators.http import require_POST
 from recognition import access
 from recognition.forms.teams import SiteInvitationForm
 from recognition.teams import invitations, people, resets
-from recognition.teams.errors import TeamError
-from recognition.views.addresses import shared_url
-from recognition.views.http import Request, paged
-from recognition.views.refusals import reported, valid
+from recognition.views import errors
+from recognition.views.http import Request, paged, valid
+from recognition.web import shared_url
 
 
 def _person(request: Request, pk: int) -> User:
@@ -47,12 +46,10 @@ def invite(request: Request) -> HttpResponse:
 @never_cache
 def start_reset(request: Request, pk: int) -> HttpResponse:
     person = _person(request, pk)
-    try:
+    with errors.as_message(request):
         key = resets.create(person, request.user)
-    except TeamError as error:
-        messages.error(request, str(error))
-        return redirect("people")
-    return page(request, link=shared_url(request, "reset_password", key), resetting=person)
+        return page(request, link=shared_url(request, "reset_password", key), resetting=person)
+    return redirect("people")
 
 
 @require_POST
@@ -65,7 +62,7 @@ def revoke_reset(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def set_admin(request: Request, pk: int) -> HttpResponse:
     person, wanted = _person(request, pk), request.POST.get("value") == "yes"
-    with reported(request, f"{person} is {'now' if wanted else 'no longer'} an admin."):
+    with errors.as_message(request, f"{person} is {'now' if wanted else 'no longer'} an admin."):
         people.set_admin(person, wanted, request.user)
     return redirect("people")
 
@@ -73,6 +70,6 @@ def set_admin(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def set_active(request: Request, pk: int) -> HttpResponse:
     person, wanted = _person(request, pk), request.POST.get("value") == "yes"
-    with reported(request, f"The account of {person} is switched {'on' if wanted else 'off'}."):
+    with errors.as_message(request, f"The account of {person} is switched {'on' if wanted else 'off'}."):
         people.set_active(person, wanted, request.user)
     return redirect("people")

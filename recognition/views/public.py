@@ -10,20 +10,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from recognition import ratelimit
+from recognition.errors import UserError
 from recognition.models import Collection
 from recognition.models.results import NO_MATCH_MESSAGES
-from recognition.pictures.decoding import UnreadableImage, decode
-from recognition.searching.recognizers import NotSearchable
+from recognition.pictures.decoding import decode
 from recognition.storage import previews
 from recognition.teams import public
-from recognition.teams.errors import TeamError
-from recognition.views.refusals import throttled
+from recognition.web import throttled
 
 PHOTO_SIDE = 900
-
-
-def admit(request: HttpRequest) -> None:
-    public.admit(ratelimit.address_of(request), int(request.META.get("CONTENT_LENGTH") or 0))
 
 
 # A search changes nothing, and checking a CSRF token would read the photo before its limits are checked.
@@ -39,17 +34,17 @@ def search(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         return show()
     try:
-        admit(request)
+        public.admit(request)
         return show(**_result(collection, request))
     except ratelimit.TooManyAttempts as error:
         return throttled(show(problem=error), error)
-    except (TeamError, UnreadableImage, NotSearchable) as error:
+    except UserError as error:
         return show(400, problem=error)
 
 
 def _result(collection: Collection, request: HttpRequest) -> dict[str, Any]:
     if not (photo := cast(BinaryIO | None, request.FILES.get("photo"))):
-        raise TeamError("Choose a photo to search with.")
+        raise UserError("Choose a photo to search with.")
     result = public.search(collection, photo)
     photo.seek(0)
     return {

@@ -10,8 +10,7 @@ from django.views.decorators.http import require_POST
 from recognition import access
 from recognition.models import Role
 from recognition.reports import runs
-from recognition.views.changes import back
-from recognition.views.http import Request
+from recognition.views.http import Request, back
 
 
 @require_POST

@@ -1,27 +1,18 @@
 """What waits for an editor: offered photos, and near-duplicates."""
 
-from django.http import FileResponse, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import HttpResponse
+from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from recognition import access
 from recognition.curation import browsing, duplicates, offers
-from recognition.forms.class_names import class_name_in
-from recognition.forms.ids import id_of
+from recognition.forms.posted import class_name_in, id_of
 from recognition.jobs import control
 from recognition.models import Role
-from recognition.models.curation import Offer
-from recognition.storage import previews
-from recognition.views.changes import announce, back, refusals_shown
-from recognition.views.http import Request, paged
+from recognition.views import errors
+from recognition.views.http import Request, announce, back, paged
 
 COPIES_SHOWN = 24
-
-
-def _get_offer(request: Request, pk: int) -> Offer:
-    offer = get_object_or_404(Offer.objects.select_related("query__collection"), pk=pk)
-    access.require(request.user, offer.query.collection, Role.EDITOR)
-    return offer
 
 
 def offered(request: Request, pk: int) -> HttpResponse:
@@ -31,16 +22,10 @@ def offered(request: Request, pk: int) -> HttpResponse:
     return render(request, "review/offers.html", context)
 
 
-def offered_picture(request: Request, pk: int, side: int) -> FileResponse:
-    """Editors see another's query only for as long as it waits for them."""
-    offer = get_object_or_404(offers.waiting(_get_offer(request, pk).query.collection), pk=pk)
-    return FileResponse(previews.open_preview(offer.query, side), content_type=previews.CONTENT_TYPE)
-
-
 @require_POST
 def decide(request: Request, pk: int) -> HttpResponse:
-    offer = _get_offer(request, pk)
-    with refusals_shown(request):
+    offer = offers.get(request.user, pk)
+    with errors.as_message(request):
         if request.POST.get("decision") == "accept":
             name = class_name_in(request.POST, offer.query.collection) if "name" in request.POST else None
             announce(request, offers.accept(offer, name, request.user))
@@ -63,15 +48,14 @@ def copies(request: Request, pk: int) -> HttpResponse:
 def settle_copies(request: Request, pk: int) -> HttpResponse:
     """`keep` is the id of the one to keep, or "all"."""
     collection = access.get_collection(request.user, pk, Role.EDITOR)
-    ids, kept = (
+    ids, keep = (
         [id_of(text) for text in request.POST.get("images", "").split()],
         request.POST.get("keep", "all"),
     )
-    with refusals_shown(request):
-        if kept == "all":
-            announce(request, duplicates.dismiss(collection, ids, request.user))
-        else:
-            announce(request, duplicates.keep_only(collection, ids, id_of(kept), request.user))
+    with errors.as_message(request):
+        announce(
+            request, duplicates.resolve(collection, ids, None if keep == "all" else id_of(keep), request.user)
+        )
     return back(request, "duplicates", pk)
 
 

@@ -2,24 +2,22 @@ import io
 from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from recognition import access, sample
+from recognition.errors import UserError
 from recognition.forms.search import RESULTS_SHOWN, PhotoForm, SearchForm
 from recognition.models import Query
-from recognition.pictures.decoding import UnreadableImage
 from recognition.searching import queries
-from recognition.searching.recognizers import NotSearchable
-from recognition.views.http import Request, refusal
+from recognition.views import errors
+from recognition.views.http import Request
 from recognition.views.results import found_images, result_context, with_results
-from recognition.vision import ModelError, SearchOptions
+from recognition.vision import SearchOptions
 
 RECENT_SHOWN = 8
-REFUSALS = (UnreadableImage, NotSearchable, ModelError)
 
 
 def start(request: Request, pk: int) -> HttpResponse:
@@ -36,16 +34,14 @@ def start(request: Request, pk: int) -> HttpResponse:
 
 
 @require_POST
+@errors.as_json
 def ask(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk)
     form = PhotoForm(request.POST, request.FILES)
     if not form.is_valid():
-        return refusal(form.first_error())
+        raise UserError(form.first_error())
     photo = form.cleaned_data["photo"]
-    try:
-        query = queries.ask(collection, request.user, photo, photo.name, form.options())
-    except REFUSALS as error:
-        return refusal(error)
+    query = queries.ask(collection, request.user, photo, photo.name, form.options())
     return JsonResponse({"url": reverse("result", args=[query.pk])})
 
 
@@ -55,12 +51,10 @@ def ask_sample(request: Request, pk: int, slug: str) -> HttpResponse:
     if slug not in sample.QUERIES:
         raise Http404
     photo, options = io.BytesIO(sample.query_picture(slug)), SearchOptions(top=RESULTS_SHOWN)
-    try:
+    with errors.as_message(request):
         query = queries.ask(collection, request.user, photo, sample.QUERIES[slug].title, options)
-    except NotSearchable as error:
-        messages.error(request, str(error))
-        return redirect("search", pk)
-    return redirect("result", query.pk)
+        return redirect("result", query.pk)
+    return redirect("search", pk)
 
 
 def _show(request: Request, query: Query, layer: str = "", problem: str = "") -> HttpResponse:
@@ -79,7 +73,7 @@ def result(request: Request, pk: UUID) -> HttpResponse:
     ask = queries.ask_again if query.area == (area and list(area)) else queries.ask_part
     try:
         query = ask(query, form.options(), area)
-    except REFUSALS as error:
+    except UserError as error:
         return _show(request, query, problem=str(error))
     response = _show(request, query, form.cleaned_data["layer"])
     if query.pk != pk:
@@ -97,6 +91,6 @@ def compare(request: Request, pk: UUID, image_pk: int) -> HttpResponse:
         context["previous"], _, context["next"] = [None, *ranked, None][place : place + 3]
     try:
         context["points"] = queries.matched_points(query, image)
-    except REFUSALS as error:
+    except UserError as error:
         context["problem"] = str(error)
     return render(request, "search/compare.html", context)

@@ -10,15 +10,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from recognition import access
-from recognition.forms.collections import CollectionForm
-from recognition.forms.stale import Overtaken, own_edits
+from recognition.errors import UserError
+from recognition.forms.posted import own_edits
 from recognition.forms.teams import InvitationForm, MemberForm, RoleForm
 from recognition.models import Collection, Role
 from recognition.teams import collections, invitations, members
-from recognition.teams.errors import TeamError
-from recognition.views.addresses import shared_url
-from recognition.views.http import Request
-from recognition.views.refusals import reported, valid
+from recognition.views import errors
+from recognition.views.http import Request, valid
+from recognition.web import CollectionForm, shared_url
 
 
 def _owned(request: Request, pk: int) -> Collection:
@@ -61,7 +60,7 @@ def page(request: Request, pk: int) -> HttpResponse:
     stored = {"name": collection.name, "description": collection.description}
     try:
         form = _details_form(request, collection, stored | own_edits(request.POST, stored))
-    except Overtaken as error:
+    except UserError as error:
         form = _details_form(request, collection, request.POST)
         form.add_error(None, str(error))
     if not form.is_valid():
@@ -84,7 +83,7 @@ def set_public(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
     collection = _owned(request, pk)
-    with reported(request, f"“{collection}” is deleted."):
+    with errors.as_message(request, f"“{collection}” is deleted."):
         collections.delete(collection, request.POST.get("name", ""))
     return _back(request, pk, "delete")
 
@@ -93,18 +92,16 @@ def delete(request: Request, pk: int) -> HttpResponse:
 def add_member(request: Request, pk: int) -> HttpResponse:
     collection, form = _owned(request, pk), MemberForm(request.POST, auto_id="member_%s")
     if form.is_valid():
-        try:
+        with errors.on_form(form):
             messages.success(request, f"{members.add(collection, **form.cleaned_data).user} is now a member.")
             return _back(request, pk)
-        except TeamError as error:
-            form.add_error(None, str(error))
     return _show(request, pk, member_form=form)
 
 
 @require_POST
 def set_role(request: Request, pk: int, user_pk: int) -> HttpResponse:
     membership, role = members.get(request.user, pk, user_pk), valid(RoleForm(request.POST))["role"]
-    with reported(request, f"The role of {membership.user} is now {role.label.lower()}."):
+    with errors.as_message(request, f"The role of {membership.user} is now {role.label.lower()}."):
         members.set_role(membership, role, request.user)
     return _back(request, pk)
 
@@ -112,7 +109,7 @@ def set_role(request: Request, pk: int, user_pk: int) -> HttpResponse:
 @require_POST
 def remove_member(request: Request, pk: int, user_pk: int) -> HttpResponse:
     membership = members.get(request.user, pk, user_pk, may_be_self=True)
-    with reported(request, f"{membership.user} is no longer a member of “{membership.collection}”."):
+    with errors.as_message(request, f"{membership.user} is no longer a member of “{membership.collection}”."):
         members.remove(membership, request.user)
     return _back(request, pk)
 

@@ -6,8 +6,8 @@ from django.views.decorators.http import require_POST
 
 from recognition.forms.teams import TokenForm
 from recognition.teams import tokens
-from recognition.views.addresses import shared_url
 from recognition.views.http import Request
+from recognition.web import shared_url
 
 
 @never_cache

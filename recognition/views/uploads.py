@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from recognition import access, importing
 from recognition.curation import naming
-from recognition.curation.errors import CurationError
-from recognition.forms.ids import id_of
+from recognition.errors import UserError
+from recognition.forms.posted import id_of
 from recognition.forms.uploads import Announcement, pieces_of
 from recognition.models import Collection, ImageClass, Import, Role
 from recognition.searching import batches
@@ -69,7 +69,7 @@ def start(request: Request, pk: int, is_search: bool = False) -> HttpResponse:
         upload = importing.start_upload(collection, request.user, announced.files, options, is_search)
     except ValidationError as error:
         return refusal(f"The list of files could not be read: {error.errors()[0]['msg']}.")
-    except (importing.ImportRefused, CurationError) as error:
+    except (importing.ImportRefused, UserError) as error:
         return refusal(error)
     missing = [{"index": gap.index, "offset": gap.offset} for gap in importing.missing_files(upload)]
     urls = {step: reverse(f"upload_{step}", args=[upload.pk]) for step in ("pieces", "finish")}

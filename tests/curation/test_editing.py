@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from recognition import access
 from recognition.curation import aftermath, boxes, changes, classes, images, moving, record, trash
 from recognition.curation.boxes import Drawn
-from recognition.curation.errors import CurationError
+from recognition.errors import UserError
 from recognition.jobs import control
 from recognition.models import Image
 from recognition.storage import freeing, originals, previews
@@ -31,7 +31,7 @@ def test_relabelling_makes_the_class_and_takes_the_images_own_boxes_along(filled
 
 def test_another_collections_images_are_out_of_reach(filled, owner, ids):
     other = access.create_collection("Other", owner)
-    with pytest.raises(CurationError, match="no longer there"):
+    with pytest.raises(UserError, match="no longer there"):
         images.relabel(other, ids(), "stolen")
     assert not other.classes.exists()
 
@@ -69,7 +69,7 @@ def test_undoing_changes_in_reverse_gives_each_earlier_state(filled, state, monk
             before = state()
             try:
                 done.append((act(filled, *step), before))
-            except CurationError:
+            except UserError:
                 assert state() == before
         for change, before in reversed(done):
             assert changes.undo(change) == 0
@@ -82,7 +82,7 @@ def test_undo_leaves_what_was_changed_again(filled, ids):
     images.relabel(filled, ids("mug-1"), "lamp")
     assert changes.undo(first) == 1
     assert (labels(filled)["mug-0.jpg"], labels(filled)["mug-1.jpg"]) == ("mug", "lamp")
-    with pytest.raises(CurationError, match="already been undone"):
+    with pytest.raises(UserError, match="already been undone"):
         changes.undo(first)
 
 
@@ -91,9 +91,9 @@ def test_undo_is_refused_whole_when_the_old_class_or_name_is_gone(filled, ids, s
     merged = classes.merge(classes.named(filled, "mug"), classes.named(filled, "lamp"))
     images.relabel(filled, ids("lamp-0"), "mug")
     before = state()
-    with pytest.raises(CurationError, match="changed again"):
+    with pytest.raises(UserError, match="changed again"):
         changes.undo(relabelled)
-    with pytest.raises(CurationError, match="now has the old name"):
+    with pytest.raises(UserError, match="now has the old name"):
         changes.undo(merged)
     assert state() == before
     assert not filled.changes.exclude(undone_at=None).exists()
@@ -121,21 +121,21 @@ def test_a_merge_keeps_both_notes_and_does_not_pass_on_the_background_mark(fille
 )
 def test_a_bad_class_edit_changes_nothing(filled, state, values, reason):
     before = state()
-    with pytest.raises(CurationError, match=reason):
+    with pytest.raises(UserError, match=reason):
         classes.update(classes.named(filled, "mug"), **values)
     assert state() == before
 
 
 @pytest.mark.parametrize("corners", [(0.5, 0, 0.5, 1), (0, 0, 1.1, 1), (0, 0, float("nan"), 1)])
 def test_a_box_must_lie_in_the_picture(filled, corners):
-    with pytest.raises(CurationError, match="Box 1 must be a rectangle"):
+    with pytest.raises(UserError, match="Box 1 must be a rectangle"):
         boxes.replace(filled.images.first(), [Drawn("mug", corners)])
 
 
 def test_boxes_saved_meanwhile_are_not_overwritten(filled):
     image = filled.images.first()
     boxes.replace(image, [Drawn("mug", MIDDLE)], seen=[])
-    with pytest.raises(CurationError, match="changed since"):
+    with pytest.raises(UserError, match="changed since"):
         boxes.replace(image, [Drawn("lamp", MIDDLE)], seen=[])
     assert boxes.of(image) == [Drawn("mug", MIDDLE)]
 

@@ -5,7 +5,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from recognition.curation import boxes, changes, duplicates, images, offers
 from recognition.curation.boxes import Drawn
-from recognition.curation.errors import CurationError
+from recognition.errors import UserError
 from recognition.models import Query
 from recognition.pictures.decoding import decode
 from recognition.pictures.fingerprint import fingerprint
@@ -81,7 +81,7 @@ def test_lookalikes_whose_file_is_missing_wait_for_the_next_scan(collection, add
 def test_two_editors_cannot_delete_every_copy(collection, add_copy):
     pair = [add_copy(0, 320), add_copy(0, 240)]
     duplicates.keep_only(collection, pair, pair[0])
-    with pytest.raises(CurationError, match="no longer there"):
+    with pytest.raises(UserError, match="no longer there"):
         duplicates.keep_only(collection, pair, pair[1])
     assert (collection.images.live().get().pk, waiting(collection)) == (pair[0], [])
 
@@ -99,7 +99,7 @@ def test_an_accepted_photo_teaches_a_new_class_and_outlives_its_search(trained, 
     offer = offers.offer(query, right=False, label="vase")
     assert ask(7).result.match is None
     offers.accept(offer)
-    with pytest.raises(CurationError, match="already been decided"):
+    with pytest.raises(UserError, match="already been decided"):
         offers.decline(offer)
     queries.forget(Query.objects.all())
     image = trained.images.get(image_class__name="vase")

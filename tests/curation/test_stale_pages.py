@@ -10,7 +10,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 from recognition import importing
 from recognition.curation import boxes, changes, classes, images, offers
 from recognition.curation.boxes import Drawn
-from recognition.curation.errors import CurationError
+from recognition.errors import UserError
 from recognition.importing import whole
 from recognition.searching import queries
 from recognition.storage import originals
@@ -116,7 +116,7 @@ def test_another_spelling_joins_the_class(filled, owner, ids, mug, run_jobs):
     run_jobs()
     upload.refresh_from_db()
     assert "“Mug” as “mug”" in " ".join(upload.notes)
-    with pytest.raises(CurationError, match="already a class “lamp”"):
+    with pytest.raises(UserError, match="already a class “lamp”"):
         classes.update(mug, name="Lamp")
     classes.update(mug, name="Mug")
     assert (set(names(filled)), mug.images.count()) == ({"book", "lamp", "Mug"}, 4)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from recognition import access
 from recognition.curation import boxes, changes, classes, images, moving, trash
 from recognition.curation.boxes import Drawn
-from recognition.curation.errors import CurationError
+from recognition.errors import UserError
 from recognition.models import Box, Image
 from recognition.models.curation import Change
 
@@ -37,7 +37,7 @@ def pair(collection, owner):
 def edit(here, there, kind, number, name):
     def one_of(rows):
         if not (rows := list(rows.order_by("pk"))):
-            raise CurationError
+            raise UserError
         return rows[number % len(rows)]
 
     live = here.images.live()
@@ -67,7 +67,7 @@ def undo_and_check(change, state):
     before, held = state(), holdings()
     try:
         changes.undo(change)
-    except CurationError:
+    except UserError:
         assert state() == before
     if change.destination:
         assert all(now >= then for now, then in zip(holdings(), held, strict=True))
@@ -83,7 +83,7 @@ def test_undoing_in_any_order_loses_no_moved_image_and_stacks_no_boxes(pair, sta
     with transaction.atomic():
         for kind, side, number, name in steps:
             if kind != "undo":
-                with suppress(CurationError):
+                with suppress(UserError):
                     edit(pair[side], pair[1 - side], kind, number, name)
             elif done := list(Change.objects.filter(undone_at=None).order_by("pk")):
                 undo_and_check(done[number % len(done)], state)
@@ -96,7 +96,7 @@ def test_undoing_in_any_order_loses_no_moved_image_and_stacks_no_boxes(pair, sta
 def test_a_move_whose_originals_are_gone_says_what_to_do(pair):
     change = moving.move(pair[0], pair[0].images.values_list("pk", flat=True), pair[1])
     trash.empty(pair[0])
-    with pytest.raises(CurationError, match="Move them back"):
+    with pytest.raises(UserError, match="Move them back"):
         changes.undo(change)
 
 
@@ -105,7 +105,7 @@ def test_box_saves_of_the_first_release_are_undone_in_order_only(pair):
     cleared, drawn = boxes.replace(image, []), boxes.replace(image, [Drawn("mug", RIGHT)])
     for change in (cleared, drawn):
         del change.record["boxes_left"]
-    with pytest.raises(CurationError, match="changed again"):
+    with pytest.raises(UserError, match="changed again"):
         changes.undo(cleared)
     assert changes.undo(drawn) == changes.undo(cleared) == 0
     assert boxes.of(image) == [Drawn("mug", LEFT)]

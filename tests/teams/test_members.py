@@ -3,18 +3,18 @@ from django.core.management import CommandError
 from django.urls import reverse
 
 from recognition import access
+from recognition.errors import UserError
 from recognition.management.base import SiteCommand
 from recognition.models import Collection, Role
 from recognition.storage import freeing, originals
 from recognition.teams import members, people, tokens
-from recognition.teams.errors import TeamError
 
 
 def test_the_only_owner_can_neither_leave_nor_step_down(collection, owner):
     membership = members.of(collection).get()
-    with pytest.raises(TeamError, match="only owner"):
+    with pytest.raises(UserError, match="only owner"):
         members.remove(membership, owner)
-    with pytest.raises(TeamError, match="only owner"):
+    with pytest.raises(UserError, match="only owner"):
         members.set_role(membership, Role.EDITOR, owner)
     assert access.role_of(owner, collection) == Role.OWNER
 
@@ -22,7 +22,7 @@ def test_the_only_owner_can_neither_leave_nor_step_down(collection, owner):
 def test_an_owner_who_is_switched_off_does_not_count(collection, owner, outsider, admin_user):
     members.add(collection, "outsider", Role.OWNER)
     people.set_active(outsider, False, admin_user)
-    with pytest.raises(TeamError):
+    with pytest.raises(UserError):
         members.remove(members.get(owner, collection.pk, owner.pk), owner)
 
 
@@ -86,7 +86,7 @@ def test_deleting_takes_the_name_and_frees_the_files(client, trained, owner):
 
 def test_an_admin_cannot_shut_themselves_out(admin_user):
     for change in (people.set_admin, people.set_active):
-        with pytest.raises(TeamError):
+        with pytest.raises(UserError):
             change(admin_user, False, admin_user)
 
 

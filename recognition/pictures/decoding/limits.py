@@ -4,6 +4,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from recognition.errors import UserError
+
 MAX_PIXELS = 500_000_000
 # Memory goes by rows as well as by pixels, so a very thin image costs far more than its area says.
 MAX_SIDE = 100_000
@@ -11,7 +13,7 @@ MAX_FILE_BYTES = 2 * 1024**3
 MEMORY_BYTES = 3 * 1024**3
 
 
-class UnreadableImage(ValueError):
+class UnreadableImage(UserError):
     """Its text is for users."""
 
 

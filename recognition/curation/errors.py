@@ -1,2 +1,0 @@
-class CurationError(Exception):
-    """Nothing was changed. Its text is for users."""

@@ -1,2 +1,0 @@
-class TeamError(Exception):
-    """Its text is for users."""

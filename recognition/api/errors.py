@@ -9,9 +9,12 @@ from ninja import Field, NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from recognition.errors import UserError
+from recognition.importing import ImportRefused
 from recognition.pictures.decoding import UnreadableImage
 from recognition.ratelimit import TooManyAttempts
+from recognition.reports.runs import ReportError
 from recognition.searching.recognizers import NotSearchable
+from recognition.training.errors import VersionError
 from recognition.web import throttled
 
 CODES = {
@@ -55,7 +58,9 @@ def _fields(failure: ValidationError) -> dict[str, str]:
 
 
 HANDLERS: dict[type[Exception], Callable[..., HttpResponse]] = {
-    UserError: lambda failure: error(409, failure),
+    **dict.fromkeys(
+        (UserError, ImportRefused, ReportError, VersionError), lambda failure: error(409, failure)
+    ),
     **dict.fromkeys((Http404, ObjectDoesNotExist), lambda _: error(404, NOT_FOUND)),
     AuthenticationError: lambda _: error(401, "Send a valid token, as “Authorization: Bearer TOKEN”."),
     HttpError: lambda failure: error(failure.status_code, failure),

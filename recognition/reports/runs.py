@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from recognition.errors import UserError
 from recognition.jobs import control
 from recognition.locks import exclusively
 from recognition.models import Collection, Image, Job, ModelVersion
@@ -13,7 +12,7 @@ from recognition.models.reports import ConfirmedLabel, Study
 KIND, STUDY_KIND = "report", "study"
 
 
-class ReportError(UserError):
+class ReportError(Exception):
     """Its text is for users."""
 
 

@@ -19,9 +19,9 @@ from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Collection, Import
 from recognition.pictures.decoding import UnreadableImage
+from recognition.searching.description import describe
 from recognition.searching.recognizers import Current, NotSearchable, current
-from recognition.searching.results import Recognized, describe
-from recognition.searching.search import recognize
+from recognition.searching.search import Recognized, recognize
 from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile, is_junk
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
@@ -149,17 +149,17 @@ def _recognize(model: Current, file: SourceFile) -> Recognized | Row:
 
 
 def _row(collection: Collection, file: SourceFile, recognized: Recognized) -> Row:
-    result = describe(collection, recognized)
-    row = Row(file=file.path, result="no match", reason=result.message)
-    row.guesses = [(each.name, each.score) for each in result.classes]
-    if result.reason == "ambiguous":
-        fitting = " or ".join(result.candidates) or "several images"
+    answer = describe(collection, recognized.answer, recognized.part)
+    row = Row(file=file.path, result="no match", reason=answer["message"])
+    row.guesses = [(each["name"], each["score"]) for each in answer["classes"]]
+    if answer["reason"] == "ambiguous":
+        fitting = " or ".join(answer["candidates"]) or "several images"
         row.ambiguous, row.reason = True, f"It fits {fitting} about as well."
-    if result.matched and result.images:
-        best = result.images[0]
-        row.result, row.confidence = "match", result.confidence
-        row.match = result.match or best.name
-        row.image, row.image_id, row.extra = best.name, best.id, best.extra
+    if answer["matched"] and answer["images"]:
+        best = answer["images"][0]
+        row.result, row.confidence = "match", answer["confidence"]
+        row.match = answer["match"] or best["name"]
+        row.image, row.image_id, row.extra = best["name"], best["id"], best["extra"]
     return row
 
 

@@ -4,8 +4,6 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from recognition.errors import UserError
-
 Layout = Literal["auto", "folders", "top", "nested", "names", "numbered", "none"]
 
 LAYOUTS: dict[Layout, str] = {
@@ -54,7 +52,7 @@ class Question(BaseModel):
     preview: Preview | None = None
 
 
-class ImportRefused(UserError):
+class ImportRefused(Exception):
     """Its text is for users."""
 
 

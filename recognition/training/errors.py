@@ -1,5 +1,2 @@
-from recognition.errors import UserError
-
-
-class VersionError(UserError):
+class VersionError(Exception):
     """A request about training or versions that is refused. Its text is for users."""

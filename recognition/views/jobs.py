@@ -10,7 +10,8 @@ from recognition.jobs import control
 from recognition.jobs.listing import jobs_in
 from recognition.jobs.workers import missing_queues
 from recognition.models import Job, Role
-from recognition.views.http import Request, back, paged
+from recognition.views.changes import back
+from recognition.views.http import Request, paged
 
 PAGE_SIZE = 25
 FILTERS = {

@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 from recognition import access
 from recognition.models import Role
 from recognition.reports import runs
-from recognition.views.http import Request, back
+from recognition.views.changes import back
+from recognition.views.http import Request
 
 
 @require_POST

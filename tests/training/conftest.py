@@ -15,7 +15,7 @@ def retrain(collection):
         job = run_here("train", collection, arguments)
         assert job.state == "done", job.error
         collection.refresh_from_db()
-        return collection.versions.get(number=job.result.version)
+        return collection.versions.get(number=job.result["version"])
 
     return run
 
@@ -25,7 +25,7 @@ def ask(collection):
     """What a search says of a new photo of `textured(seed)`, and the version that said it."""
 
     def run(seed):
-        result = search(collection, io.BytesIO(encoded(another_view(textured(seed)))))
-        return result.match, result.version
+        answer = search(collection, io.BytesIO(encoded(another_view(textured(seed)))))
+        return answer["match"], answer["version"]
 
     return run

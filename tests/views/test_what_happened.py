@@ -33,7 +33,7 @@ def test_history_tells_one_of_these_from_no_match(as_owner, query):
 
 def test_a_batch_tells_one_of_these_from_no_match(as_owner, trained, owner, run_jobs, monkeypatch):
     describe = batches.describe
-    monkeypatch.setattr(batches, "describe", lambda *given: describe(*given).model_copy(update=AMBIGUOUS))
+    monkeypatch.setattr(batches, "describe", lambda *given: describe(*given) | AMBIGUOUS)
     batch = whole.send(trained, owner, [photo()], importing.ImportOptions(), is_search=True)
     run_jobs()
     page = as_owner.get(reverse("batch", args=[batch.pk]))

@@ -2,6 +2,8 @@
 
 import ipaddress
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -14,6 +16,8 @@ from django.utils.crypto import salted_hmac
 from recognition.errors import UserError
 from recognition.locks import exclusively
 from recognition.models.teams import Attempt
+
+LOGIN_WINDOW = timedelta(minutes=15)
 
 
 class TooManyAttempts(UserError):
@@ -71,3 +75,19 @@ def address_of(request: HttpRequest) -> str:
     if isinstance(address, ipaddress.IPv6Address):
         return str(address.ipv4_mapped or ipaddress.ip_network((int(address), 64), strict=False))
     return str(address)
+
+
+def account_limit(username: str) -> Limit:
+    """Far above one address's own, so that one stranger cannot lock an account's user out."""
+    return Limit(f"account {username}", 50, LOGIN_WINDOW)
+
+
+@contextmanager
+def login_attempt(username: str, address: str) -> Iterator[None]:
+    """Counts as a wrong password if the block raises. Raises `TooManyAttempts` in place of running it."""
+    pair = Limit(f"sign-in {address} {username}", 5, LOGIN_WINDOW)
+    any_user = Limit(f"address {address}", 30, LOGIN_WINDOW)
+    spent = spend("wrong passwords", pair, any_user, account_limit(username))
+    yield
+    refund(spent)
+    pair.clear()

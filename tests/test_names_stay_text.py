@@ -13,7 +13,8 @@ from recognition.teams import tokens
 from tests.pictures import another_view, textured
 from tests.world import doors, photo, populate
 
-NAMES = ["=1+1", "<b>x</b>", "../x"]
+# A formula and a path both count only at the start of a name, so they cannot share one.
+NAMES = ["=1+1<b>x</b>", "../x"]
 
 
 def check_page(text, name):

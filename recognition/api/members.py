@@ -60,7 +60,7 @@ class NewMember(RoleIn):
 
 class NewInvitation(RoleIn):
     note: str = Field("", max_length=100, description="Whom it is for.")
-    days: int = Field(invitations.USUAL_DAYS, ge=1, le=invitations.MOST_DAYS)
+    days: int = Field(invitations.DEFAULT_DAYS, ge=1, le=invitations.MAX_DAYS)
 
 
 @router.get("/me", response=Me)

@@ -102,7 +102,7 @@ def find_similar(request: Request, image_id: int, params: Query[SearchParameters
 
 def _within_limits(request: HttpRequest) -> bool:
     """In the place of a token, since that is checked before the photo is read."""
-    public.admit(request)
+    public.check_limits(request)
     return True
 
 

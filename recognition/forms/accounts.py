@@ -5,7 +5,6 @@ from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm, UserC
 from django.contrib.auth.models import User
 
 from recognition import ratelimit
-from recognition.teams import signing_in
 
 
 class SignInForm(AuthenticationForm):
@@ -18,11 +17,11 @@ class SignInForm(AuthenticationForm):
         assert self.request is not None
         if self.errors:
             return self.cleaned_data
-        with signing_in.attempt(self.cleaned_data["username"], ratelimit.address_of(self.request)):
+        with ratelimit.login_attempt(self.cleaned_data["username"], ratelimit.address_of(self.request)):
             return super().clean()
 
 
-def _word_briefly(password: forms.Field, again: forms.Field) -> None:
+def _shorten_labels(password: forms.Field, again: forms.Field) -> None:
     password.help_text = "At least 8 characters, and not a common password."
     again.label, again.help_text = f"{password.label} again", ""
 
@@ -31,7 +30,7 @@ class NewAccountForm(UserCreationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["username"].help_text = ""
-        _word_briefly(self.fields["password1"], self.fields["password2"])
+        _shorten_labels(self.fields["password1"], self.fields["password2"])
 
 
 class ResetForm(SetPasswordForm):
@@ -39,6 +38,6 @@ class ResetForm(SetPasswordForm):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(user, *args, **kwargs)
-        _word_briefly(self.fields["new_password1"], self.fields["new_password2"])
+        _shorten_labels(self.fields["new_password1"], self.fields["new_password2"])
         if not user.api_tokens.exists():
             del self.fields["revoke_tokens"]

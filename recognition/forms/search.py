@@ -8,7 +8,7 @@ from recognition.vision import SCHEMES, SCORINGS, SearchOptions
 RESULTS_SHOWN = 12
 LAYERS = {"outlines": "Outlines", "heat": "Heat map", "labels": "Label map", "plain": "Photo only"}
 LEVELS = {level: f"L = {level}" for level in range(1, 6)}
-USUAL_LEVELS = 3
+DEFAULT_LEVELS = 3
 
 
 class SearchForm(forms.Form):
@@ -38,7 +38,7 @@ class SearchForm(forms.Form):
         data = self.cleaned_data
         chosen: dict[str, Any] = {name: data[name] for name in ("scheme", "scoring") if data[name]}
         if data["layer"] == "labels":
-            chosen["pyramid_levels"] = data["pyramid_levels"] or USUAL_LEVELS
+            chosen["pyramid_levels"] = data["pyramid_levels"] or DEFAULT_LEVELS
         return SearchOptions(top=RESULTS_SHOWN, **chosen)
 
     def first_error(self) -> str:

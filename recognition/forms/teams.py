@@ -4,7 +4,7 @@ from django import forms
 
 from recognition.importing import LAYOUTS, ImportOptions
 from recognition.models import Role
-from recognition.teams.invitations import USUAL_DAYS
+from recognition.teams.invitations import DEFAULT_DAYS
 
 
 def _role_field() -> forms.TypedChoiceField:
@@ -27,7 +27,7 @@ class SiteInvitationForm(forms.Form):
         max_length=100, required=False, label="For", widget=forms.TextInput({"placeholder": "Their name"})
     )
     days = forms.TypedChoiceField(
-        choices={1: "1 day", 7: "7 days", 30: "30 days"}, coerce=int, initial=USUAL_DAYS, label="Lasts"
+        choices={1: "1 day", 7: "7 days", 30: "30 days"}, coerce=int, initial=DEFAULT_DAYS, label="Lasts"
     )
 
 

@@ -15,11 +15,15 @@ from recognition.models import Collection, Role
 from recognition.models.teams import Invitation
 from recognition.teams import keys
 
-USUAL_DAYS, MOST_DAYS = 7, 30
+DEFAULT_DAYS, MAX_DAYS = 7, 30
 
 
 def create(
-    collection: Collection | None, by: User, role: Role = Role.VIEWER, note: str = "", days: int = USUAL_DAYS
+    collection: Collection | None,
+    by: User,
+    role: Role = Role.VIEWER,
+    note: str = "",
+    days: int = DEFAULT_DAYS,
 ) -> tuple[Invitation, str]:
     """Also gives the link's key, which cannot be had again."""
     key = keys.new()
@@ -54,17 +58,17 @@ def find(key: str) -> Invitation | None:
     if invitation is None:
         return None
     sender, collection = invitation.created_by, invitation.collection
-    backed = access.may(sender, collection, Role.OWNER) if collection else access.is_admin(sender)
-    return invitation if backed else None
+    is_authorized = access.may(sender, collection, Role.OWNER) if collection else access.is_admin(sender)
+    return invitation if is_authorized else None
 
 
-def accept(key: str, guest: Callable[[], User]) -> User:
-    """`guest` gives the user, and may create them: it runs only if the link is good. No role is lowered."""
+def accept(key: str, get_user: Callable[[], User]) -> User:
+    """`get_user` may create the user: it runs only if the link is valid. No role is lowered."""
     with exclusively("invitations"):
         invitation = find(key)
         if invitation is None:
             raise UserError("This link has been used, was revoked or has expired.")
-        user = guest()
+        user = get_user()
         if collection := invitation.collection:
             collection.memberships.get_or_create(user=user, defaults={"role": invitation.role})
             collection.memberships.filter(user=user, role__lt=invitation.role).update(role=invitation.role)

@@ -35,14 +35,14 @@ def add(collection: Collection, username: str, role: Role) -> Membership:
 def set_role(membership: Membership, role: Role, by: User) -> None:
     with exclusively(f"members {membership.collection_id}"):
         if role < Role.OWNER:
-            _step_down(membership, by)
+            _give_up_ownership(membership, by)
         Membership.objects.filter(pk=membership.pk).update(role=role)
     membership.role = role
 
 
 def remove(membership: Membership, by: User) -> None:
     with exclusively(f"members {membership.collection_id}"):
-        _step_down(membership, by)
+        _give_up_ownership(membership, by)
         membership.delete()
 
 
@@ -52,7 +52,7 @@ def get(by: User, collection_pk: int, user_pk: int, may_be_self: bool = False) -
     return get_object_or_404(of(access.get_collection(by, collection_pk, needed)), user__pk=user_pk)
 
 
-def _step_down(membership: Membership, by: User) -> None:
+def _give_up_ownership(membership: Membership, by: User) -> None:
     collection, user = membership.collection, membership.user
     owners = collection.memberships.filter(role=Role.OWNER, user__is_active=True)
     if not by.is_superuser and list(owners) == [membership]:

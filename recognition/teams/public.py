@@ -18,11 +18,11 @@ from recognition.searching.recognizers import NotSearchable
 from recognition.searching.search import search as search_as_member
 from recognition.vision import SearchOptions
 
-MOST_BYTES = 50 * 2**20
-SHOWN = 6
+MAX_BYTES = 50 * 2**20
+RESULTS_SHOWN = 6
 # All visitors together may search this many times as often as one.
-CROWD = 10
-PICTURES_LAST = timedelta(hours=1)
+SITE_LIMIT_FACTOR = 10
+THUMBNAIL_LIFETIME = timedelta(hours=1)
 SALT = "public-picture"
 
 
@@ -30,20 +30,20 @@ def get_collection(pk: int) -> Collection:
     return get_object_or_404(Collection, pk=pk, public_search=True)
 
 
-def admit(request: HttpRequest) -> None:
+def check_limits(request: HttpRequest) -> None:
     """Call before reading the request's body."""
-    if int(request.META.get("CONTENT_LENGTH") or 0) > MOST_BYTES:
-        raise UserError(f"That photo is larger than {MOST_BYTES >> 20} MB. Send a smaller one.")
+    if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BYTES:
+        raise UserError(f"That photo is larger than {MAX_BYTES >> 20} MB. Send a smaller one.")
     address = ratelimit.address_of(request)
     rate, minute = settings.PUBLIC_SEARCHES, timedelta(minutes=1)
-    limits = Limit(f"search {address}", rate, minute), Limit("all searches", rate * CROWD, minute)
+    limits = Limit(f"search {address}", rate, minute), Limit("all searches", rate * SITE_LIMIT_FACTOR, minute)
     ratelimit.spend("searches", *limits)
 
 
 def search(collection: Collection, photo: BinaryIO) -> PublicResult:
     """Leaves out file names, imported columns and guesses, with which a stranger could list a collection."""
     try:
-        result = search_as_member(collection, photo, SearchOptions(top=SHOWN))
+        result = search_as_member(collection, photo, SearchOptions(top=RESULTS_SHOWN))
     except NotSearchable as error:
         raise NotSearchable("This collection cannot be searched just now.") from error
     regions = result.regions if result.matched else []
@@ -65,7 +65,7 @@ def search(collection: Collection, photo: BinaryIO) -> PublicResult:
 def get_image(key: str) -> Image:
     """An image that a recent search matched, for as long as it is still public."""
     try:
-        pk = signing.loads(key, salt=SALT, max_age=PICTURES_LAST)
+        pk = signing.loads(key, salt=SALT, max_age=THUMBNAIL_LIFETIME)
     except signing.BadSignature as error:
         raise Http404 from error
     return get_object_or_404(Image.objects.searchable(), pk=pk, collection__public_search=True)

@@ -5,10 +5,11 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from recognition import ratelimit
 from recognition.errors import UserError
 from recognition.locks import exclusively
 from recognition.models.teams import PasswordReset
-from recognition.teams import keys, signing_in
+from recognition.teams import keys
 
 LIFETIME = timedelta(days=1)
 
@@ -52,5 +53,5 @@ def use(key: str, password: str, revoke_tokens: bool = True) -> User:
         revoke(user)
         if revoke_tokens:
             user.api_tokens.all().delete()
-        signing_in.account_limit(user.username).clear()
+        ratelimit.account_limit(user.username).clear()
     return user

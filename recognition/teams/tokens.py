@@ -11,8 +11,8 @@ from recognition.models.teams import ApiToken
 from recognition.teams import keys
 
 PREFIX = "tsk_"
-# Noting every use would make each read a write.
-NOTED_EVERY = timedelta(minutes=1)
+# Recording every use would make each read a write.
+LAST_USED_PRECISION = timedelta(minutes=1)
 
 
 def create(user: User, name: str, read_only: bool = False, days: int | None = None) -> str:
@@ -29,9 +29,9 @@ def create(user: User, name: str, read_only: bool = False, days: int | None = No
 
 
 def find(key: str) -> ApiToken | None:
-    good = ApiToken.objects.unexpired().filter(digest=keys.digest(key), user__is_active=True)
-    token, now = good.select_related("user").first(), timezone.now()
-    if token and (token.last_used_at is None or token.last_used_at < now - NOTED_EVERY):
+    valid = ApiToken.objects.unexpired().filter(digest=keys.digest(key), user__is_active=True)
+    token, now = valid.select_related("user").first(), timezone.now()
+    if token and (token.last_used_at is None or token.last_used_at < now - LAST_USED_PRECISION):
         # On a full disk, the token must still search.
         with suppress(OperationalError):
             ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)

@@ -3,7 +3,9 @@
 import json
 import math
 from functools import cache
+from urllib.parse import urlsplit
 
+import segno
 from django import template
 from django.conf import settings
 from django.forms.utils import flatatt
@@ -109,3 +111,14 @@ def is_web_address(text: str) -> bool:
 def pairs(mapping: dict[str, object]) -> list[tuple[str, object]]:
     """For users' keys: in a template, `mapping.items` would find a column named "items"."""
     return list(mapping.items())
+
+
+@register.filter
+def is_local(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+
+
+@register.filter
+def qr_code(url: str) -> str:
+    """As a data URL. It is black on white in either theme, which every camera reads."""
+    return segno.make_qr(url).svg_data_uri(scale=6, light="white")

@@ -16,7 +16,7 @@ from recognition.models import Role
 from recognition.teams import invitations, resets
 
 
-def _dead_link(request: HttpRequest) -> HttpResponse:
+def _expired_link(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/dead_link.html", status=404)
 
 
@@ -26,7 +26,7 @@ def _dead_link(request: HttpRequest) -> HttpResponse:
 def invitation(request: HttpRequest, key: str) -> HttpResponse:
     invited = invitations.find(key)
     if invited is None:
-        return _dead_link(request)
+        return _expired_link(request)
     known = request.user if isinstance(request.user, User) else None
     collection, form = invited.collection, NewAccountForm(request.POST or None)
     # Someone who has all that the link gives, such as its sender trying it, must not use it up.
@@ -37,7 +37,7 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
     try:
         user = invitations.accept(key, lambda: known or form.save())
     except UserError:
-        return _dead_link(request)
+        return _expired_link(request)
     login(request, user)
     return redirect("search", collection.pk) if collection else redirect("home")
 
@@ -48,7 +48,7 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
 def reset_password(request: HttpRequest, key: str) -> HttpResponse:
     person = resets.find(key)
     if person is None:
-        return _dead_link(request)
+        return _expired_link(request)
     form = ResetForm(person, request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/reset.html", {"form": form, "person": person})
@@ -57,7 +57,7 @@ def reset_password(request: HttpRequest, key: str) -> HttpResponse:
             key, form.cleaned_data["new_password1"], form.cleaned_data.get("revoke_tokens", True)
         )
     except UserError:
-        return _dead_link(request)
+        return _expired_link(request)
     login(request, user)
     messages.success(request, "Your password is changed.")
     return redirect("home")

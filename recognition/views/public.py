@@ -34,7 +34,7 @@ def search(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         return show()
     try:
-        public.admit(request)
+        public.check_limits(request)
         return show(**_result(collection, request))
     except ratelimit.TooManyAttempts as error:
         return throttled(show(problem=error), error)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from recognition.forms.search import USUAL_LEVELS, SearchForm
+from recognition.forms.search import DEFAULT_LEVELS, SearchForm
 from recognition.models import Collection, Query
 from recognition.models.results import FoundClass, FoundImage, SearchResult
 from recognition.searching.results import update_classes
@@ -52,7 +52,7 @@ def result_context(query: Query, layer: str = "") -> dict[str, Any]:
     initial = {
         **options,
         "layer": layer if layer in layers else "outlines",
-        "pyramid_levels": options.get("pyramid_levels") or USUAL_LEVELS,
+        "pyramid_levels": options.get("pyramid_levels") or DEFAULT_LEVELS,
         "area": query.area,
     }
     return {

@@ -20,12 +20,12 @@ from recognition.views.http import Request, valid
 from recognition.web import CollectionForm, shared_url
 
 
-def _owned(request: Request, pk: int) -> Collection:
+def _get_owned(request: Request, pk: int) -> Collection:
     return access.get_collection(request.user, pk, Role.OWNER)
 
 
 def _show(request: Request, pk: int, **changed: Any) -> HttpResponse:
-    collection = _owned(request, pk)
+    collection = _get_owned(request, pk)
     context = {
         "collection": collection,
         "tab": "collection_settings",
@@ -56,7 +56,7 @@ def _back(request: Request, pk: int, section: str = "members") -> HttpResponse:
 def page(request: Request, pk: int) -> HttpResponse:
     if request.method != "POST":
         return _show(request, pk)
-    collection = _owned(request, pk)
+    collection = _get_owned(request, pk)
     stored = {"name": collection.name, "description": collection.description}
     try:
         form = _details_form(request, collection, stored | own_edits(request.POST, stored))
@@ -73,7 +73,7 @@ def page(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def set_public(request: Request, pk: int) -> HttpResponse:
-    collection = _owned(request, pk)
+    collection = _get_owned(request, pk)
     collection.public_search = request.POST.get("public") == "yes"
     collection.save(update_fields=["public_search"])
     messages.success(request, f"Public search is {'on' if collection.public_search else 'off'}.")
@@ -82,7 +82,7 @@ def set_public(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
-    collection = _owned(request, pk)
+    collection = _get_owned(request, pk)
     with errors.as_message(request, f"“{collection}” is deleted."):
         collections.delete(collection, request.POST.get("name", ""))
     return _back(request, pk, "delete")
@@ -90,7 +90,7 @@ def delete(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def add_member(request: Request, pk: int) -> HttpResponse:
-    collection, form = _owned(request, pk), MemberForm(request.POST, auto_id="member_%s")
+    collection, form = _get_owned(request, pk), MemberForm(request.POST, auto_id="member_%s")
     if form.is_valid():
         with errors.on_form(form):
             messages.success(request, f"{members.add(collection, **form.cleaned_data).user} is now a member.")
@@ -117,7 +117,7 @@ def remove_member(request: Request, pk: int, user_pk: int) -> HttpResponse:
 @require_POST
 @never_cache
 def invite(request: Request, pk: int) -> HttpResponse:
-    _, key = invitations.create(_owned(request, pk), request.user, **valid(InvitationForm(request.POST)))
+    _, key = invitations.create(_get_owned(request, pk), request.user, **valid(InvitationForm(request.POST)))
     return _show(request, pk, link=shared_url(request, "invitation", key))
 
 

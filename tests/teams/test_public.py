@@ -70,7 +70,7 @@ def test_bad_photos_are_explained(monkeypatch, client, opened):
     url = reverse("public_search", args=[opened.pk])
     assert client.post(url, {"photo": SimpleUploadedFile("a.jpg", b"text")}).status_code == 400
     assert "Choose a photo to search with" in client.post(url).text
-    monkeypatch.setattr(public, "MOST_BYTES", 1000)
+    monkeypatch.setattr(public, "MAX_BYTES", 1000)
     assert "Send a smaller one" in client.post(url, {"photo": photo()}).text
 
 

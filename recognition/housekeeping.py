@@ -8,12 +8,14 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from recognition import ratelimit
-from recognition.jobs import kinds
+from recognition.curation import changes, trash
+from recognition.importing import export, uploads
 from recognition.jobs.heartbeat import repeat
 from recognition.models import Worker
-from recognition.searching import queries
+from recognition.searching import batches, queries
 from recognition.storage import freeing, guard
 from recognition.teams import keys
+from recognition.training import cleanup
 from recognition.upkeep import pruning
 
 INTERVAL_SECONDS = 3600
@@ -29,9 +31,9 @@ def start(until: threading.Event) -> None:
 def tidy() -> None:
     if guard.is_foreign():
         logger.error(guard.FOREIGN)
-    chores = [queries.forget_expired, _forget_the_departed]
+    chores = [queries.forget_expired, _delete_old_workers_and_sessions]
     chores += [keys.forget_expired, ratelimit.forget_expired]
-    chores += [kind.tidy for kind in kinds.every() if kind.tidy]
+    chores += [batches.tidy, export.tidy, uploads.tidy, changes.forget_old, trash.forget_old, cleanup.tidy]
     for chore in [*chores, pruning.prune_a_part, freeing.free_released]:
         try:
             chore()
@@ -39,7 +41,7 @@ def tidy() -> None:
             logger.exception("A housekeeping chore failed")
 
 
-def _forget_the_departed() -> None:
+def _delete_old_workers_and_sessions() -> None:
     now = timezone.now()
     Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
     Session.objects.filter(expire_date__lt=now).delete()

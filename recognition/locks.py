@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from django.db import connection, transaction
 
@@ -16,6 +16,11 @@ def exclusively(name: str) -> Iterator[None]:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(name.encode())])
         yield
+
+
+def collection_lock(collection_id: int) -> AbstractContextManager[None]:
+    """Guards a collection's jobs and versions."""
+    return exclusively(f"jobs {collection_id}")
 
 
 @contextmanager

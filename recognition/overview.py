@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from recognition.jobs import kinds
 from recognition.jobs.workers import missing_queues
 from recognition.models import Collection, Image, ImageClass, Import, Job
 
@@ -28,7 +29,7 @@ class Status:
 
 def status(collection: Collection) -> Status:
     job = collection.jobs.active().last()
-    training = collection.jobs.filter(kind="train").first()
+    training = collection.jobs.filter(kind=kinds.TRAIN.name).first()
     return Status(
         image_count=collection.images.searchable().count(),
         class_count=collection.classes.count(),

@@ -6,6 +6,7 @@ from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from recognition import access
+from recognition.jobs import kinds
 from recognition.jobs.inline import run_here, run_to_end
 from recognition.models import Image, Job, Membership, Role
 from recognition.storage import originals
@@ -113,7 +114,7 @@ def filled(collection, add_image):
 
 @pytest.fixture
 def trained(filled):
-    job = run_here("train", filled)
+    job = run_here(kinds.TRAIN, filled)
     assert job.state == Job.State.DONE, job.error
     filled.refresh_from_db()
     return filled

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from recognition.storage import features, folders
 from recognition.vision import training
@@ -23,7 +24,7 @@ def train(filled, data_dir, tmp_path, monkeypatch):
     def run(**choices):
         built.clear()
         shutil.rmtree(data_dir / "cache" / features.ROOT, ignore_errors=True)
-        job = run_here("train", filled, {"choices": choices})
+        job = run_here(kinds.TRAIN, filled, kinds.TrainingArguments(choices=choices))
         assert job.state == "done", job.error
         places = folders.local(job.result["folder"]), data_dir / "cache" / features.ROOT
         paths = ((place, path) for place in places for path in place.rglob("*") if path.is_file())

@@ -2,11 +2,10 @@
 
 from recognition.curation.record import Record
 from recognition.indexing import index_new_images
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.jobs.work import Work
 from recognition.models import Collection, Job
 
-KIND = "index"
 INDEXED_AT_ONCE = 10
 """More images than this are left to a worker, so that nobody waits for the page."""
 
@@ -21,11 +20,11 @@ def follow(collection: Collection, record: Record) -> None:
 
 
 def _index(collection: Collection, count: int) -> None:
-    jobs = collection.jobs.filter(kind=KIND)
+    jobs = collection.jobs.filter(kind=kinds.INDEX.name)
     if count <= INDEXED_AT_ONCE and not jobs.active().exists():
         index_new_images(collection)
     elif not jobs.filter(state=Job.State.QUEUED).exists():
-        control.enqueue(KIND, collection)
+        control.enqueue(kinds.INDEX, collection)
 
 
 def run(work: Work) -> None:

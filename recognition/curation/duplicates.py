@@ -10,14 +10,13 @@ from recognition.curation import copy_scan
 from recognition.curation.editing import editing
 from recognition.curation.images import live_ids
 from recognition.errors import UserError
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.jobs.work import Work
-from recognition.locks import exclusively
+from recognition.locks import collection_lock
 from recognition.models import Collection, Image, Job
 from recognition.models.curation import Change, CopyScan, Dismissal
 from recognition.sources.plan import counted
 
-KIND = "find_copies"
 # More images, or more look-alikes to compare closely, are left to a worker.
 SCANNED_AT_ONCE, COMPARED_AT_ONCE = 3000, 16
 
@@ -27,15 +26,16 @@ def refresh(collection: Collection, user: User | None = None) -> Job | None:
     covers, count = copy_scan.contents(collection)
     if CopyScan.objects.filter(collection=collection, covers=covers).exists():
         return None
-    jobs = collection.jobs.filter(kind=KIND)
+    jobs = collection.jobs.filter(kind=kinds.FIND_COPIES.name)
     is_small = count <= SCANNED_AT_ONCE and not jobs.active().exists()
     if is_small and copy_scan.scan(collection, most=COMPARED_AT_ONCE):
         return None
-    with exclusively(f"jobs {collection.pk}"):
-        last = jobs.first()
-        if last and (last.is_active or (last.state != Job.State.DONE and last.arguments["covers"] == covers)):
+    with collection_lock(collection.pk):
+        last, arguments = jobs.first(), kinds.CopyScanArguments(covers=covers)
+        is_same = last and kinds.FIND_COPIES.arguments_of(last) == arguments
+        if last and (last.is_active or (last.state != Job.State.DONE and is_same)):
             return last
-        return control.enqueue(KIND, collection, {"covers": covers}, user)
+        return control.enqueue(kinds.FIND_COPIES, collection, arguments, user)
 
 
 def run(work: Work) -> None:

@@ -15,7 +15,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Collection, Image, Job
@@ -26,7 +26,6 @@ from recognition.sources.plan import ClassDetails
 from recognition.storage import originals
 from recognition.storage.folders import listing
 
-KIND = "export"
 ROOT = "exports"
 KEPT_FOR = timedelta(days=7)
 MAX_NAME_BYTES = 150
@@ -35,11 +34,11 @@ WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECA
 
 
 def start_export(collection: Collection, user: User | None) -> Job:
-    return control.enqueue(KIND, collection, user=user)
+    return control.enqueue(kinds.EXPORT, collection, user=user)
 
 
 def open_export(job: Job) -> BinaryIO:
-    if job.kind != KIND or job.state != Job.State.DONE:
+    if job.kind != kinds.EXPORT.name or job.state != Job.State.DONE:
         raise ImportRefused("This export is not ready.")
     if not default_storage.exists(_stored_name(job)):
         raise ImportRefused(f"Exports are kept for {KEPT_FOR.days} days. Export the collection again.")
@@ -54,7 +53,7 @@ def delete_export(job: Job) -> None:
     default_storage.delete(_stored_name(job))
 
 
-def run(work: Work) -> None:
+def run(work: Work[kinds.Payload, kinds.ExportResult]) -> None:
     collection = work.job.collection
     images = collection.images.live().select_related("image_class").prefetch_related("boxes__image_class")
     total, taken, listed = images.count(), set[str](), []
@@ -68,13 +67,13 @@ def run(work: Work) -> None:
                 format=1, description=collection.description, classes=_classes(collection), images=listed
             )
             archive.writestr(MANIFEST_NAME, manifest.model_dump_json(indent=1), zipfile.ZIP_DEFLATED)
-        work.save_result(images=len(listed), size=file.tell())
+        work.save_result(kinds.ExportResult(images=len(listed), size=file.tell()))
         default_storage.save(_stored_name(work.job), File(file))
 
 
 def tidy() -> None:
     names = listing(default_storage, ROOT)[1]
-    recent = Job.objects.filter(kind=KIND).exclude(finished_at__lt=timezone.now() - KEPT_FOR)
+    recent = Job.objects.filter(kind=kinds.EXPORT.name).exclude(finished_at__lt=timezone.now() - KEPT_FOR)
     kept = {_stored_name(job) for job in recent.only("pk")}
     for name in names:
         if name.endswith(".zip") and f"{ROOT}/{name}" not in kept:

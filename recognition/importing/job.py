@@ -15,6 +15,7 @@ from recognition.importing.recording import Batch
 from recognition.importing.rescan import Rescan
 from recognition.importing.spelling import adopt_spellings
 from recognition.indexing import index_new_images
+from recognition.jobs import kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Import, ImportFile
@@ -31,8 +32,8 @@ BATCH = 100
 CHANGES = [ImportFile.Outcome.ADDED, ImportFile.Outcome.UPDATED, ImportFile.Outcome.REMOVED]
 
 
-def run(work: Work) -> None:
-    imports = Import.objects.filter(pk=work.job.arguments["import"])
+def run(work: Work[kinds.ImportArguments, kinds.ImportResult]) -> None:
+    imports = Import.objects.filter(pk=work.arguments.import_id)
     imports.update(job=work.job)
     record = imports.first()
     if record is None:
@@ -64,7 +65,7 @@ def _import(work: Work, record: Import) -> None:
         # A command has nobody to ask: it takes the likeliest reading and says so.
         if plan.doubts and record.created_by_id:
             raise Ambiguous(plan.doubts[0])
-        work.save_result(doubts=[doubt.model_dump() for doubt in plan.doubts])
+        work.save_result(kinds.ImportResult(doubts=plan.doubts))
         if not plan.entries:
             raise ImportRefused(_why_empty(plan))
         adopt_spellings(record.collection, plan)

@@ -13,14 +13,13 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from recognition.importing import staging
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.locks import exclusively
 from recognition.models import Collection, Import, UploadedFile
 from recognition.sources.files import check_file_count, clean_path, reason_to_skip, size_fault
 from recognition.sources.options import ImportOptions, ImportRefused, Question
 from recognition.sources.plan import counted
 
-KIND, SEARCH_KIND = "import_files", "batch_search"
 ABANDONED_AFTER = timedelta(days=7)
 BLOCK = 1024**2
 
@@ -141,8 +140,8 @@ def discard(upload: Import) -> None:
 
 def queue(run: Import) -> None:
     """Call in a transaction, so that the job cannot start before the import is saved."""
-    kind = SEARCH_KIND if run.is_search else KIND
-    run.job = control.enqueue(kind, run.collection, {"import": run.pk}, run.created_by)
+    kind: kinds.JobKind = kinds.BATCH_SEARCH if run.is_search else kinds.IMPORT
+    run.job = control.enqueue(kind, run.collection, kinds.ImportArguments(import_id=run.pk), run.created_by)
     run.save()
 
 

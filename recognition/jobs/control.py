@@ -5,19 +5,20 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from recognition.jobs import kinds, schedule
+from recognition.jobs.kinds import JobKind, Payload
 from recognition.models import Collection, Job
 
 
-def enqueue(
-    kind: str,
+def enqueue[A: Payload](
+    kind: JobKind[A, Any],
     collection: Collection,
-    arguments: dict[str, Any] | None = None,
+    arguments: A | None = None,
     user: User | None = None,
     for_workers: bool = True,
 ) -> Job:
-    definition = kinds.named(kind)
-    job = Job(kind=kind, title=definition.title, collection=collection, user=user, arguments=arguments or {})
-    job.queue = definition.queue if for_workers else ""
+    job = Job(kind=kind.name, title=kind.title, collection=collection, user=user)
+    job.arguments = (arguments or kind.arguments()).as_json()
+    job.queue = kind.queue if for_workers else ""
     with schedule.changing(job):
         _start_afresh(job)
     return job
@@ -36,7 +37,7 @@ def retry(job: Job) -> None:
         job.refresh_from_db()
         if job.state in (Job.State.FAILED, Job.State.CANCELLED):
             job.steps.all().delete()
-            job.queue = kinds.named(job.kind).queue
+            job.queue = kinds.BY_NAME[job.kind].queue
             _start_afresh(job)
 
 

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from recognition.jobs import control, recovery, schedule
 from recognition.jobs.heartbeat import beating
-from recognition.jobs.kinds import JobError
+from recognition.jobs.kinds import JobError, JobKind, Payload
 from recognition.jobs.running import run_step
 from recognition.models import Collection, Job
 
@@ -19,10 +19,10 @@ POLL_SECONDS = 0.25
 BAR = "{percentage:3.0f}%|{bar:30}| {elapsed}<{remaining} {desc}"
 
 
-def run_here(
-    kind: str,
+def run_here[A: Payload](
+    kind: JobKind[A, Any],
     collection: Collection,
-    arguments: dict[str, Any] | None = None,
+    arguments: A | None = None,
     show_progress: bool = False,
     threads: int = 1,
 ) -> Job:

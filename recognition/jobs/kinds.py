@@ -1,16 +1,19 @@
-"""A kind of job is a module of `recognition.tasks` that holds a `KIND`."""
+"""Every kind of job, with the types of its arguments and its result. Both are stored as JSON on the `Job`."""
 
-import pkgutil
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from recognition.jobs.work import Work
+from pydantic import BaseModel, ConfigDict, Field
 
-PACKAGE = "recognition.tasks"
+from recognition.errors import UserError
+from recognition.models import Job
+from recognition.models.reports import Study
+from recognition.sources.options import Question
+
+
+class JobError(UserError):
+    """Fails the job, as any `UserError` does."""
 
 
 class Queue(StrEnum):
@@ -21,39 +24,121 @@ class Queue(StrEnum):
     REPORTS = "reports"
 
 
-class JobError(Exception):
-    """Fails the job. Its text is for users."""
+class Payload(BaseModel):
+    """Used as it is by a job that has no arguments or no result."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
 
 
 @dataclass(frozen=True)
-class Planned:
-    """A step to come. `weight` is its expected time, in any unit that the job's steps share."""
+class JobKind[A: Payload, R: Payload]:
+    """`run` and `plan` are dotted paths, so that a command loads only the code of the job that it runs.
 
-    title: str
-    arguments: dict[str, Any] = field(default_factory=dict)
-    weight: float = 1
-
-
-Plan = list[list[Planned]]
-
-
-@dataclass(frozen=True)
-class JobKind:
-    """`run` does one step, and must be safe to repeat. With no `plan`, the job is a single step.
-
-    `plan` gives rounds of steps when the job starts. `tidy` is called about once an hour.
+    `run` does one step, and must be safe to repeat. `plan` gives rounds of steps when the job starts.
+    With no `plan`, the job is a single step.
     """
 
+    name: str
     title: str
     queue: Queue
-    run: Callable[[Work], None]
-    plan: Callable[[Work], Plan] | None = None
-    tidy: Callable[[], None] | None = None
+    arguments: type[A]
+    result: type[R]
+    run: str
+    plan: str = ""
+
+    def arguments_of(self, job: Job) -> A:
+        return self.arguments.model_validate(job.arguments)
+
+    def result_of(self, job: Job) -> R:
+        return self.result.model_validate(job.result)
 
 
-def named(name: str) -> JobKind:
-    return import_module(f"{PACKAGE}.{name}").KIND
+class ImportArguments(Payload):
+    import_id: int = Field(validation_alias="import", serialization_alias="import")
 
 
-def every() -> list[JobKind]:
-    return [named(module.name) for module in pkgutil.iter_modules(import_module(PACKAGE).__path__)]
+class ImportResult(Payload):
+    doubts: list[Question] = []
+
+
+class ExportResult(Payload):
+    images: int
+    size: int
+
+
+class CopyScanArguments(Payload):
+    covers: str
+
+
+class TrainingArguments(Payload):
+    automatic: bool = False
+    choices: dict[str, Any] | None = None
+    """They become the collection's own settings only when the new version becomes active."""
+    gains: list[str] | None = None
+    """The networks and model format that an upgrade adds."""
+
+
+class TrainingResult(Payload):
+    """Planning fills in the first four fields, and later steps the others."""
+
+    folder: str = ""
+    images: int = 0
+    choices: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
+    left_out: dict[int, str] = {}
+    """A message for each image that could not be read, by its id."""
+    version: int | None = None
+    """The new version's number."""
+    activated: bool | None = None
+
+
+class VersionArguments(Payload):
+    version: int
+    """A primary key."""
+
+
+class ReportArguments(VersionArguments):
+    thorough: bool = True
+    held_out: bool = False
+    folder: str = ""
+
+
+class ReportResult(Payload):
+    report: int
+
+
+class StudyArguments(ReportArguments):
+    kind: Study.Kind
+
+
+class StudyResult(Payload):
+    study: int
+
+
+# fmt: off
+IMPORT = JobKind("import_files", "Import", Queue.IMPORTS, ImportArguments, ImportResult,
+                 "recognition.importing.job.run")
+EXPORT = JobKind("export", "Export", Queue.IMPORTS, Payload, ExportResult,
+                 "recognition.importing.export.run")
+BATCH_SEARCH = JobKind("batch_search", "Batch search", Queue.IMPORTS, ImportArguments, Payload,
+                       "recognition.searching.batches.run")
+FIND_COPIES = JobKind("find_copies", "Finding duplicates", Queue.IMPORTS, CopyScanArguments, Payload,
+                      "recognition.curation.duplicates.run")
+INDEX = JobKind("index", "Indexing", Queue.IMPORTS, Payload, Payload,
+                "recognition.curation.aftermath.run")
+TRAIN = JobKind("train", "Training", Queue.TRAINING, TrainingArguments, TrainingResult,
+                "recognition.training.steps.run", plan="recognition.training.steps.plan")
+# With the imports, so that a rollback does not wait for a long training.
+SWITCH = JobKind("switch", "Switching version", Queue.IMPORTS, VersionArguments, Payload,
+                 "recognition.training.switching.run")
+REPORT = JobKind("report", "Accuracy report", Queue.REPORTS, ReportArguments, ReportResult,
+                 "recognition.reports.job.run")
+STUDY = JobKind("study", "Comparing methods", Queue.REPORTS, StudyArguments, StudyResult,
+                "recognition.reports.studies.run")
+# fmt: on
+
+ALL: list[JobKind] = [IMPORT, EXPORT, BATCH_SEARCH, FIND_COPIES, INDEX, TRAIN, SWITCH, REPORT, STUDY]
+BY_NAME = {kind.name: kind for kind in ALL}

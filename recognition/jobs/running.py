@@ -6,11 +6,12 @@ import traceback
 
 from django.db.models import F
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
-from recognition.jobs import kinds, schedule
+from recognition.errors import UserError
+from recognition.jobs import schedule
 from recognition.jobs.heartbeat import beating
-from recognition.jobs.kinds import JobError, Plan
-from recognition.jobs.work import Stopped, Work, overall_progress, shutting_down
+from recognition.jobs.work import Plan, Stopped, Work, overall_progress, shutting_down
 from recognition.models import Job, Step
 from recognition.system.outages import Outage
 
@@ -53,10 +54,9 @@ def give_back_all() -> None:
 
 
 def _perform(work: Work) -> Plan:
-    kind = kinds.named(work.job.kind)
-    if kind.plan and work.step.round == 0:
-        return kind.plan(work)
-    kind.run(work)
+    if work.kind.plan and work.step.round == 0:
+        return import_string(work.kind.plan)(work)
+    import_string(work.kind.run)(work)
     return []
 
 
@@ -65,9 +65,9 @@ def _finish(work: Work, plan: Plan) -> None:
     with schedule.changing(job):
         if work.held.update(state=Job.State.DONE, progress=1):
             Step.objects.bulk_create(
-                Step(job=job, round=number, title=step.title, arguments=step.arguments, weight=step.weight)
+                Step(job=job, round=number, title=s.title, arguments=s.arguments.as_json(), weight=s.weight)
                 for number, steps in enumerate(plan, 1)
-                for step in steps
+                for s in steps
             )
             Job.objects.filter(pk=job.pk).update(progress=overall_progress(job))
 
@@ -85,12 +85,12 @@ def _fail(work: Work, error: Exception) -> None:
         reason = _in_plain_words(error)
         Job.objects.filter(pk=work.job.pk, error="").update(error=reason)
         work.log(reason)
-    if not isinstance(error, JobError):
+    if not isinstance(error, UserError):
         logger.error("%s failed", work.job, exc_info=error)
 
 
 def _in_plain_words(error: Exception) -> str:
-    if isinstance(error, JobError | Outage):
+    if isinstance(error, UserError | Outage):
         return str(error) or "It failed."
     if isinstance(error, MemoryError):
         return "The server ran out of memory."

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet, Subquery
 from django.utils import timezone
 
-from recognition.locks import exclusively
+from recognition.locks import collection_lock
 from recognition.models import Job, Step, Worker
 
 State = Job.State
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def changing(job: Job) -> Iterator[None]:
-    with exclusively(f"jobs {job.collection_id}"):
+    with collection_lock(job.collection_id):
         yield
         waiting = [each for each in _line(job) if not _end_if_over(each)]
         # A command runs its own job's steps, and goes ahead of the workers' jobs.
@@ -41,7 +41,7 @@ def claim(step_id: int) -> Step | None:
     if step is None:
         return None
     job, now = step.job, timezone.now()
-    with exclusively(f"jobs {job.collection_id}"):
+    with collection_lock(job.collection_id):
         going_on = Job.objects.active().filter(pk=job.pk, cancel_requested=False, error="")
         wanted = ready_steps(job).filter(pk=step_id, attempts=step.attempts, job__in=going_on)
         if Step.objects.filter(job__in=_line(job).exclude(pk=job.pk), state=State.RUNNING).exists():

@@ -4,13 +4,16 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import F, QuerySet, Sum, TextField, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
 
-from recognition.locks import exclusively
+from recognition.jobs import kinds
+from recognition.jobs.kinds import JobKind, Payload
+from recognition.locks import collection_lock
 from recognition.models import Job, Step
 
 REPORT_SECONDS = 0.4
@@ -23,13 +26,35 @@ class Stopped(BaseException):
     """Unwinds a step that must not go on. Like KeyboardInterrupt, it passes through `except Exception`."""
 
 
-class Work:
+@dataclass(frozen=True)
+class PlannedStep:
+    """`weight` is its expected time, in any unit that the job's steps share."""
+
+    title: str
+    arguments: Payload
+    weight: float = 1
+
+
+Plan = list[list[PlannedStep]]
+
+
+class Work[A: Payload = Any, R: Payload = Any]:
+    """What a job's function is called with: its arguments, and the means to report progress and a result."""
+
     def __init__(self, step: Step) -> None:
         self.step = step
         self.job = step.job
-        self.arguments: dict[str, Any] = step.arguments
+        self.kind: JobKind[A, R] = kinds.BY_NAME[step.job.kind]
         self.attempt = step.attempts
         self._next_report = 0.0
+
+    @property
+    def arguments(self) -> A:
+        return self.kind.arguments_of(self.job)
+
+    @property
+    def result(self) -> R:
+        return self.kind.result_of(self.job)
 
     @property
     def held(self) -> QuerySet[Step]:
@@ -52,7 +77,7 @@ class Work:
     @contextmanager
     def committing(self) -> Iterator[None]:
         """A transaction that is entered only if the job is still wanted, and that no cancel can overtake."""
-        with exclusively(f"jobs {self.job.collection_id}"):
+        with collection_lock(self.job.collection_id):
             if not self.held.filter(job__cancel_requested=False, job__error="").exists():
                 raise Stopped
             yield
@@ -64,8 +89,8 @@ class Work:
     def log(self, text: str) -> None:
         log(self.job, text)
 
-    def save_result(self, **values: Any) -> None:
-        self.job.result = {**self.job.result, **values}
+    def save_result(self, result: R) -> None:
+        self.job.result = result.as_json()
         self._row.update(result=self.job.result)
 
     @property

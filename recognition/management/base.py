@@ -8,8 +8,9 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError
 
+from recognition.errors import UserError
 from recognition.jobs.inline import run_here
-from recognition.jobs.kinds import JobError
+from recognition.jobs.kinds import JobKind, Payload
 from recognition.models import Collection, Job, Role
 from recognition.system.outages import Outage
 from searchsite import data_folder, machine
@@ -59,6 +60,8 @@ class SiteCommand(BaseCommand):
             return super().execute(*args, **options)
         except Outage as error:
             raise CommandError(f"{error} ({error.__cause__})") from error
+        except UserError as error:
+            raise CommandError(printable(error)) from error
         except KeyboardInterrupt:
             self.stderr.write("Stopped.")
             sys.exit(INTERRUPTED)
@@ -82,11 +85,10 @@ class SiteCommand(BaseCommand):
         hint = f"There are: {names}." if names else "Make one with import_images."
         raise CommandError(f"There is no collection named “{name}”. {hint}")
 
-    def run_job(self, kind: str, collection: Collection, arguments: dict[str, Any] | None = None) -> Job:
-        try:
-            job = run_here(kind, collection, arguments, show_progress=True, threads=machine.cores())
-        except JobError as error:
-            raise CommandError(error) from error
+    def run_job[A: Payload](
+        self, kind: JobKind[A, Any], collection: Collection, arguments: A | None = None
+    ) -> Job:
+        job = run_here(kind, collection, arguments, show_progress=True, threads=machine.cores())
         if job.state != Job.State.DONE:
             raise CommandError(job.error or "It was cancelled.")
         return job

@@ -22,7 +22,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """Long work. `kind` names the module of `recognition.tasks` that does it."""
+    """Long work. `kind` is the name of one of `recognition.jobs.kinds`."""
 
     State = State
 

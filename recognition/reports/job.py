@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from recognition.jobs import kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import ModelVersion
@@ -26,7 +27,7 @@ class Superseded(Exception):
     pass
 
 
-def run(work: Work) -> None:
+def run(work: Work[kinds.ReportArguments, kinds.ReportResult]) -> None:
     try:
         with version_of(work) as version, Hall(version) as hall:
             Run(work, hall).report()
@@ -37,7 +38,7 @@ def run(work: Work) -> None:
 @contextmanager
 def version_of(work: Work) -> Iterator[ModelVersion]:
     """The version that a job is about, with the failures of measuring it put in plain words."""
-    versions = ModelVersion.objects.filter(pk=work.job.arguments["version"])
+    versions = ModelVersion.objects.filter(pk=work.arguments.version)
     if _is_needless(work):
         raise Superseded
     try:
@@ -51,9 +52,9 @@ def version_of(work: Work) -> Iterator[ModelVersion]:
 
 def _is_needless(work: Work) -> bool:
     """An automatic report matters only for the version in use and for the newest one."""
-    if work.job.arguments.get("thorough", True):
+    if work.arguments.thorough:
         return False
-    pk, versions = work.job.arguments["version"], ModelVersion.objects.filter(collection=work.job.collection)
+    pk, versions = work.arguments.version, ModelVersion.objects.filter(collection=work.job.collection)
     wanted = versions.values_list("pk", "collection__active_version").first() or ()
     return pk not in wanted or headlines.standing_reports().filter(version=pk).exists()
 
@@ -61,16 +62,14 @@ def _is_needless(work: Work) -> bool:
 class Run:
     def __init__(self, work: Work, hall: Hall) -> None:
         self.work, self.hall = work, hall
-        self.thorough: bool = work.job.arguments["thorough"]
+        self.thorough: bool = work.arguments.thorough
         self.limits = exams.THOROUGH if self.thorough else exams.SHORT
         self._next_look = 0.0
 
     def report(self) -> None:
-        hall, arguments = self.hall, self.work.job.arguments
+        hall, arguments = self.hall, self.work.arguments
         preparing = self._stage("Preparing the test", 0, 0.45)
-        exam = hall.exam(
-            self.limits, preparing, arguments.get("folder", ""), arguments.get("held_out", False)
-        )
+        exam = hall.exam(self.limits, preparing, arguments.folder, arguments.held_out)
         findings = Findings(
             names=dict(hall.collection.classes.values_list("pk", "name")),
             stages=exam.recognizer.model.summary["stages"],
@@ -162,7 +161,7 @@ class Run:
             report.save()
             alike = version.reports.filter(source=report.source).values_list("pk", flat=True)
             Report.objects.filter(pk__in=list(alike[KEPT_A_VERSION:])).delete()
-            self.work.save_result(report=report.pk)
+            self.work.save_result(kinds.ReportResult(report=report.pk))
 
 
 def _ask(examiner: Examiner, question: Question, findings: Findings) -> None:

@@ -1,15 +1,12 @@
 """Asking for a report or a study, and acting on one."""
 
-from typing import Any
-
 from django.contrib.auth.models import User
 
-from recognition.jobs import control
-from recognition.locks import exclusively
+from recognition.jobs import control, kinds
+from recognition.jobs.kinds import JobKind, ReportArguments, StudyArguments
+from recognition.locks import collection_lock
 from recognition.models import Collection, Image, Job, ModelVersion
 from recognition.models.reports import ConfirmedLabel, Study
-
-KIND, STUDY_KIND = "report", "study"
 
 
 class ReportError(Exception):
@@ -18,19 +15,22 @@ class ReportError(Exception):
 
 def after_training(version: ModelVersion) -> Job:
     """Queues the short report, which gives way if a newer version takes this one's place first."""
-    return control.enqueue(KIND, version.collection, {"version": version.pk, "thorough": False})
+    return control.enqueue(
+        kinds.REPORT, version.collection, ReportArguments(version=version.pk, thorough=False)
+    )
 
 
 def start(version: ModelVersion, user: User | None = None, held_out: bool = False) -> Job:
     """The thorough report. With `held_out`, images are set aside even if there is a test set."""
-    arguments = {"version": version.pk, "thorough": True, "held_out": held_out}
-    return _queue_once(KIND, version.collection, arguments, user)
+    arguments = ReportArguments(version=version.pk, held_out=held_out)
+    return _queue_once(kinds.REPORT, version.collection, arguments, user)
 
 
 def start_study(collection: Collection, kind: str, user: User | None = None) -> Job:
     if kind not in Study.Kind.values:
         raise ReportError(f"Choose one of the studies: {', '.join(Study.Kind.values)}.")
-    return _queue_once(STUDY_KIND, collection, {"version": active_version(collection).pk, "kind": kind}, user)
+    arguments = StudyArguments(version=active_version(collection).pk, kind=Study.Kind(kind))
+    return _queue_once(kinds.STUDY, collection, arguments, user)
 
 
 def active_version(collection: Collection) -> ModelVersion:
@@ -53,8 +53,8 @@ def confirm_label(image: Image) -> None:
     ConfirmedLabel.objects.update_or_create(image=image, defaults={"image_class_id": image.image_class_id})
 
 
-def _queue_once(kind: str, collection: Collection, arguments: dict[str, Any], user: User | None) -> Job:
-    with exclusively(f"jobs {collection.pk}"):
-        waiting = collection.jobs.filter(kind=kind, state=Job.State.QUEUED).exclude(queue="")
-        same = next((job for job in waiting if job.arguments == arguments), None)
+def _queue_once(kind: JobKind, collection: Collection, arguments: ReportArguments, user: User | None) -> Job:
+    with collection_lock(collection.pk):
+        waiting = collection.jobs.filter(kind=kind.name, state=Job.State.QUEUED).exclude(queue="")
+        same = next((job for job in waiting if kind.arguments_of(job) == arguments), None)
         return same or control.enqueue(kind, collection, arguments, user)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from recognition.jobs import kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models.reports import Study
@@ -93,12 +94,12 @@ def figures_of(study: Study) -> TreeStudy | CurveStudy:
     return (TreeStudy if study.kind == Study.Kind.TREES else CurveStudy).model_validate(study.figures)
 
 
-def run(work: Work) -> None:
-    kind = Study.Kind(work.job.arguments["kind"])
+def run(work: Work[kinds.StudyArguments, kinds.StudyResult]) -> None:
+    kind = work.arguments.kind
     progress = partial(work.progress, stage=kind.label)
     with version_of(work) as version, Hall(version) as hall:
         if kind == Study.Kind.TREES:
-            figures: BaseModel = _trees(hall, work.job.arguments, progress)
+            figures: BaseModel = _trees(hall, work.arguments, progress)
         else:
             figures = _curves(hall, progress)
     with work.committing():
@@ -109,7 +110,7 @@ def run(work: Work) -> None:
             kind=kind,
             figures=figures.model_dump(mode="json"),
         )
-        work.save_result(study=study.pk)
+        work.save_result(kinds.StudyResult(study=study.pk))
 
 
 def _curves(hall: Hall, progress: Progress) -> CurveStudy:
@@ -121,11 +122,11 @@ def _curves(hall: Hall, progress: Progress) -> CurveStudy:
     return CurveStudy(words=settings.classifier.words, points=[CurvePoint(**p._asdict()) for p in points])
 
 
-def _trees(hall: Hall, arguments: dict, progress: Progress) -> TreeStudy:
+def _trees(hall: Hall, arguments: kinds.StudyArguments, progress: Progress) -> TreeStudy:
     if not set(HEAD) & set(hall.model.settings.descriptors):
         raise JobError(f"The table needs SIFT or SURF, and {hall.version} uses neither.")
     preparing = part_of(progress, 0, 0.4)
-    exam = hall.exam(LIMITS, preparing, arguments.get("folder", ""), arguments.get("held_out", False))
+    exam = hall.exam(LIMITS, preparing, arguments.folder, arguments.held_out)
     if not exam.questions:
         raise JobError(exam.method)
     published = Forest.as_published(exam.corpus, hall.model.settings, part_of(progress, 0.4, 0.6))

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from recognition import access
 from recognition.importing import staging
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Collection, Import
@@ -90,8 +90,8 @@ def delete(batch: Import) -> None:
     staging.delete(batch.pk)
 
 
-def run(work: Work) -> None:
-    row = _batches().filter(pk=work.job.arguments["import"])
+def run(work: Work[kinds.ImportArguments]) -> None:
+    row = _batches().filter(pk=work.arguments.import_id)
     row.update(job=work.job)
     if (batch := row.first()) is None:
         raise JobError("Its files have been discarded. Upload them again.")

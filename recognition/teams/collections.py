@@ -2,7 +2,7 @@
 
 from recognition.curation import trash
 from recognition.errors import UserError
-from recognition.locks import exclusively
+from recognition.locks import collection_lock
 from recognition.models import Collection
 
 
@@ -11,6 +11,6 @@ def delete(collection: Collection, typed_name: str) -> None:
     if typed_name.split() != collection.name.split():
         raise UserError(f"Nothing was deleted. To confirm, give the name exactly: “{collection}”.")
     # Holds off its workers, whose new rows would make the deletion fail.
-    with exclusively(f"jobs {collection.pk}"):
+    with collection_lock(collection.pk):
         trash.release(collection.images.all())
         collection.delete()

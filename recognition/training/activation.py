@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from recognition.indexing import segments
+from recognition.jobs import kinds
 from recognition.jobs.work import Work
 from recognition.models import Collection, ModelVersion
 from recognition.models.versions import TrainingState
@@ -11,8 +12,10 @@ from recognition.storage import folders
 from recognition.training import drift, gate, pruning, snapshot, switching
 from recognition.vision import Corpus, Model, ModelError
 
+TrainingWork = Work[kinds.TrainingArguments, kinds.TrainingResult]
 
-def activate(work: Work, folder: str) -> None:
+
+def activate(work: TrainingWork, folder: str) -> None:
     collection = work.job.collection
     if not ModelVersion.objects.filter(folder=folder).exists():
         model = Model.load(folders.fetch(folder))
@@ -40,22 +43,22 @@ def after_training(version: ModelVersion) -> None:
     reports.after_training(version)
 
 
-def _describe(work: Work, folder: str, model: Model, corpus: Corpus) -> ModelVersion:
+def _describe(work: TrainingWork, folder: str, model: Model, corpus: Corpus) -> ModelVersion:
     return ModelVersion(
         collection=work.job.collection,
         folder=folder,
         settings=model.settings.model_dump(mode="json"),
-        choices=work.job.result["choices"],
-        summary=model.summary | ({"gains": gains} if (gains := work.job.arguments.get("gains")) else {}),
+        choices=work.result.choices,
+        summary=model.summary | ({"gains": work.arguments.gains} if work.arguments.gains else {}),
         image_count=len(corpus.examples),
         class_count=len({example.class_id for example in corpus.examples} - {None}),
         size=folders.size(folder),
         duration=work.job.duration or timedelta(),
-        automatic=work.job.arguments.get("automatic", False),
+        automatic=work.arguments.automatic,
     )
 
 
-def _objection(work: Work, model: Model, corpus: Corpus) -> str:
+def _objection(work: TrainingWork, model: Model, corpus: Corpus) -> str:
     collection = _afresh(work)
     active = collection.active_version
     if active is None or active.damage or collection.pinned:
@@ -82,7 +85,7 @@ def _add(version: ModelVersion) -> None:
     version.save()
 
 
-def _switch(work: Work, version: ModelVersion, objection: str) -> None:
+def _switch(work: TrainingWork, version: ModelVersion, objection: str) -> None:
     collection = _afresh(work)
     active = collection.active_version
     if collection.pinned and active and not active.damage and switching.has_overtaken(work.job):
@@ -96,8 +99,10 @@ def _switch(work: Work, version: ModelVersion, objection: str) -> None:
         # The rebuilding of a damaged version inherits its pin.
         switching.put_in_use(version, pinned=bool(version.automatic and active and collection.pinned))
         work.log(f"{version} is active.")
-    work.save_result(version=version.number, activated=not version.held_back)
+    result = work.result
+    result.version, result.activated = version.number, not version.held_back
+    work.save_result(result)
 
 
-def _afresh(work: Work) -> Collection:
+def _afresh(work: TrainingWork) -> Collection:
     return Collection.objects.select_related("active_version").get(pk=work.job.collection_id)

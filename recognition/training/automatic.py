@@ -7,13 +7,14 @@ from django.db.models import F, Q, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from recognition.jobs import kinds
 from recognition.models import Collection, Job
 from recognition.models.versions import TrainingState
 from recognition.training import drift, runs, upgrades
 
 PAUSE = timedelta(minutes=1)
 LONGEST_WAIT = timedelta(minutes=30)
-BUSY_KINDS = (runs.KIND, "import_files")
+BUSY_KINDS = (kinds.TRAIN.name, kinds.IMPORT.name)
 
 
 def watch() -> None:

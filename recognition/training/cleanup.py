@@ -4,9 +4,10 @@ from datetime import timedelta
 
 from django.core.files.storage import storages
 
+from recognition.jobs import kinds
 from recognition.models import Collection, IndexSegment, Job, ModelVersion
 from recognition.storage import folders
-from recognition.training import damage, pruning, runs, snapshot
+from recognition.training import damage, pruning, snapshot
 
 # A segment's folder is written before its row.
 GRACE = timedelta(hours=12)
@@ -23,7 +24,9 @@ def _delete_strays() -> None:
     old = folders.older_than(GRACE)
     snapshots = set(folders.listing(storages["derived"], snapshot.FOLDER)[1])
     # Runs are read before versions, so that one which ends in between is seen as one or the other.
-    running = {job.result.get("folder") for job in Job.objects.active().filter(kind=runs.KIND)}
+    running = {
+        kinds.TRAIN.result_of(job).folder for job in Job.objects.active().filter(kind=kinds.TRAIN.name)
+    }
     kept = {
         *ModelVersion.objects.values_list("folder", flat=True),
         *IndexSegment.objects.values_list("folder", flat=True),

@@ -4,8 +4,9 @@ import logging
 
 from django.db.models import F
 
+from recognition.jobs import kinds
 from recognition.jobs.work import log
-from recognition.locks import exclusively
+from recognition.locks import collection_lock
 from recognition.models import Collection, ModelVersion
 from recognition.storage import folders
 from recognition.training import runs
@@ -31,7 +32,7 @@ def report(folder: str, error: ModelError) -> None:
     """Only the first report of a version does anything, so every search may make one."""
     sound = ModelVersion.objects.filter(folder=folder, damage="")
     if version := sound.first():
-        with exclusively(f"jobs {version.collection_id}"):
+        with collection_lock(version.collection_id):
             if sound.update(damage=str(error)):
                 logger.error("%s of “%s” cannot be used. %s", version, version.collection, error)
                 _rebuild_if_active(version, str(error))
@@ -47,5 +48,5 @@ def inspect_active() -> None:
 def _rebuild_if_active(version: ModelVersion, problem: str) -> None:
     """A run that is already under way replaces a damaged version, whatever it was started for."""
     collection = Collection.objects.filter(active_version=version).first()
-    if collection and not collection.jobs.active().filter(kind=runs.KIND).exists():
+    if collection and not collection.jobs.active().filter(kind=kinds.TRAIN.name).exists():
         log(runs.start(collection, automatic=True), f"Rebuilding version {version.number}. {problem}")

@@ -1,2 +1,5 @@
-class VersionError(Exception):
-    """A request about training or versions that is refused. Its text is for users."""
+from recognition.errors import UserError
+
+
+class VersionError(UserError):
+    """A refused request about training or versions."""

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from recognition.jobs import control
-from recognition.locks import exclusively
+from recognition.locks import collection_lock
 from recognition.models import Collection, IndexSegment, Job, ModelVersion
 from recognition.storage import folders
 from recognition.training.errors import VersionError
@@ -17,23 +17,23 @@ LAST_USED_KEPT = 2
 
 
 def delete(version: ModelVersion) -> None:
-    with exclusively(f"jobs {version.collection_id}"):
+    with collection_lock(version.collection_id):
         if not _delete(_unused(version.collection).filter(pk=version.pk)):
             raise VersionError(f"{version} is in use. Activate another one first.")
 
 
 def delete_older(collection: Collection) -> int:
     """All versions older than the active one. Returns their number."""
-    with exclusively(f"jobs {collection.pk}"):
+    with collection_lock(collection.pk):
         active = _active(collection)
         return _delete(_unused(collection).filter(number__lt=active.number)) if active else 0
 
 
 def prune(collection: Collection) -> None:
-    with exclusively(f"jobs {collection.pk}"):
+    with collection_lock(collection.pk):
         # Nobody asked for an upgrade's version, so it pushes no other out.
         ordinary = collection.versions.exclude(summary__has_key="gains")
-        needed = {job.arguments.get("version") for job in collection.jobs.active()} - {None}
+        needed = set(collection.jobs.active().values_list("arguments__version", flat=True)) - {None}
         kept = _latest(collection.versions.all()) | _latest(ordinary) | needed
         _delete(_unused(collection).exclude(pk__in=kept))
 

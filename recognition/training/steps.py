@@ -1,25 +1,27 @@
 """A training run's steps: extract in chunks, freeze the corpus, build the parts round by round, activate."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
+from typing import Literal
 
 from django.conf import settings as site
 
 from recognition import networks
-from recognition.jobs.kinds import JobError, Plan, Planned
-from recognition.jobs.work import Work
+from recognition.jobs.kinds import JobError, Payload, TrainingResult
+from recognition.jobs.work import Plan, PlannedStep
+from recognition.models import Collection
 from recognition.networks import fetching
 from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.storage import features, folders
 from recognition.storage.features import StoredImages
 from recognition.training import snapshot, upgrades
-from recognition.training.activation import activate
+from recognition.training.activation import TrainingWork, activate
 from recognition.training.corpus import corpus_of
-from recognition.training.errors import VersionError
 from recognition.training.settings import settings_from
 from recognition.vision import (
     WEIGHTS,
     DownloadError,
+    Extractor,
     ModelError,
     TrainingError,
     TrainingSettings,
@@ -35,49 +37,48 @@ SMALLEST_CHUNK, LARGEST_CHUNK, CHUNKS = 4, 200, 48
 EXTRACTION_SHARE, PARTS_SHARE, SMALL_SHARE = 0.5, 0.48, 0.01
 CHECK_SHARE, CHOSEN_SHARE = 0.1, 0.15
 
+Action = Literal["extract", "extract_chosen", "freeze", "build", "activate"]
 
-def plan(work: Work) -> Plan:
+
+class StepArguments(Payload):
+    do: Action
+    images: list[int] = []
+    part: str = ""
+
+
+def plan(work: TrainingWork) -> Plan:
     collection = work.job.collection
     image_ids = list(collection.images.searchable().order_by("pk").values_list("pk", flat=True))
     if not image_ids:
         raise JobError("There is nothing to train on yet. Add some images first.")
-    choices = work.job.arguments.get("choices", collection.training_settings)
-    gains = work.job.arguments.get("gains", ())
-    _await_networks(work, gains)
-    try:
-        settings = settings_from(choices)
-    except VersionError as error:
-        raise JobError(str(error)) from error
+    arguments = work.arguments
+    choices = collection.training_settings if arguments.choices is None else arguments.choices
+    _await_networks(work, arguments.gains or ())
+    settings = settings_from(choices)
     _await_networks(work, settings.descriptors)
-    if not gains:
+    if not arguments.gains:
         upgrades.note_planned(collection, settings.descriptors)
+    dumped = settings.model_dump(mode="json")
     work.save_result(
-        folder=folders.new_name(),
-        images=len(image_ids),
-        choices=choices,
-        settings=settings.model_dump(mode="json"),
+        TrainingResult(folder=folders.new_name(), images=len(image_ids), choices=choices, settings=dumped)
     )
     work.log(f"Training on {len(image_ids):,} images with {', '.join(settings.descriptors)}.")
     known = collection.active_version.image_count if collection.active_version else 0
-    is_checked = known and work.job.arguments.get("automatic")
+    last_share = CHECK_SHARE if known and arguments.automatic else SMALL_SHARE
     pilot_round, *part_rounds = _part_rounds(settings)
     if needs_pilot(len(image_ids)):
         # Otherwise each tree's one worker would extract all that the pilot has chosen for it.
         part_rounds.insert(0, _extraction_round(image_ids, known, "extract_chosen", CHOSEN_SHARE))
     return [
         _extraction_round(image_ids, known, "extract", EXTRACTION_SHARE),
-        [Planned("Gathering the images", {"do": "freeze"}, SMALL_SHARE)],
+        [PlannedStep("Gathering the images", StepArguments(do="freeze"), SMALL_SHARE)],
         pilot_round,
         *part_rounds,
-        [
-            Planned(
-                "Switching to the new model", {"do": "activate"}, CHECK_SHARE if is_checked else SMALL_SHARE
-            )
-        ],
+        [PlannedStep("Switching to the new model", StepArguments(do="activate"), last_share)],
     ]
 
 
-def _await_networks(work: Work, descriptors: Iterable[str]) -> None:
+def _await_networks(work: TrainingWork, descriptors: Iterable[str]) -> None:
     """The site may require them, or another machine, which has them already, may have planned the run."""
     if not (names := (WEIGHTS.keys() & descriptors) - networks.usable()):
         return
@@ -92,14 +93,14 @@ def _await_networks(work: Work, descriptors: Iterable[str]) -> None:
     work.progress(0, title)
 
 
-def _extraction_round(image_ids: list[int], known: int, action: str, share: float) -> list[Planned]:
+def _extraction_round(image_ids: list[int], known: int, action: Action, share: float) -> list[PlannedStep]:
     """The first `known` images probably have their features cached, and will take next to no time."""
     size = min(max(len(image_ids) // CHUNKS, SMALLEST_CHUNK), LARGEST_CHUNK)
     steps = []
     for start in range(0, len(image_ids), size):
         chunk = image_ids[start : start + size]
         weight = share * len(chunk) / len(image_ids) * (0.02 if start + len(chunk) <= known else 1)
-        steps.append(Planned("Finding features", {"do": action, "images": chunk}, weight))
+        steps.append(PlannedStep("Finding features", StepArguments(do=action, images=chunk), weight))
     return steps
 
 
@@ -108,7 +109,9 @@ def _part_rounds(settings: TrainingSettings) -> Plan:
     total = sum(part.weight for parts in rounds for part in parts)
     return [
         [
-            Planned(part.title, {"do": "build", "part": part.name}, PARTS_SHARE * part.weight / total)
+            PlannedStep(
+                part.title, StepArguments(do="build", part=part.name), PARTS_SHARE * part.weight / total
+            )
             # The longest go first, so that no core is left with one at the end.
             for part in sorted(parts, key=lambda part: -part.weight)
         ]
@@ -116,56 +119,66 @@ def _part_rounds(settings: TrainingSettings) -> Plan:
     ]
 
 
-def run(work: Work) -> None:
-    _await_networks(work, work.job.result["settings"]["descriptors"])
+def run(work: TrainingWork) -> None:
+    collection, folder = work.job.collection, work.result.folder
+    settings = TrainingSettings.model_validate(work.result.settings)
+    _await_networks(work, settings.descriptors)
+    extractors = training_extractors(settings, work.result.images)
+    step = StepArguments.model_validate(work.step.arguments)
     try:
-        getattr(Run(work), work.arguments["do"])()
+        match step.do:
+            case "extract":
+                _extract(work, step.images, extractors)
+            case "extract_chosen":
+                _extract(work, step.images, extractors_chosen_by_pilot(folders.fetch(folder)))
+            case "freeze":
+                _freeze(collection, folder, extractors)
+            case "build":
+                _build(work, step.part, settings)
+            case "activate":
+                activate(work, folder)
     except (TrainingError, ModelError, *features.UNREADABLE) as error:
         raise JobError(str(error)) from error
 
 
-class Run:
-    def __init__(self, work: Work) -> None:
-        self.work = work
-        self.collection = work.job.collection
-        self.folder: str = work.job.result["folder"]
-        self.settings = TrainingSettings.model_validate(work.job.result["settings"])
-        self.extractors = training_extractors(self.settings, work.job.result["images"])
+def _extract(work: TrainingWork, image_ids: list[int], extractors: Sequence[Extractor]) -> None:
+    store = StoredImages(work.job.collection.images.filter(pk__in=image_ids))
+    # Once a worker has died in this training, any image may be what killed it.
+    has_crashed = work.job.steps.filter(attempts__gt=1).exists()
+    left_out = {}
+    with closing(TrialDecoder(site.DATA_DIR)) as trial:
+        for done, image in enumerate(store.images.values()):
+            work.progress(done / len(store.images))
+            try:
+                if has_crashed or store.is_quarantined(image.pk):
+                    store.try_apart(image.pk, trial)
+                store.fill_cache(image.pk, extractors)
+            except features.UNREADABLE as error:
+                left_out[image.pk] = f"Left out “{image}”. {error}"
+                work.log(left_out[image.pk])
+    if left_out:
+        with work.committing():
+            work.job.refresh_from_db(fields=["result"])  # other steps add to it too
+            result = work.result
+            result.left_out |= left_out
+            work.save_result(result)
 
-    def extract(self) -> None:
-        store = StoredImages(self.collection.images.filter(pk__in=self.work.arguments["images"]))
-        # Once a worker has died in this run, any image may be what killed it.
-        is_wary = self.work.job.steps.filter(attempts__gt=1).exists()
-        with closing(TrialDecoder(site.DATA_DIR)) as trial:
-            for done, image in enumerate(store.images.values()):
-                self.work.progress(done / len(store.images))
-                try:
-                    if is_wary or store.is_quarantined(image.pk):
-                        store.try_apart(image.pk, trial)
-                    store.fill_cache(image.pk, self.extractors)
-                except features.UNREADABLE as error:
-                    self.work.log(f"Left out “{image}”. {error}")
 
-    def extract_chosen(self) -> None:
-        self.extractors = extractors_chosen_by_pilot(folders.fetch(self.folder))
-        self.extract()
+def _freeze(collection: Collection, folder: str, extractors: Sequence[Extractor]) -> None:
+    def is_ready(store: StoredImages, image_id: int) -> bool:
+        return not store.lacking(image_id, extractors) and not store.is_quarantined(image_id)
 
-    def freeze(self) -> None:
-        corpus = corpus_of(self.collection, usable=self._is_ready)
-        if not corpus.examples:
-            raise JobError("None of the collection's images could be read.")
-        snapshot.save(self.folder, corpus)
+    corpus = corpus_of(collection, usable=is_ready)
+    if not corpus.examples:
+        raise JobError("None of the collection's images could be read.")
+    snapshot.save(folder, corpus)
 
-    def _is_ready(self, store: StoredImages, image_id: int) -> bool:
-        return not store.lacking(image_id, self.extractors) and not store.is_quarantined(image_id)
 
-    def build(self) -> None:
-        corpus = snapshot.load(self.folder, self.collection)
-        folder = folders.fetch(self.folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        build_part(self.work.arguments["part"], corpus, self.settings, folder, self.work.progress)
-        folders.publish(self.folder, self.work.arguments["part"])
-        self.work.log(f"{self.work.step.title}: done.")
-
-    def activate(self) -> None:
-        activate(self.work, self.folder)
+def _build(work: TrainingWork, part: str, settings: TrainingSettings) -> None:
+    name = work.result.folder
+    corpus = snapshot.load(name, work.job.collection)
+    folder = folders.fetch(name)
+    folder.mkdir(parents=True, exist_ok=True)
+    build_part(part, corpus, settings, folder, work.progress)
+    folders.publish(name, part)
+    work.log(f"{work.step.title}: done.")

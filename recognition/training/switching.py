@@ -4,17 +4,16 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from recognition.indexing import segments
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
-from recognition.locks import exclusively
+from recognition.locks import collection_lock
 from recognition.models import Collection, Job, ModelVersion
 from recognition.storage import loaded
-from recognition.training import damage, runs
+from recognition.training import damage
 from recognition.training.errors import VersionError
 from recognition.vision import ModelError
 
-KIND = "switch"
 GONE = "That version has been deleted."
 
 
@@ -24,20 +23,20 @@ def activate(version: ModelVersion, user: User | None = None) -> Job | None:
     if problem := damage.inspect(version):
         raise VersionError(f"{version} cannot be used. {problem}")
     lacking = _lacking(version)
-    with exclusively(f"jobs {collection.pk}"):
+    with collection_lock(collection.pk):
         # The last request stands.
-        for earlier in collection.jobs.active().filter(kind=KIND):
+        for earlier in collection.jobs.active().filter(kind=kinds.SWITCH.name):
             control.cancel(earlier)
         _overtake_trainings(collection)
         if lacking:
-            return control.enqueue(KIND, collection, {"version": version.pk}, user)
+            return control.enqueue(kinds.SWITCH, collection, kinds.VersionArguments(version=version.pk), user)
         _choose(version)
     # An import may have indexed an image for the old version just now.
-    return control.enqueue("index", collection, user=user) if _lacking(version) else None
+    return control.enqueue(kinds.INDEX, collection, user=user) if _lacking(version) else None
 
 
-def run(work: Work) -> None:
-    version = work.job.collection.versions.filter(pk=work.job.arguments["version"]).first()
+def run(work: Work[kinds.VersionArguments]) -> None:
+    version = work.job.collection.versions.filter(pk=work.arguments.version).first()
     if version is None:
         raise JobError(GONE)
     work.progress(0, f"Adding the newer images to version {version.number}")
@@ -53,7 +52,7 @@ def run(work: Work) -> None:
 
 
 def set_pinned(collection: Collection, pinned: bool) -> None:
-    with exclusively(f"jobs {collection.pk}"):
+    with collection_lock(collection.pk):
         Collection.objects.filter(pk=collection.pk, active_version__isnull=False).update(pinned=pinned)
         _overtake_trainings(collection)
 
@@ -73,7 +72,7 @@ def put_in_use(version: ModelVersion, pinned: bool) -> None:
 
 
 def _overtake_trainings(collection: Collection) -> None:
-    collection.jobs.active().filter(kind=runs.KIND).update(is_overtaken=True)
+    collection.jobs.active().filter(kind=kinds.TRAIN.name).update(is_overtaken=True)
 
 
 def _choose(version: ModelVersion) -> None:

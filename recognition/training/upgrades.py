@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef
 
 from recognition import networks
 from recognition.jobs.work import log
-from recognition.locks import exclusively
+from recognition.locks import collection_lock
 from recognition.models import Collection, Job, ModelVersion
 from recognition.models.versions import TrainingState
 from recognition.networks import fetching
@@ -49,7 +49,7 @@ def start_next(busy_kinds: tuple[str, ...]) -> None:
 
 def note_planned(collection: Collection, descriptors: tuple[str, ...]) -> None:
     """A network that an ordinary run goes without is worth another retrain once it is back."""
-    with exclusively(f"jobs {collection.pk}"):
+    with collection_lock(collection.pk):
         for state in TrainingState.objects.filter(collection=collection):
             state.gains_tried = [gain for gain in state.gains_tried if gain in (*descriptors, _format())]
             state.save(update_fields=["gains_tried"])
@@ -57,7 +57,7 @@ def note_planned(collection: Collection, descriptors: tuple[str, ...]) -> None:
 
 def _start(collection: Collection, busy_kinds: tuple[str, ...]) -> bool:
     # Of several workers, the first to get here starts the run.
-    with exclusively(f"jobs {collection.pk}"):
+    with collection_lock(collection.pk):
         is_busy = collection.jobs.active().filter(kind__in=busy_kinds).exists()
         state = TrainingState.objects.filter(collection=collection).select_related("collection").first()
         if is_busy or not state or not collection.images.searchable().exists():

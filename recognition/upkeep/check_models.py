@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from recognition.indexing import index_new_images, segments
+from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from recognition.jobs.kinds import JobError
 from recognition.models import Collection, IndexSegment, Job, ModelVersion
 from recognition.sources.plan import counted
 from recognition.storage import folders
-from recognition.training import pruning, runs
+from recognition.training import pruning
 from recognition.upkeep.findings import Finding
 from recognition.vision import Model, ModelError, Segment
 from searchsite import machine
@@ -49,7 +50,9 @@ def _of_version(version: ModelVersion) -> Iterator[Finding]:
 def _rebuild(version: ModelVersion, damage: str) -> None:
     """As an automatic run, which keeps a pin. Marked as damaged, the old version is no rival to it."""
     ModelVersion.objects.filter(pk=version.pk).update(damage=damage)
-    job = run_here(runs.KIND, version.collection, {"automatic": True}, threads=machine.cores())
+    job = run_here(
+        kinds.TRAIN, version.collection, kinds.TrainingArguments(automatic=True), threads=machine.cores()
+    )
     if job.state != Job.State.DONE:
         raise JobError(job.error or "The training was cancelled.")
     pruning.delete(version)

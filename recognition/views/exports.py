@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from recognition import access
 from recognition.importing import ImportRefused, export
+from recognition.jobs import kinds
 from recognition.models import Role
 from recognition.views.http import Request
 
@@ -15,7 +16,9 @@ EXPORTS_SHOWN = 10
 def page(request: Request, pk: int) -> HttpResponse:
     """For editors alone: originals keep their metadata, and with it any GPS position."""
     collection = access.get_collection(request.user, pk, Role.EDITOR)
-    jobs = collection.jobs.filter(kind=export.KIND).exclude(finished_at__lt=timezone.now() - export.KEPT_FOR)
+    jobs = collection.jobs.filter(kind=kinds.EXPORT.name).exclude(
+        finished_at__lt=timezone.now() - export.KEPT_FOR
+    )
     running = jobs.active().first()
     if request.method == "POST":
         if not running:

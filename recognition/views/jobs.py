@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from recognition import access
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.jobs.listing import jobs_in
 from recognition.jobs.workers import missing_queues
 from recognition.models import Job, Role
@@ -33,7 +33,7 @@ def of_collection(request: Request, pk: int) -> HttpResponse:
 
 def detail(request: Request, pk: int) -> HttpResponse:
     job = _get_job(request, pk)
-    made = job.result.get("version") if job.kind == "train" else None
+    made = kinds.TRAIN.result_of(job).version if job.kind == kinds.TRAIN.name else None
     context = {
         "job": job,
         "collection": job.collection,

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from recognition import access
+from recognition.jobs import kinds
 from recognition.models import Role
 from recognition.reports import runs
 from recognition.views.changes import back
@@ -38,7 +39,7 @@ def start_study(request: Request, pk: int) -> HttpResponse:
     except runs.ReportError as error:
         messages.error(request, str(error))
         return redirect("studies", pk)
-    return redirect(reverse("studies", args=[pk], fragment=job.arguments["kind"]))
+    return redirect(reverse("studies", args=[pk], fragment=kinds.STUDY.arguments_of(job).kind))
 
 
 @require_POST

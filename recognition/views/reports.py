@@ -10,10 +10,10 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.text import slugify
 
 from recognition import access
-from recognition.jobs import workers
+from recognition.jobs import kinds, workers
 from recognition.models import Collection, Job, ModelVersion, Role
 from recognition.models.reports import Report
-from recognition.reports import confusion, export, figures, fixes, headlines, runs, stages
+from recognition.reports import confusion, export, figures, fixes, headlines, stages
 from recognition.reports.findings import Findings, Outcome
 from recognition.views.http import Request, paged
 from recognition.vision import THRESHOLD
@@ -40,7 +40,7 @@ def page(request: Request, pk: int) -> HttpResponse:
         "report": report,
         "reports": collection.reports.select_related("version").defer("findings")[:50],
         "has_test_set": collection.images.live().filter(role="test").exists(),
-        **job_status(collection, runs.KIND),
+        **job_status(collection, kinds.REPORT.name),
     }
     return render(request, "reports/report.html", context | (_contents(request, report) if report else {}))
 

@@ -7,9 +7,10 @@ from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from recognition import access
+from recognition.jobs import kinds
 from recognition.models import Role
 from recognition.models.reports import Study
-from recognition.reports import export, runs, studies
+from recognition.reports import export, studies
 from recognition.views.http import Request
 from recognition.views.reports import download, job_status
 from recognition.vision import METHODS
@@ -22,7 +23,7 @@ def page(request: Request, pk: int) -> HttpResponse:
         found = studies.figures_of(study)
         shown = _trees(found) if isinstance(found, studies.TreeStudy) else _curves(found)
         context[study.kind] = {"study": study, "figures": found, **shown}
-    context["status"] = {kind: job_status(collection, runs.STUDY_KIND, kind) for kind in Study.Kind.values}
+    context["status"] = {kind: job_status(collection, kinds.STUDY.name, kind) for kind in Study.Kind.values}
     return render(request, "reports/studies.html", context)
 
 

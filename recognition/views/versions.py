@@ -5,12 +5,12 @@ from django.views.decorators.http import require_POST
 
 from recognition import access, networks
 from recognition.forms.training import TrainingForm
+from recognition.jobs import kinds
 from recognition.jobs.workers import missing_queues
 from recognition.models import Collection, ModelVersion, Role
 from recognition.networks import fetching
 from recognition.overview import if_stopped
 from recognition.reports import headlines
-from recognition.reports import runs as reports
 from recognition.sources.plan import counted
 from recognition.training import automatic, catalogue, comparing, drift, pruning, runs, switching, upgrades
 from recognition.training.errors import VersionError
@@ -23,7 +23,7 @@ def overview(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
     versions, active = list(collection.versions.all()), collection.active_version
     accuracy = headlines.of_versions(versions)
-    jobs = collection.jobs.filter(kind__in=(runs.KIND, switching.KIND)).defer("log", "result")
+    jobs = collection.jobs.filter(kind__in=(kinds.TRAIN.name, kinds.SWITCH.name)).defer("log", "result")
     training, last = list(jobs.active().order_by("pk")), jobs.first()
     gains = set() if training or fetching.is_under_way() else upgrades.gains(collection)
     context = {
@@ -54,7 +54,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "version": version,
         "accuracy": headlines.of_versions([version]).get(version.pk),
         "settings": catalogue.described(version.settings),
-        "job": version.collection.jobs.filter(kind=runs.KIND, result__folder=version.folder).first(),
+        "job": version.collection.jobs.filter(kind=kinds.TRAIN.name, result__folder=version.folder).first(),
     }
     return _page(request, version.collection, "versions/detail.html", context)
 
@@ -143,7 +143,7 @@ def _get_version(request: Request, pk: int) -> ModelVersion:
 
 
 def _being_measured(collection: Collection) -> set[int]:
-    jobs = collection.jobs.active().filter(kind=reports.KIND)
+    jobs = collection.jobs.active().filter(kind=kinds.REPORT.name)
     return set(jobs.values_list("arguments__version", flat=True))
 
 

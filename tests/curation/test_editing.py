@@ -8,7 +8,7 @@ from recognition import access
 from recognition.curation import aftermath, boxes, changes, classes, images, moving, record, trash
 from recognition.curation.boxes import Drawn
 from recognition.errors import UserError
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.models import Image
 from recognition.storage import freeing, originals, previews
 from tests.pictures import textured
@@ -191,7 +191,7 @@ def test_emptying_the_trash_frees_only_files_that_nothing_refers_to(filled, owne
     images.trash(filled, [lone.pk])
     moving.move(filled, [shared.pk], access.create_collection("Other", owner))
     assert trash.empty(filled) == 2
-    importing = control.enqueue("import_files", filled, {"import": 0})
+    importing = control.enqueue(kinds.IMPORT, filled, kinds.ImportArguments(import_id=0))
     freeing.free_released()
     assert default_storage.exists(originals.original_name(lone.content_hash))
     control.cancel(importing)

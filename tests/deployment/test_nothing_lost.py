@@ -24,7 +24,8 @@ def shop(tmp_path, backend):
     """A running site with a trained collection, and its admin. One more image is too few for a retrain."""
     with Site(tmp_path, **backend) as site:
         site.command("import_images", "Shop", write_folder(tmp_path / "photos", views=4))
-        train = "from recognition.jobs.inline import run_here; run_here('train', Collection.objects.get())"
+        train = "from recognition.jobs import inline, kinds\n"
+        train += "inline.run_here(kinds.TRAIN, Collection.objects.get())"
         token = site.python("\n".join([OPEN_SHOP, train, NO_REPORT]))
         yield site, Visitor(site.start().url, token).wait_until_ready()
 

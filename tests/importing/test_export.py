@@ -2,6 +2,7 @@ import zipfile
 
 from recognition import access
 from recognition.importing import export
+from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from tests.pictures import textured
 
@@ -33,7 +34,7 @@ def test_an_export_imports_back_the_same(collection, add_image, take, tmp_path):
     collection.save()
 
     path = tmp_path / "shop.zip"
-    with export.open_export(run_here(export.KIND, collection)) as packed:
+    with export.open_export(run_here(kinds.EXPORT, collection)) as packed:
         path.write_bytes(packed.read())
     copy = access.create_collection("Copy", None)
     take(path=path, into=copy)
@@ -48,4 +49,4 @@ def test_a_missing_original_fails_the_export_by_name(take, collection, tmp_path)
     textured(0).save(tmp_path / "scan.jpg")
     take(in_place=True)
     (tmp_path / "scan.jpg").unlink()
-    assert "scan.jpg" in run_here(export.KIND, collection).error
+    assert "scan.jpg" in run_here(kinds.EXPORT, collection).error

@@ -1,17 +1,25 @@
+from dataclasses import replace
+
 import pytest
 from django.utils import timezone
 
 from recognition.jobs import kinds, schedule
-from recognition.jobs.kinds import JobKind, Queue
+from recognition.jobs.kinds import Queue
 from recognition.models import Worker
+from tests.jobs import chores
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def define(monkeypatch):
     """Makes every job one of a kind with this `run` and `plan`."""
 
     def define(run=lambda work: None, plan=None):
-        monkeypatch.setattr(kinds, "named", lambda name: JobKind("Chore", Queue.IMPORTS, run, plan))
+        monkeypatch.setattr(chores, "run", run)
+        monkeypatch.setattr(chores, "plan", plan)
+        for kind in (chores.CHORE, chores.OTHER):
+            monkeypatch.setitem(
+                kinds.BY_NAME, kind.name, replace(kind, plan=plan and f"{chores.__name__}.plan")
+            )
 
     define()
     return define

@@ -6,6 +6,7 @@ from django.utils import timezone
 from recognition.jobs import control, recovery, schedule, workers
 from recognition.jobs.work import Stopped, Work
 from recognition.models import Job, Step, Worker
+from tests.jobs.chores import CHORE, OTHER
 
 pytestmark = pytest.mark.usefixtures("define")
 
@@ -16,14 +17,14 @@ def let_days_pass():
 
 
 def test_a_living_step_is_left_alone(collection, sent):
-    job = control.enqueue("chore", collection)
+    job = control.enqueue(CHORE, collection)
     schedule.claim(sent[0])
     recovery.recover()
     assert job.steps.get().state == "running"
 
 
 def test_a_silent_step_is_sent_again_and_its_old_worker_is_told_to_stop(collection, sent):
-    control.enqueue("chore", collection)
+    control.enqueue(CHORE, collection)
     old = Work(schedule.claim(sent[0]))
     let_days_pass()
     recovery.recover()
@@ -33,7 +34,7 @@ def test_a_silent_step_is_sent_again_and_its_old_worker_is_told_to_stop(collecti
 
 
 def test_a_step_that_always_kills_its_worker_fails_in_the_end(collection, sent):
-    job = control.enqueue("chore", collection)
+    job = control.enqueue(CHORE, collection)
     while schedule.claim(sent[-1]):
         let_days_pass()
         recovery.recover()
@@ -43,13 +44,13 @@ def test_a_step_that_always_kills_its_worker_fails_in_the_end(collection, sent):
 
 
 def test_a_lost_message_is_sent_again_but_only_to_idle_workers(collection, sent):
-    control.enqueue("chore", collection)
+    control.enqueue(CHORE, collection)
     recovery.resend("imports")
     assert len(sent) == 1
     let_days_pass()
     recovery.resend("imports")
     assert sent == [sent[0]] * 2
-    control.enqueue("other", collection)
+    control.enqueue(OTHER, collection)
     schedule.claim(sent[2])
     let_days_pass()
     recovery.resend("imports")
@@ -59,16 +60,16 @@ def test_a_lost_message_is_sent_again_but_only_to_idle_workers(collection, sent)
 def test_a_step_is_not_sent_until_its_queue_has_a_worker(collection, sent, monkeypatch):
     monkeypatch.setattr(workers, "repeat", lambda *args, **options: None)
     workers.leave("listener")
-    job = control.enqueue("chore", collection)
+    job = control.enqueue(CHORE, collection)
     assert sent == []
     workers.report_for_duty("latecomer", ["imports"])
     assert sent == [job.steps.get().pk]
 
 
 def test_a_killed_command_does_not_hold_up_the_line(collection, sent):
-    killed = control.enqueue("chore", collection, for_workers=False)
+    killed = control.enqueue(CHORE, collection, for_workers=False)
     schedule.claim(killed.steps.get().pk)
-    waiting = control.enqueue("chore", collection)
+    waiting = control.enqueue(CHORE, collection)
     assert sent == []
     let_days_pass()
     recovery.recover()

@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from recognition.models import Job
 from recognition.reports import export
@@ -23,7 +24,7 @@ def train(collection):
     def run():
         collection.training_settings = {"descriptors": ["sift", "surf"]}
         collection.save(update_fields=["training_settings"])
-        job = run_here("train", collection)
+        job = run_here(kinds.TRAIN, collection)
         assert job.state == Job.State.DONE, job.error
         collection.refresh_from_db()
         return collection.active_version
@@ -37,7 +38,7 @@ def measure(collection, train, client, owner):
 
     def run(**arguments):
         version = collection.active_version or train()
-        job = run_here("report", collection, {"version": version.pk, "thorough": True, **arguments})
+        job = run_here(kinds.REPORT, collection, kinds.ReportArguments(version=version.pk, **arguments))
         assert job.state == Job.State.DONE, job.error
         client.force_login(owner)
         page = client.get(reverse("report", args=[collection.pk])).text

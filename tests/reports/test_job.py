@@ -3,6 +3,7 @@ from PIL import Image as Picture
 from PIL import ImageDraw
 
 from recognition.curation import images
+from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from recognition.models import Image, Job
 from recognition.pictures.decoding import decode
@@ -151,7 +152,7 @@ def test_the_papers_experiments(collection, add_views, train):
         add_views(seed, label)
     version = train()
     for kind in ("trees", "curves"):
-        assert run_here("study", collection, {"version": version.pk, "kind": kind}).error == ""
+        assert run_here(kinds.STUDY, collection, {"version": version.pk, "kind": kind}).error == ""
     curves, trees = map(export.study_table, collection.studies.all())
     assert len(trees) == 5 * 4 + 1
     assert {(row["queries"], row["top1"]) for row in trees if row["scoring"] == "class_tfidf"} == {(3, 1)}

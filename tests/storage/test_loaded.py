@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from recognition.searching.preloading import preload
 from recognition.searching.recognizers import current
@@ -43,7 +44,7 @@ def test_a_loaded_model_holds_no_file_open(trained):
 def test_a_replaced_model_is_let_go(trained):
     done = preload(set())
     first = weakref.ref(loaded.model(trained.active_version.folder))
-    run_here("train", trained)
+    run_here(kinds.TRAIN, trained)
     preload(done)
     assert first() is None
     assert current(trained).version == 2

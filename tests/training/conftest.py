@@ -2,6 +2,7 @@ import io
 
 import pytest
 
+from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from recognition.searching.search import search
 from tests.pictures import another_view, encoded, textured
@@ -12,7 +13,7 @@ def retrain(collection):
     """Trains with these job arguments, and gives the new version."""
 
     def run(**arguments):
-        job = run_here("train", collection, arguments)
+        job = run_here(kinds.TRAIN, collection, kinds.TrainingArguments(**arguments))
         assert job.state == "done", job.error
         collection.refresh_from_db()
         return collection.versions.get(number=job.result["version"])

@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F
 
 from recognition.curation import changes, images
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.models import Job
 from recognition.models.versions import TrainingState
 from recognition.training import automatic, drift, runs
@@ -26,7 +26,7 @@ def wait(**span):
     past = timedelta(**span)
     TrainingState.objects.update(changed_at=F("changed_at") - past, waiting_since=F("waiting_since") - past)
     automatic.watch()
-    return Job.objects.active().filter(kind=runs.KIND).count()
+    return Job.objects.active().filter(kind=kinds.TRAIN.name).count()
 
 
 def test_drift_counts_each_kind_of_change(learned, add_image, collection):
@@ -51,7 +51,7 @@ def test_it_waits_for_a_pause_and_then_trains_once(learned, collection):
         assert wait(seconds=50) == 0
     assert automatic.is_waiting(collection)
     assert wait(seconds=20) == 1
-    control.cancel(Job.objects.get(kind=runs.KIND, state="queued"))
+    control.cancel(Job.objects.get(kind=kinds.TRAIN.name, state="queued"))
     assert wait(hours=1) == 0
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.jobs.inline import run_here
 from recognition.models import Collection, Job
 from recognition.pictures.fingerprint import fingerprint
@@ -26,8 +26,8 @@ def active(collection):
 
 
 def before(monkeypatch, step, action):
-    original = getattr(steps.Run, step)
-    monkeypatch.setattr(steps.Run, step, lambda run: (action(run), original(run)))
+    original = getattr(steps, step)
+    monkeypatch.setattr(steps, step, lambda *given: (action(*given), original(*given)))
 
 
 def test_training_activates_a_described_version(trained):
@@ -37,18 +37,18 @@ def test_training_activates_a_described_version(trained):
 
 
 def test_an_empty_collection_says_so(collection):
-    assert "Add some images" in run_here("train", collection).error
+    assert "Add some images" in run_here(kinds.TRAIN, collection).error
     assert runs.after_upload(collection) is None
 
 
 def test_bad_settings_are_named(filled):
     Collection.objects.update(training_settings={"depth": -1})
-    assert "depth" in run_here("train", filled).error
+    assert "depth" in run_here(kinds.TRAIN, filled).error
 
 
 def test_a_retrain_extracts_nothing_again(trained, monkeypatch):
     monkeypatch.delattr(features, "extract_stored")
-    assert run_here("train", trained).result["version"] == active(trained).number == 2
+    assert run_here(kinds.TRAIN, trained).result["version"] == active(trained).number == 2
 
 
 def test_a_large_collection_extracts_in_chunks_what_its_pilot_chose(filled, monkeypatch):
@@ -56,26 +56,28 @@ def test_a_large_collection_extracts_in_chunks_what_its_pilot_chose(filled, monk
     monkeypatch.setattr(pilot, "SAMPLE", 3)
     lacking = []
 
-    def note(run):
-        if run.work.arguments["part"] == "covariance":
+    def note(work, part, settings):
+        if part == "covariance":
             store = corpus_of(filled).store
             lacking.append([name for pk in store.images for name in store.lacking(pk, [Covariance()])])
 
-    before(monkeypatch, "build", note)
-    assert run_here("train", filled).state == "done"
+    before(monkeypatch, "_build", note)
+    assert run_here(kinds.TRAIN, filled).state == "done"
     assert lacking == [[]]
 
 
 def test_an_image_whose_file_is_gone_is_left_out(filled, data_dir):
     image = filled.images.first()
     (data_dir / "files" / originals.original_name(image.content_hash)).unlink()
-    assert image.name in run_here("train", filled).log
+    job = run_here(kinds.TRAIN, filled)
+    assert image.name in job.log
+    assert list(kinds.TRAIN.result_of(job).left_out) == [image.pk]
     assert active(filled).image_count == 5
 
 
 def test_a_run_cancelled_at_the_last_moment_changes_nothing(trained, monkeypatch):
-    before(monkeypatch, "activate", lambda run: control.cancel(run.work.job))
-    assert run_here("train", trained).state == "cancelled"
+    before(monkeypatch, "activate", lambda work, _: control.cancel(work.job))
+    assert run_here(kinds.TRAIN, trained).state == "cancelled"
     assert [active(trained)] == list(trained.versions.all()) == [trained.active_version]
     monkeypatch.setattr(cleanup, "GRACE", timedelta())
     cleanup.tidy()
@@ -84,8 +86,8 @@ def test_a_run_cancelled_at_the_last_moment_changes_nothing(trained, monkeypatch
 
 def test_an_image_added_during_a_run_is_indexed_with_the_new_version(filled, add_image, monkeypatch):
     late = []
-    before(monkeypatch, "activate", lambda run: late.append(add_image(textured(7), "late").pk))
-    run_here("train", filled)
+    before(monkeypatch, "activate", lambda *_: late.append(add_image(textured(7), "late").pk))
+    run_here(kinds.TRAIN, filled)
     assert [segment.image_ids for segment in active(filled).segments.all()] == [late]
 
 

@@ -15,7 +15,7 @@ from django.db import connection
 from django.utils import timezone
 
 from recognition import housekeeping
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.models import Collection, Job, Query, Worker
 from recognition.storage import guard, originals
 from recognition.teams import collections
@@ -177,7 +177,7 @@ def test_a_restore_that_fails_leaves_the_site_as_it_was(saved, collection, monke
 
 
 def test_an_older_schema_is_migrated_and_its_jobs_begin_again(image, collection, tmp_path):
-    job = control.enqueue("train", collection)
+    job = control.enqueue(kinds.TRAIN, collection)
     job.steps.update(state=Job.State.RUNNING, round=3)
     path = backup.write(tmp_path).path
     header = archive.read_header(path)

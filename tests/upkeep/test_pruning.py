@@ -11,7 +11,7 @@ from django.utils import timezone
 from recognition import housekeeping
 from recognition.curation import boxes, changes, images, trash
 from recognition.importing import staging
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.models import Image, Query
 from recognition.searching import queries
 from recognition.storage import features, freeing, guard, originals, previews
@@ -94,7 +94,7 @@ def test_a_stray_is_kept_for_an_import_that_may_yet_write_its_row(image, collect
     taken, _ = (originals.save(io.BytesIO(content)) for content in (b"taken", b"abandoned"))
     default_storage.save("originals/ab/draft-killed", io.BytesIO())
     age(data_dir)
-    importing = control.enqueue("import_files", collection)
+    importing = control.enqueue(kinds.IMPORT, collection, kinds.ImportArguments(import_id=0))
     pruning.prune()
     freeing.free_released()
     assert len(files(data_dir) - before) == 2

@@ -3,7 +3,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from recognition.forms.training import TrainingForm
-from recognition.jobs import control
+from recognition.jobs import control, kinds
 from recognition.jobs.inline import run_here
 from recognition.jobs.kinds import Queue
 from recognition.models import Import, Job, Worker
@@ -15,7 +15,9 @@ from tests.views.test_access import ALLOWED, FORBIDDEN, HIDDEN, SIGN_IN, check
 @pytest.fixture
 def two(filled):
     for depth in (6, 3):
-        run_here("train", filled, {"choices": {"descriptors": ["sift"], "depth": depth}})
+        run_here(
+            kinds.TRAIN, filled, kinds.TrainingArguments(choices={"descriptors": ["sift"], "depth": depth})
+        )
     return list(filled.versions.order_by("number"))
 
 
@@ -85,7 +87,7 @@ def test_cancel_and_retry_return_only_to_this_site(as_owner, filled):
 def test_the_site_lists_neither_others_collections_nor_their_batch_searches(
     client, filled, owner, editor, outsider
 ):
-    shared, private = runs.start(filled), control.enqueue("export", filled)
+    shared, private = runs.start(filled), control.enqueue(kinds.EXPORT, filled)
     Import.objects.create(collection=filled, created_by=owner, job=private, is_search=True)
     for user, seen in {owner: [private, shared], editor: [shared], outsider: []}.items():
         client.force_login(user)
@@ -95,6 +97,6 @@ def test_the_site_lists_neither_others_collections_nor_their_batch_searches(
 
 def test_the_list_of_jobs_makes_no_query_a_row(as_owner, filled, owner, django_assert_max_num_queries):
     for _ in range(20):
-        control.enqueue("train", filled, user=owner)
+        control.enqueue(kinds.TRAIN, filled, user=owner)
     with django_assert_max_num_queries(10):
         as_owner.get(reverse("jobs"))

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from recognition.jobs import kinds
 from recognition.management import downloading, report_text
 from recognition.management.base import SiteCommand, printable
 from recognition.models import Collection, ModelVersion
@@ -32,20 +33,17 @@ class Command(SiteCommand):
         version = _version(collection, options["model"])
         # Measuring trains further models with this one's settings.
         downloading.before_training(version.settings["descriptors"], self.stderr)
-        arguments = {
-            "version": version.pk,
-            "thorough": True,
-            "held_out": options["held_out"],
-            "folder": str(folder.resolve()) if folder else "",
-        }
+        arguments = kinds.ReportArguments(
+            version=version.pk, held_out=options["held_out"], folder=str(folder.resolve()) if folder else ""
+        )
         if kind := options["study"]:
-            job = self.run_job(runs.STUDY_KIND, collection, {**arguments, "kind": kind})
-            study = collection.studies.get(pk=job.result["study"])
+            job = self.run_job(kinds.STUDY, collection, kinds.StudyArguments(kind=kind, **dict(arguments)))
+            study = collection.studies.get(pk=kinds.STUDY.result_of(job).study)
             content, tables = export.study_json(study), {kind: export.study_table(study)}
             lines = report_text.of_study(study)
         else:
-            job = self.run_job(runs.KIND, collection, arguments)
-            content = export.as_json(collection.reports.get(pk=job.result["report"]))
+            job = self.run_job(kinds.REPORT, collection, arguments)
+            content = export.as_json(collection.reports.get(pk=kinds.REPORT.result_of(job).report))
             tables, lines = {name: content[name] for name in export.TABLES}, report_text.of_report(content)
         self.stdout.write(json.dumps(content) if options["json"] else "\n".join(map(printable, lines)))
         if options["csv"]:

@@ -7,6 +7,7 @@ from django.core.management import CommandError
 from django.template.defaultfilters import filesizeformat
 
 from recognition.importing import export
+from recognition.jobs import kinds
 from recognition.management.base import SiteCommand
 from recognition.sources.plan import counted
 
@@ -29,13 +30,14 @@ class Command(SiteCommand):
             raise CommandError(f"{path} cannot be written: {error.strerror}.") from error
         try:
             with target:
-                job = self.run_job(export.KIND, collection)
+                job = self.run_job(kinds.EXPORT, collection)
                 with export.open_export(job) as packed:
                     shutil.copyfileobj(packed, target)
         except BaseException:
             path.unlink()
             raise
         export.delete_export(job)
+        result = kinds.EXPORT.result_of(job)
         self.stdout.write(
-            f"Wrote {counted(job.result['images'], 'image')} to {path}: {filesizeformat(job.result['size'])}."
+            f"Wrote {counted(result.images, 'image')} to {path}: {filesizeformat(result.size)}."
         )

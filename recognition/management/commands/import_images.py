@@ -8,7 +8,8 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from recognition import access
-from recognition.importing import LAYOUTS, ImportOptions, ImportRefused, folders, uploads
+from recognition.importing import LAYOUTS, ImportOptions, ImportRefused, folders
+from recognition.jobs import kinds
 from recognition.management import import_report
 from recognition.management.base import SiteCommand, printable
 from recognition.models import Import, ImportFile
@@ -79,7 +80,7 @@ class Command(SiteCommand):
         collection = existing or access.create_collection(name, owner=None)
         try:
             run = folders.prepare(collection, path, options, in_place)
-            job = self.run_job(uploads.KIND, collection, {"import": run.pk})
+            job = self.run_job(kinds.IMPORT, collection, kinds.ImportArguments(import_id=run.pk))
             run.refresh_from_db()
             if run.question:
                 question = Question.model_validate(run.question)
@@ -90,7 +91,7 @@ class Command(SiteCommand):
                 collection.delete()
             raise
         self._say(run.notes)
-        self._say_alternatives(map(Question.model_validate, job.result.get("doubts", [])))
+        self._say_alternatives(kinds.IMPORT.result_of(job).doubts)
         return run
 
     def _say_alternatives(self, doubts: Iterable[Question]) -> None:

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.template.defaultfilters import filesizeformat
 
+from recognition.jobs import kinds
 from recognition.management import downloading
 from recognition.management.base import SiteCommand, printable
-from recognition.training import runs
 from recognition.training.settings import networks_chosen
 
 
@@ -19,11 +19,10 @@ class Command(SiteCommand):
         collection = self.get_collection(options["collection"])
         if collection.images.searchable().exists():
             downloading.before_training(networks_chosen(collection.training_settings), self.stderr)
-        job = self.run_job(runs.KIND, collection)
-        version = collection.versions.get(number=job.result["version"])
-        for line in job.log.splitlines():
-            if "Left out" in line:
-                self.stderr.write(printable(line.partition(" ")[2]))
+        result = kinds.TRAIN.result_of(self.run_job(kinds.TRAIN, collection))
+        version = collection.versions.get(folder=result.folder)
+        for message in result.left_out.values():
+            self.stderr.write(printable(message))
         if version.held_back:
             self.stderr.write(version.held_back)
         state = "held back" if version.held_back else "active"

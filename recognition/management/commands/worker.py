@@ -6,6 +6,7 @@ from typing import Any
 
 from celery import signals
 from django.conf import settings
+from django.utils.module_loading import import_string
 
 from recognition import housekeeping
 from recognition.jobs import kinds, workers
@@ -56,7 +57,8 @@ class Command(SiteCommand):
         signals.worker_shutting_down.connect(lambda **_: _stop_soon(name), weak=False)
         # Any receiver tells Celery to leave Django's logging as it is.
         signals.setup_logging.connect(lambda **_: None, weak=False)
-        kinds.every()
+        for kind in kinds.ALL:
+            import_string(kind.run)
         fetching.start()
         warmup.start()
         # Threads, since OpenCV hangs after a fork and the kernels release the GIL.

@@ -38,9 +38,10 @@ def post_worker_init(worker: object) -> None:
     from recognition.networks import fetching
     from recognition.searching import turns
     from recognition.storage import copies
+    from recognition.system import database, machine
 
     # Celery takes seconds to load beside busy searches, which the first upload would wait for.
-    from searchsite import celery, database, machine, warmup  # noqa: F401
+    from searchsite import celery, warmup  # noqa: F401
 
     database.limit_waits()
     turns.turnstile = turns.Turnstile(running=max(machine.cores(), 2), admitted=ADMITTED_SEARCHES)

@@ -1,7 +1,6 @@
 """A site that serves HTTPS itself takes plain HTTP on the same port, for this machine and for newcomers."""
 
 from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding
@@ -13,7 +12,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from searchsite import certificates
+from recognition.system import certificates
 from searchsite.middleware import Handler
 
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "[::1]")
@@ -56,15 +55,6 @@ def trust(request: HttpRequest) -> HttpResponse:
 @never_cache
 def authority_file(request: HttpRequest) -> HttpResponse:
     return HttpResponse(_authority().public_bytes(Encoding.DER), content_type="application/x-x509-ca-cert")
-
-
-def first_visit(url: str) -> str:
-    """Where a device that does not yet trust the site begins."""
-    return urlsplit(url)._replace(scheme="http", path=reverse("trust")).geturl()
-
-
-def own_fingerprint() -> str:
-    return certificates.fingerprint(certificates.authority(settings.CERTIFICATES_DIR))
 
 
 def _authority() -> x509.Certificate:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import environ
 from django.http.request import split_domain_port
 
-from searchsite import data_folder
+from recognition.system import data_folder
 
 env = environ.Env()
 
@@ -60,6 +60,7 @@ if not os.access(_package, os.W_OK):
 
 INSTALLED_APPS = [
     "recognition",
+    "searchsite",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -161,6 +162,7 @@ TIME_ZONE = text("TREESIGHT_TIME_ZONE", "UTC")
 USE_I18N = False
 
 CELERY_BROKER_URL = text("REDIS_URL") or "embedded://localhost"
+JOB_SENDER = "searchsite.celery.send_steps"
 JOB_HEARTBEAT_SECONDS = env.float("TREESIGHT_HEARTBEAT_SECONDS", 5)
 CLIENT_SECONDS = env.float("TREESIGHT_CLIENT_SECONDS", 20)
 DATABASE_SECONDS = env.float("TREESIGHT_DATABASE_SECONDS", 60)

@@ -8,7 +8,7 @@ from django.db import DatabaseError, connection
 
 from recognition import vision
 from recognition.system import runtime
-from searchsite.machine import one_at_a_time
+from recognition.system.machine import one_at_a_time
 
 POLL_SECONDS = 1
 LONGEST_WAIT = 5

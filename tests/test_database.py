@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import call_command
 
-from searchsite.database import migrate_if_needed
+from recognition.system.database import migrate_if_needed
 
 
 @pytest.mark.django_db(transaction=True)

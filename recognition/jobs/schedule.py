@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet, Subquery
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from recognition.locks import collection_lock
 from recognition.models import Job, Step, Worker
@@ -84,8 +86,7 @@ def _send_ready_steps(job: Job) -> None:
 
 def _send(step_ids: list[int], queue: str) -> None:
     # Imported late: most commands send nothing, and Celery is slow to load.
-    from searchsite.celery import send_steps
-
+    send_steps = import_string(settings.JOB_SENDER)
     try:
         send_steps(step_ids, queue)
     except Exception as error:

@@ -12,9 +12,9 @@ from recognition.errors import UserError
 from recognition.jobs.inline import run_here
 from recognition.jobs.kinds import JobKind, Payload
 from recognition.models import Collection, Job, Role
+from recognition.system import data_folder, machine
+from recognition.system.database import migrate_if_needed
 from recognition.system.outages import Outage
-from searchsite import data_folder, machine
-from searchsite.database import migrate_if_needed
 
 INTERRUPTED = 130
 

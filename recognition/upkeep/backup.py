@@ -19,11 +19,11 @@ from recognition.importing import export
 from recognition.models import Collection, Image, IndexSegment, ModelVersion
 from recognition.storage import folders, guard, originals
 from recognition.storage.backend import DRAFT_PREFIX
+from recognition.system import database
 from recognition.upkeep import archive, tables
 from recognition.upkeep.archive import Advance, Header, Writer
 from recognition.upkeep.errors import UpkeepError
 from recognition.upkeep.holding import holding_files
-from searchsite import database
 
 DATED_NAME = re.compile(r"treesight-\d{8}T\d{6}Z\.tar")
 DRAFTS_KEPT_SECONDS = 3600

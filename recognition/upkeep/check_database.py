@@ -10,8 +10,8 @@ from recognition.locks import taking_turn
 from recognition.models import Box, Image, ImageClass
 from recognition.sources.plan import counted
 from recognition.storage import guard
+from recognition.system import database
 from recognition.upkeep.findings import Finding
-from searchsite import database
 
 RESTORE = "Restore a backup."
 

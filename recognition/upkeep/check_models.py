@@ -10,10 +10,10 @@ from recognition.jobs.kinds import JobError
 from recognition.models import Collection, IndexSegment, Job, ModelVersion
 from recognition.sources.plan import counted
 from recognition.storage import folders
+from recognition.system import machine
 from recognition.training import pruning
 from recognition.upkeep.findings import Finding
 from recognition.vision import Model, ModelError, Segment
-from searchsite import machine
 
 
 def findings() -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
-from searchsite import data_folder, database
+from recognition.system import data_folder, database
 
 
 @contextmanager

@@ -14,10 +14,10 @@ from recognition.jobs import control
 from recognition.jobs.heartbeat import stale_before
 from recognition.models import Collection, Job, Worker
 from recognition.storage import folders, guard, originals
+from recognition.system import data_folder, database, machine
 from recognition.upkeep import archive, backup, tables
 from recognition.upkeep.archive import Advance, Header
 from recognition.upkeep.errors import UpkeepError
-from searchsite import data_folder, database, machine
 
 NAMES_SHOWN = 5
 RUNNING = "The site is running. Stop it and its workers first."

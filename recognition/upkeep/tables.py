@@ -16,7 +16,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import JSONField, Model
 from django.utils.duration import duration_iso_string
 
-from searchsite import database
+from recognition.system import database
 
 ROWS_AT_ONCE = 500
 # One row's JSON may list every image of a collection.

@@ -14,9 +14,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 from recognition import first_admin
 from recognition.forms.accounts import NewAccountForm, SignInForm
 from recognition.ratelimit import TooManyAttempts
+from recognition.system import certificates
 from recognition.views.http import Request
 from recognition.web import shared_url, throttled
-from searchsite import https
 
 
 class SignIn(auth_views.LoginView):
@@ -56,7 +56,8 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 def phones(request: Request) -> HttpResponse:
     context = {"url": shared_url(request, "home")}
     if settings.CERTIFICATE == "own":
-        context = {"url": https.first_visit(context["url"]), "fingerprint": https.own_fingerprint()}
+        context["url"] = certificates.first_visit(context["url"])
+        context["fingerprint"] = certificates.own_fingerprint()
     return render(request, "teams/phones.html", context)
 
 

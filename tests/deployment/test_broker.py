@@ -4,7 +4,8 @@ from queue import Empty
 import pytest
 from kombu.exceptions import OperationalError
 
-from searchsite import broker, celery, certificates
+from recognition.system import certificates
+from searchsite import broker, celery
 from tests.servers import free_port, redis_server
 
 

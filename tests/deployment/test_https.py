@@ -4,7 +4,7 @@ import pytest
 from cryptography import x509
 from cryptography.x509.verification import PolicyBuilder, Store
 
-from searchsite import certificates
+from recognition.system import certificates
 
 PHONE = {"REMOTE_ADDR": "192.168.1.7", "HTTP_HOST": "192.168.1.20:8000"}
 

@@ -77,9 +77,9 @@ def fill(folder):
     from recognition.curation import boxes, images, trash
     from recognition.models import Query, Role
     from recognition.searching import queries
+    from recognition.system.database import migrate_if_needed
     from recognition.teams import members, tokens
     from recognition.upkeep import backup, tables
-    from searchsite.database import migrate_if_needed
 
     migrate_if_needed()
     owner = User.objects.create_superuser("owner", password=PASSWORD)

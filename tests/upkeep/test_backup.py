@@ -18,10 +18,10 @@ from recognition import housekeeping
 from recognition.jobs import control, kinds
 from recognition.models import Collection, Job, Query, Worker
 from recognition.storage import guard, originals
+from recognition.system import machine
 from recognition.teams import collections
 from recognition.upkeep import archive, backup, restore, tables
 from recognition.upkeep.errors import UpkeepError
-from searchsite import machine
 from tests.pictures import textured
 
 pytestmark = pytest.mark.django_db(transaction=True)

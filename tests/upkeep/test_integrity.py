@@ -73,7 +73,7 @@ def test_a_damaged_segment_is_indexed_again_and_a_damaged_model_retrained(traine
         answer = search(trained, io.BytesIO(encoded(textured(seed))))
         return answer["match"], answer["version"]
 
-    monkeypatch.setattr("searchsite.machine.cores", lambda: 1)
+    monkeypatch.setattr("recognition.system.machine.cores", lambda: 1)
     add_image(textured(7), "vase")
     trained.jobs.all().delete()
     assert ["cannot find 1 image" in finding.text for finding in integrity.check()] == [True]

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from django.core.management import BaseCommand
 
-from searchsite import data_folder
+from recognition.system import data_folder
 
 
 class Command(BaseCommand):

@@ -6,13 +6,16 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address, ip_network
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+from django.conf import settings
+from django.urls import reverse
 
-from searchsite.data_folder import write_privately
+from recognition.system.data_folder import write_privately
 
 AUTHORITY, SERVER = "authority.pem", "server.pem"
 AUTHORITY_LIFE = timedelta(days=3650)
@@ -118,3 +121,12 @@ def _save(path: Path, certificate: x509.Certificate, key: Key) -> None:
     secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     path.parent.mkdir(exist_ok=True)
     write_privately(path, (certificate.public_bytes(pem) + secret).decode())
+
+
+def first_visit(url: str) -> str:
+    """Where a device that does not yet trust the site begins."""
+    return urlsplit(url)._replace(scheme="http", path=reverse("trust")).geturl()
+
+
+def own_fingerprint() -> str:
+    return fingerprint(authority(settings.CERTIFICATES_DIR))

@@ -9,7 +9,7 @@ from django.db import DatabaseError, OperationalError, connection
 from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
 
-from searchsite.machine import one_at_a_time
+from recognition.system.machine import one_at_a_time
 
 MIGRATION_LOCK = 1 << 40
 _SEQUENCES = """

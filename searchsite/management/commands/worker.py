@@ -17,8 +17,9 @@ from recognition.jobs.work import shutting_down
 from recognition.management.base import SiteCommand
 from recognition.networks import fetching
 from recognition.storage import copies, loaded
+from recognition.system import data_folder, machine
 from recognition.training import automatic
-from searchsite import data_folder, machine, warmup
+from searchsite import warmup
 from searchsite.celery import STEP_TASK, app
 
 # Less than the supervisor's own patience.

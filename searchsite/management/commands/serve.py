@@ -15,8 +15,9 @@ from django.urls import reverse
 from recognition import first_admin
 from recognition.jobs.kinds import Queue
 from recognition.management.base import SiteCommand
-from searchsite import certificates, data_folder, machine, network
-from searchsite.https import LOOPBACK_HOSTS, first_visit, own_fingerprint
+from recognition.system import certificates, data_folder, machine
+from searchsite import network
+from searchsite.https import LOOPBACK_HOSTS
 from searchsite.supervisor import Child, supervise
 
 MOST_WEB_PROCESSES = 4
@@ -88,7 +89,7 @@ class Command(SiteCommand):
 def _for_phones(url: str, certificate: str) -> str:
     note = "Others on this network could read the traffic." if url.startswith("http:") else ""
     if certificate == "own":
-        url, fingerprint = first_visit(url), own_fingerprint()
+        url, fingerprint = certificates.first_visit(url), certificates.own_fingerprint()
         note = f"That page helps it trust this site's certificate, whose fingerprint is\n{fingerprint}"
     return f"On a phone, scan this or open {url}\n\n{_qr_code(url)}\n{note}"
 

@@ -13,28 +13,28 @@ from recognition.importing import export, uploads
 from recognition.jobs.heartbeat import repeat
 from recognition.models import Worker
 from recognition.searching import batches, queries
-from recognition.storage import freeing, guard
+from recognition.storage import deletion
 from recognition.teams import keys
-from recognition.training import cleanup
-from recognition.upkeep import pruning
+from recognition.training import damage, pruning, snapshot
 
 INTERVAL_SECONDS = 3600
-FREEING_SECONDS = 60
+DELETION_SECONDS = 60
 logger = logging.getLogger(__name__)
 
 
 def start(until: threading.Event) -> None:
     repeat(tidy, INTERVAL_SECONDS, until, at_once=True)
-    repeat(freeing.free_released, FREEING_SECONDS, until)
+    repeat(deletion.delete_released, DELETION_SECONDS, until)
 
 
 def tidy() -> None:
-    if guard.is_foreign():
-        logger.error(guard.FOREIGN)
+    if deletion.is_foreign():
+        logger.error(deletion.FOREIGN)
     chores = [queries.forget_expired, _delete_old_workers_and_sessions]
     chores += [keys.forget_expired, ratelimit.forget_expired]
-    chores += [batches.tidy, export.tidy, uploads.tidy, changes.forget_old, trash.forget_old, cleanup.tidy]
-    for chore in [*chores, pruning.prune_a_part, freeing.free_released]:
+    chores += [batches.tidy, export.tidy, uploads.tidy, changes.forget_old, trash.forget_old]
+    chores += [pruning.prune_all, deletion.sweep_model_folders, snapshot.delete_unused, damage.inspect_active]
+    for chore in [*chores, deletion.sweep_a_part, deletion.delete_released]:
         try:
             chore()
         except Exception:

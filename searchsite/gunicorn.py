@@ -37,7 +37,7 @@ def post_worker_init(worker: object) -> None:
     from recognition.jobs.heartbeat import repeat
     from recognition.networks import fetching
     from recognition.searching import turns
-    from recognition.storage import copies
+    from recognition.storage import deletion
     from recognition.system import database, machine
 
     # Celery takes seconds to load beside busy searches, which the first upload would wait for.
@@ -47,6 +47,6 @@ def post_worker_init(worker: object) -> None:
     turns.turnstile = turns.Turnstile(running=max(machine.cores(), 2), admitted=ADMITTED_SEARCHES)
     # Loads every view before another thread starts to import the same libraries.
     get_resolver().check()
-    repeat(copies.drop_deleted, copies.INTERVAL_SECONDS, until=threading.Event())
+    repeat(deletion.sweep_model_cache, deletion.SWEEP_SECONDS, until=threading.Event())
     fetching.start()
     warmup.start(searches=True)

@@ -12,7 +12,7 @@ from recognition.errors import UserError
 from recognition.locks import taking_turn
 from recognition.models import Box, Collection, Image
 from recognition.models.curation import Change
-from recognition.storage import freeing
+from recognition.storage import deletion
 
 
 def empty(collection: Collection, seen: int | None = None) -> int:
@@ -29,7 +29,7 @@ def empty(collection: Collection, seen: int | None = None) -> int:
 
 def release(images: QuerySet[Image]) -> None:
     """Call before deleting images, so that their files are freed later."""
-    freeing.release(images.values_list("content_hash", flat=True))
+    deletion.release(images.values_list("content_hash", flat=True))
 
 
 def forget_old() -> None:

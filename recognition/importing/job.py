@@ -25,7 +25,7 @@ from recognition.sources.files import SourceFile
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused, Question
 from recognition.sources.plan import Entry, Plan
 from recognition.sources.planning import list_path, make_plan
-from recognition.storage import freeing
+from recognition.storage import deletion
 from recognition.system.cores import thread_pool
 
 BATCH = 100
@@ -100,7 +100,7 @@ def _take(
     work: Work, record: Import, entries: Sequence[Entry], rescan: Rescan | None, held: HeldImages
 ) -> None:
     collection = record.collection
-    freeing.let_freeing_end()
+    deletion.wait_for_deletions()
     if rescan:  # one that resumes must see every file again, to know which were replaced
         record.files.all().delete()
     done = set(record.files.values_list("path", "label"))

@@ -12,8 +12,8 @@ from django.core.files.storage import default_storage
 
 from recognition.models import Import
 from recognition.sources.files import SourceFile
-from recognition.storage import guard
-from recognition.storage.folders import delete_tree, listing
+from recognition.storage import deletion
+from recognition.storage.folders import listing
 
 ROOT = "uploads"
 
@@ -59,8 +59,8 @@ def staged_ids() -> set[int]:
 
 
 def delete(upload_id: int) -> None:
-    if guard.may_delete():
-        delete_tree(default_storage, f"{ROOT}/{upload_id}")
+    if deletion.may_delete():
+        deletion.delete_tree(default_storage, f"{ROOT}/{upload_id}")
 
 
 def _open(spans: list[Span]) -> BinaryIO:

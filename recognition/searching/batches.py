@@ -27,7 +27,7 @@ from recognition.sources.files import SourceFile, is_junk
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
 from recognition.sources.planning import list_images
 from recognition.sources.spreadsheets import as_csv
-from recognition.storage import guard
+from recognition.storage import deletion
 from recognition.storage.folders import listing
 from recognition.system.cores import thread_pool
 from recognition.system.outages import raise_if_outage
@@ -86,7 +86,7 @@ def delete(batch: Import) -> None:
     if batch.job:
         control.cancel(batch.job)
     _batches().filter(pk=batch.pk).delete()
-    guard.discard([_stored_name(batch.pk)])
+    deletion.discard([_stored_name(batch.pk)])
     staging.delete(batch.pk)
 
 
@@ -114,7 +114,7 @@ def tidy() -> None:
     _batches().filter(created_at__lte=_oldest_kept()).delete()
     _batches().filter(created_by=None).delete()
     kept = set(map(_stored_name, _batches().values_list("pk", flat=True)))
-    guard.discard({f"{ROOT}/{name}" for name in names if name.endswith(".json")} - kept)
+    deletion.discard({f"{ROOT}/{name}" for name in names if name.endswith(".json")} - kept)
 
 
 def _search_all(work: Work, batch: Import) -> list[Row]:

@@ -14,7 +14,7 @@ from recognition.models.results import Area
 from recognition.searching import recognizers, turns
 from recognition.searching.area import Crop
 from recognition.searching.search import search
-from recognition.storage import folders, guard, originals, previews
+from recognition.storage import deletion, folders, originals, previews
 from recognition.vision import SearchOptions
 
 
@@ -85,7 +85,7 @@ def forget(queries: QuerySet[Query]) -> int:
     forgotten = list(queries.only("pk"))
     queries.delete()
     suffixes = ("", f".{previews.THUMBNAIL}.jpg", f".{previews.PREVIEW}.jpg")
-    guard.discard(originals.query_name(query) + suffix for query in forgotten for suffix in suffixes)
+    deletion.discard(originals.query_name(query) + suffix for query in forgotten for suffix in suffixes)
     return len(forgotten)
 
 
@@ -98,7 +98,7 @@ def forget_expired() -> None:
     unused = (f"queries/{file}" for file in files if file.partition(".")[0] not in kept)
     # A picture is saved just before its row.
     settled = now - timedelta(minutes=10)
-    guard.discard(name for name in unused if default_storage.get_modified_time(name) < settled)
+    deletion.discard(name for name in unused if default_storage.get_modified_time(name) < settled)
 
 
 def _search_and_save(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> Query:

@@ -1,7 +1,6 @@
 """Folders of model files: written in a local cache, kept in the "models" storage, mapped from the cache."""
 
 import os
-import shutil
 import time
 import uuid
 from collections.abc import Iterator
@@ -13,7 +12,6 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, Storage, storages
 
-from recognition.storage import guard
 from recognition.storage.backend import WholeFileStorage
 
 
@@ -72,22 +70,6 @@ def older_than(age: timedelta) -> set[str]:
     births = {name: name.partition("-")[0] for name in names}
     limit = time.time() - age.total_seconds()
     return {name for name, birth in births.items() if birth.isdecimal() and int(birth) <= limit}
-
-
-def delete(name: str) -> None:
-    if guard.may_delete():
-        delete_tree(storages["models"], name)
-        shutil.rmtree(local(name), ignore_errors=True)
-
-
-def delete_tree(storage: Storage, folder: str) -> None:
-    inner, files = listing(storage, folder)
-    for name in inner:
-        delete_tree(storage, f"{folder}/{name}")
-    for name in files:
-        storage.delete(f"{folder}/{name}")
-    with suppress(OSError):  # a late file may have landed; the next tidying takes it
-        storage.delete(folder)
 
 
 def listing(storage: Storage, folder: str) -> tuple[list[str], list[str]]:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from recognition.jobs import control
 from recognition.locks import collection_lock
 from recognition.models import Collection, IndexSegment, Job, ModelVersion
-from recognition.storage import folders
+from recognition.storage import deletion
 from recognition.training.errors import VersionError
 
 NEWEST_KEPT = 5
@@ -27,6 +27,11 @@ def delete_older(collection: Collection) -> int:
     with collection_lock(collection.pk):
         active = _active(collection)
         return _delete(_unused(collection).filter(number__lt=active.number)) if active else 0
+
+
+def prune_all() -> None:
+    for collection in Collection.objects.all():
+        prune(collection)
 
 
 def prune(collection: Collection) -> None:
@@ -64,6 +69,6 @@ def _delete(versions: QuerySet[ModelVersion]) -> int:
         control.cancel(job)
     added = IndexSegment.objects.filter(version__in=names).values_list("folder", flat=True)
     for name in [*names.values(), *added]:
-        transaction.on_commit(partial(folders.delete, name), robust=True)
+        transaction.on_commit(partial(deletion.delete_model_folder, name), robust=True)
     ModelVersion.objects.filter(pk__in=names).delete()
     return len(names)

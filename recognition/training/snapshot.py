@@ -7,7 +7,7 @@ from django.core.files.storage import storages
 from pydantic import TypeAdapter
 
 from recognition.models import Collection
-from recognition.storage import features
+from recognition.storage import deletion, features, folders
 from recognition.training.corpus import class_names
 from recognition.vision import Corpus, Example
 
@@ -38,3 +38,10 @@ def load(name: str, collection: Collection) -> Corpus:
 
 def delete(name: str) -> None:
     storages["derived"].delete(f"{FOLDER}/{name}")
+
+
+def delete_unused() -> None:
+    """Those that failed trainings leave."""
+    names = set(folders.listing(storages["derived"], FOLDER)[1])
+    for name in names - deletion.folders_in_training():
+        delete(name)

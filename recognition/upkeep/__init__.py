@@ -1,1 +1,1 @@
-"""Looking after a site's data: backups, the integrity check, and pruning what nothing needs."""
+"""Looking after a site's data: backups and the integrity check."""

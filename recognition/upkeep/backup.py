@@ -17,13 +17,13 @@ from django.utils import timezone
 
 from recognition.importing import export
 from recognition.models import Collection, Image, IndexSegment, ModelVersion
-from recognition.storage import folders, guard, originals
+from recognition.storage import deletion, folders, originals
 from recognition.storage.backend import DRAFT_PREFIX
+from recognition.storage.deletion import holding_files
 from recognition.system import database
 from recognition.upkeep import archive, tables
 from recognition.upkeep.archive import Advance, Header, Writer
 from recognition.upkeep.errors import UpkeepError
-from recognition.upkeep.holding import holding_files
 
 DATED_NAME = re.compile(r"treesight-\d{8}T\d{6}Z\.tar")
 DRAFTS_KEPT_SECONDS = 3600
@@ -79,7 +79,7 @@ def keep_newest(folder: Path, count: int) -> list[Path]:
 def passing_files() -> Iterator[str]:
     """What is stored besides originals: query pictures, uploads under way, batch results and exports."""
     for root in folders.listing(default_storage, "")[0]:
-        if root not in (originals.ROOT, guard.HOLDS):
+        if root not in (originals.ROOT, deletion.HOLDS):
             names = folders.files_in(default_storage, root)
             yield from (name for name in names if f"/{DRAFT_PREFIX}" not in name)
 
@@ -94,8 +94,8 @@ def _check_possible(path: Path) -> None:
             f"The site in {settings.DATA_DIR} has no user and no collection, so nothing was written. "
             "Are TREESIGHT_DATA and DATABASE_URL the ones that it runs with?"
         )
-    if guard.is_foreign():
-        raise UpkeepError(guard.FOREIGN)
+    if deletion.is_foreign():
+        raise UpkeepError(deletion.FOREIGN)
 
 
 def _delete_abandoned_drafts(folder: Path) -> None:

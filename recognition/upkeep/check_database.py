@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 from recognition.locks import taking_turn
 from recognition.models import Box, Image, ImageClass
 from recognition.sources.plan import counted
-from recognition.storage import guard
+from recognition.storage import deletion
 from recognition.system import database
 from recognition.upkeep.findings import Finding
 
@@ -20,8 +20,8 @@ def unusable() -> Finding | None:
     """A fault that would make the other checks wrong, and their repairs harmful."""
     if damage := database.damage():
         return Finding(f"The database file is damaged: {damage}", RESTORE)
-    if guard.is_foreign():
-        return Finding("The database and the files are not of one site.", guard.FOREIGN)
+    if deletion.is_foreign():
+        return Finding("The database and the files are not of one site.", deletion.FOREIGN)
     return None
 
 

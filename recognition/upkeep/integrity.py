@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from recognition.jobs.kinds import JobError
-from recognition.storage import freeing
+from recognition.storage import deletion
+from recognition.storage.deletion import holding_files
 from recognition.training.errors import VersionError
-from recognition.upkeep import check_database, check_files, check_models, pruning
+from recognition.upkeep import check_database, check_files, check_models
 from recognition.upkeep.archive import Advance, unwatched
 from recognition.upkeep.findings import Finding
-from recognition.upkeep.holding import holding_files
 
 
 @dataclass
@@ -38,8 +38,8 @@ def repair(quick: bool = False, source: Path | None = None, advance: Advance = u
         for each in (check(quick, advance) if found else [])
     ]
     if not remaining:
-        pruning.prune()
-        freeing.free_released()
+        deletion.sweep()
+        deletion.delete_released()
     texts = {finding.text for finding in remaining}
     return Outcome(remaining, [finding for finding in found if finding.text not in texts])
 

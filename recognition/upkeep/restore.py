@@ -13,7 +13,7 @@ from django.db import DatabaseError, OperationalError, connection, transaction
 from recognition.jobs import control
 from recognition.jobs.heartbeat import stale_before
 from recognition.models import Collection, Job, Worker
-from recognition.storage import folders, guard, originals
+from recognition.storage import deletion, folders, originals
 from recognition.system import data_folder, database, machine
 from recognition.upkeep import archive, backup, tables
 from recognition.upkeep.archive import Advance, Header
@@ -50,7 +50,7 @@ def restore(
     # A process that starts meanwhile waits here, since it begins by migrating.
     with machine.one_at_a_time("migrate"):
         key = _unpack(path, header, set(damaged), former, advance)
-        guard.claim()
+        deletion.claim()
         data_folder.replace_secret_key(settings.DATA_DIR, key)
     # These are named by ids, which now mean other things.
     for name in former:

@@ -10,7 +10,7 @@ from recognition.curation.boxes import Drawn
 from recognition.errors import UserError
 from recognition.jobs import control, kinds
 from recognition.models import Image
-from recognition.storage import freeing, originals, previews
+from recognition.storage import deletion, originals, previews
 from tests.pictures import textured
 
 MIDDLE = (0.25, 0.25, 0.75, 0.75)
@@ -192,10 +192,10 @@ def test_emptying_the_trash_frees_only_files_that_nothing_refers_to(filled, owne
     moving.move(filled, [shared.pk], access.create_collection("Other", owner))
     assert trash.empty(filled) == 2
     importing = control.enqueue(kinds.IMPORT, filled, kinds.ImportArguments(import_id=0))
-    freeing.free_released()
+    deletion.delete_released()
     assert default_storage.exists(originals.original_name(lone.content_hash))
     control.cancel(importing)
-    freeing.free_released()
+    deletion.delete_released()
     kept = [default_storage.exists(originals.original_name(each.content_hash)) for each in (lone, shared)]
     assert kept == [False, True]
     assert not storages["derived"].listdir(f"previews/400/{lone.content_hash[:2]}")[1]

@@ -7,7 +7,7 @@ import pytest
 from django.core.files.base import ContentFile
 from PIL import Image
 
-from recognition.storage import copies, folders
+from recognition.storage import deletion, folders
 from recognition.storage.bucket import BucketStorage
 from tests.deployment.buckets import BUCKET
 from tests.deployment.visits import OPEN_SHOP, Visitor, running
@@ -29,7 +29,7 @@ def test_a_bucket_behaves_as_a_folder_does_and_copies_of_deleted_models_go(bucke
     unpublished = folders.new_name()
     for name in ("1-deleted", unpublished):
         folders.local(name).mkdir()
-    copies.drop_deleted()
+    deletion.sweep_model_cache()
     assert {path.name for path in settings.MODEL_CACHE_DIR.iterdir()} == {"1-kept", unpublished}
 
 

@@ -16,8 +16,8 @@ from recognition.jobs.inline import run_to_end
 from recognition.models import Collection, Job, ModelVersion
 from recognition.models.reports import Report
 from recognition.searching.search import search
-from recognition.storage import originals
-from recognition.training import automatic, cleanup, pruning, switching
+from recognition.storage import deletion, originals
+from recognition.training import automatic, damage, pruning, switching
 from recognition.upkeep import tables
 from recognition.vision import manifest
 from tests.releases.write import CLASSES, KINDS, PASSWORD, picture, shape
@@ -55,7 +55,9 @@ def upgrade():
         automatic.watch()
         while job := Job.objects.active().order_by("pk").first():
             run_to_end(job)
-    cleanup.tidy()
+    pruning.prune_all()
+    deletion.sweep_model_folders()
+    damage.inspect_active()
     assert released <= set(ModelVersion.objects.all()) and reports <= set(Report.objects.all())
     for collection in Collection.objects.all():
         assert collection.active_version.summary["format"] == manifest.MODEL_FORMAT, collection

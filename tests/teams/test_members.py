@@ -6,7 +6,7 @@ from recognition import access
 from recognition.errors import UserError
 from recognition.management.base import SiteCommand
 from recognition.models import Collection, Role
-from recognition.storage import freeing, originals
+from recognition.storage import deletion, originals
 from recognition.teams import members, people, tokens
 
 
@@ -79,7 +79,7 @@ def test_deleting_takes_the_name_and_frees_the_files(client, trained, owner):
     assert "Nothing was deleted" in client.post(url, {"name": "Sho"}, follow=True).text
     client.post(url, {"name": "Shop"})
     assert not Collection.objects.exists()
-    freeing.free_released()
+    deletion.delete_released()
     with pytest.raises(originals.MissingOriginal):
         originals.open_file(image)
 

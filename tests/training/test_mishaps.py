@@ -92,14 +92,14 @@ def test_a_collection_deleted_while_it_trains_leaves_nothing(shop):
     code = """
 from recognition import access
 from recognition.teams import collections
-from recognition.training import cleanup
+from recognition.storage import deletion
 job = runs.start(shop)
 until(job.steps.filter(state="running", arguments__do="build").exists)
 collections.delete(shop, "Shop")
 next_job = runs.start(access.create_collection("Next", None))
 until(Job.objects.filter(pk=next_job.pk, state="failed").exists)
-cleanup.GRACE = timedelta()
-until(lambda: cleanup.tidy() or not list(settings.MODEL_CACHE_DIR.glob("*")))
+deletion.FOLDER_GRACE = timedelta()
+until(lambda: deletion.sweep_model_folders() or not list(settings.MODEL_CACHE_DIR.glob("*")))
 print(ModelVersion.objects.count(), Step.objects.count())
 """
     assert do(shop.start(), code) == "0 0"

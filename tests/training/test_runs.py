@@ -9,8 +9,8 @@ from recognition.jobs.inline import run_here
 from recognition.models import Collection, Job
 from recognition.pictures.fingerprint import fingerprint
 from recognition.pictures.picture import Picture
-from recognition.storage import features, folders, originals
-from recognition.training import cleanup, runs, steps
+from recognition.storage import deletion, features, folders, originals
+from recognition.training import runs, steps
 from recognition.training.corpus import corpus_of
 from recognition.training.settings import settings_for
 from recognition.vision.corpus import Box
@@ -79,8 +79,8 @@ def test_a_run_cancelled_at_the_last_moment_changes_nothing(trained, monkeypatch
     before(monkeypatch, "activate", lambda work, _: control.cancel(work.job))
     assert run_here(kinds.TRAIN, trained).state == "cancelled"
     assert [active(trained)] == list(trained.versions.all()) == [trained.active_version]
-    monkeypatch.setattr(cleanup, "GRACE", timedelta())
-    cleanup.tidy()
+    monkeypatch.setattr(deletion, "FOLDER_GRACE", timedelta())
+    deletion.sweep_model_folders()
     assert folders.older_than(timedelta()) == {trained.active_version.folder}
 
 

@@ -17,7 +17,7 @@ from django.utils import timezone
 from recognition import housekeeping
 from recognition.jobs import control, kinds
 from recognition.models import Collection, Job, Query, Worker
-from recognition.storage import guard, originals
+from recognition.storage import deletion, originals
 from recognition.system import machine
 from recognition.teams import collections
 from recognition.upkeep import archive, backup, restore, tables
@@ -102,7 +102,7 @@ def test_a_backup_that_fails_leaves_nothing(image, tmp_path):
 
     with pytest.raises(OSError, match="No space"):
         backup.write(tmp_path, fill_the_disk)
-    assert (list(tmp_path.iterdir()), guard.is_held()) == ([], False)
+    assert (list(tmp_path.iterdir()), deletion.is_held()) == ([], False)
 
 
 def test_neither_an_empty_site_nor_a_damaged_one_pushes_out_good_backups(image, owner, tmp_path):

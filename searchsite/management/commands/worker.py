@@ -16,7 +16,7 @@ from recognition.jobs.running import give_back_all, run_step
 from recognition.jobs.work import shutting_down
 from recognition.management.base import SiteCommand
 from recognition.networks import fetching
-from recognition.storage import copies, loaded
+from recognition.storage import deletion, loaded
 from recognition.system import data_folder, machine
 from recognition.training import automatic
 from searchsite import warmup
@@ -47,7 +47,7 @@ class Command(SiteCommand):
 
         def on_ready(**_: object) -> None:
             workers.report_for_duty(name, queues)
-            repeat(copies.drop_deleted, copies.INTERVAL_SECONDS, until=shutting_down)
+            repeat(deletion.sweep_model_cache, deletion.SWEEP_SECONDS, until=shutting_down)
             repeat(loaded.release_replaced, settings.JOB_HEARTBEAT_SECONDS, until=shutting_down)
             if Queue.TRAINING in queues:
                 repeat(automatic.watch, settings.JOB_HEARTBEAT_SECONDS, until=shutting_down)

@@ -14,10 +14,9 @@ from recognition.importing import staging
 from recognition.jobs import control, kinds
 from recognition.models import Image, Query
 from recognition.searching import queries
-from recognition.storage import features, freeing, guard, originals, previews
+from recognition.storage import deletion, features, originals, previews
+from recognition.storage.deletion import holding_files
 from recognition.teams import collections
-from recognition.upkeep import pruning
-from recognition.upkeep.holding import holding_files
 from recognition.vision.features import sift
 from tests.pictures import textured
 
@@ -25,7 +24,7 @@ LONG_AGO = timezone.now() - timedelta(days=91)
 
 
 def files(folder):
-    return {path for path in folder.rglob("*") if path.is_file() and path.name != guard.OWNER}
+    return {path for path in folder.rglob("*") if path.is_file() and path.name != deletion.OWNER}
 
 
 def age(folder):
@@ -70,20 +69,20 @@ def test_nothing_is_deleted_under_a_backup(image, collection, data_dir):
 
 
 def test_the_hold_of_a_killed_backup_lapses(data_dir):
-    default_storage.save(f"{guard.HOLDS}/killed", io.BytesIO())
-    assert guard.is_held()
+    default_storage.save(f"{deletion.HOLDS}/killed", io.BytesIO())
+    assert deletion.is_held()
     age(data_dir)
-    assert not guard.is_held()
+    assert not deletion.is_held()
 
 
 def test_a_site_on_the_wrong_database_deletes_nothing(image, data_dir, monkeypatch, caplog):
     storages["models"].save("1-old/manifest.json", io.BytesIO())
-    pruning.prune()
+    deletion.sweep()
     age(data_dir)
     before = files(data_dir)
     Image.objects.all().delete()
-    monkeypatch.setattr(guard, "_database_id", lambda: b"another")
-    pruning.prune()
+    monkeypatch.setattr(deletion, "_database_id", lambda: b"another")
+    deletion.sweep()
     housekeeping.tidy()
     assert files(data_dir) == before
     assert "another database" in caplog.text
@@ -95,12 +94,12 @@ def test_a_stray_is_kept_for_an_import_that_may_yet_write_its_row(image, collect
     default_storage.save("originals/ab/draft-killed", io.BytesIO())
     age(data_dir)
     importing = control.enqueue(kinds.IMPORT, collection, kinds.ImportArguments(import_id=0))
-    pruning.prune()
-    freeing.free_released()
+    deletion.sweep()
+    deletion.delete_released()
     assert len(files(data_dir) - before) == 2
     collection.images.create(content_hash=taken, width=1, height=1)
     control.cancel(importing)
-    freeing.free_released()
+    deletion.delete_released()
     assert files(data_dir) == before | {data_dir / "files" / originals.original_name(taken)}
 
 
@@ -113,8 +112,8 @@ def test_features_stay_while_the_defaults_or_a_model_use_them(image, collection,
     collection.versions.create(
         number=1, settings={}, image_count=1, class_count=1, size=1, duration=timedelta()
     )
-    monkeypatch.setattr(pruning, "_extractors_of", lambda folder: [older])
-    pruning.prune()
+    monkeypatch.setattr(deletion, "_extractors_of", lambda folder: [older])
+    deletion.sweep()
     assert files(data_dir) == before | {data_dir / "cache" / names[0]}
 
 

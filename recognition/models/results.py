@@ -28,9 +28,6 @@ NO_MATCH_MESSAGES = {
 class Schema(BaseModel):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
-    def __getitem__(self, key: str) -> Any:
-        return getattr(self, key)
-
     def as_json(self) -> dict[str, Any]:
         """Optional keys that were never set are left out."""
         return self.model_dump(mode="json", exclude_unset=True)

@@ -30,11 +30,11 @@ def take(facts_path):
         assert model._base_manager.count() >= facts["rows"].get(name, 0), name
     shop, kinds = (Collection.objects.get(name=name) for name in ("Shop", "Shapes"))
     for label in KINDS:
-        answer = search(kinds, io.BytesIO(shape(label, 99)))
-        assert (answer["classes"][0]["name"], "classifier" in answer["stages"]) == (label, True), answer
+        result = search(kinds, io.BytesIO(shape(label, 99)))
+        assert (result.classes[0].name, "classifier" in result.stages) == (label, True), result
     for label in CLASSES:
-        answer = search(shop, io.BytesIO(picture(label, 5)))
-        assert (answer["match"], answer["version"]) == (label, 1), answer
+        result = search(shop, io.BytesIO(picture(label, 5)))
+        assert (result.match, result.version) == (label, 1), result
     browse(shop, facts["session"])
     assert authenticate(username="owner", password=PASSWORD)
     api = Client(headers={"host": "localhost", "authorization": f"Bearer {facts['token']}"})
@@ -63,8 +63,8 @@ def upgrade():
         assert collection.active_version.summary["format"] == manifest.MODEL_FORMAT, collection
     shop = Collection.objects.get(name="Shop")
     switching.activate(shop.versions.get(number=1))
-    answer = search(shop, io.BytesIO(picture("mug", 5)))
-    assert (answer["match"], answer["version"]) == ("mug", 1), answer
+    result = search(shop, io.BytesIO(picture("mug", 5)))
+    assert (result.match, result.version) == ("mug", 1), result
 
 
 def browse(shop, session):

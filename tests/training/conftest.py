@@ -26,7 +26,7 @@ def ask(collection):
     """What a search says of a new photo of `textured(seed)`, and the version that said it."""
 
     def run(seed):
-        answer = search(collection, io.BytesIO(encoded(another_view(textured(seed)))))
-        return answer["match"], answer["version"]
+        result = search(collection, io.BytesIO(encoded(another_view(textured(seed)))))
+        return result.match, result.version
 
     return run

@@ -70,8 +70,8 @@ def test_a_damaged_segment_is_indexed_again_and_a_damaged_model_retrained(traine
         next(folders.local(name).rglob("*.npy")).write_bytes(b"")
 
     def found(seed):
-        answer = search(trained, io.BytesIO(encoded(textured(seed))))
-        return answer["match"], answer["version"]
+        result = search(trained, io.BytesIO(encoded(textured(seed))))
+        return result.match, result.version
 
     monkeypatch.setattr("recognition.system.machine.cores", lambda: 1)
     add_image(textured(7), "vase")

@@ -15,7 +15,7 @@ from recognition.models import Worker
 from recognition.searching import batches, queries
 from recognition.storage import deletion
 from recognition.teams import keys
-from recognition.training import damage, pruning, snapshot
+from recognition.training import corpus_snapshot, damage, pruning
 
 INTERVAL_SECONDS = 3600
 DELETION_SECONDS = 60
@@ -33,7 +33,12 @@ def tidy() -> None:
     chores = [queries.forget_expired, _delete_old_workers_and_sessions]
     chores += [keys.forget_expired, ratelimit.forget_expired]
     chores += [batches.tidy, export.tidy, uploads.tidy, changes.forget_old, trash.forget_old]
-    chores += [pruning.prune_all, deletion.sweep_model_folders, snapshot.delete_unused, damage.inspect_active]
+    chores += [
+        pruning.prune_all,
+        deletion.sweep_model_folders,
+        corpus_snapshot.delete_unused,
+        damage.inspect_active,
+    ]
     for chore in [*chores, deletion.sweep_a_part, deletion.delete_released]:
         try:
             chore()

@@ -21,7 +21,7 @@ class Status:
     training: Job | None
     """The latest training, however it went."""
     stopped: Job | None
-    """That training, if it failed or was cancelled and that is still news."""
+    """That training, if it failed or was cancelled and that still matters."""
     asking: Import | None
     """The oldest import that waits for an answer."""
     no_worker: bool
@@ -42,7 +42,7 @@ def status(collection: Collection) -> Status:
 
 
 def if_stopped(job: Job | None, collection: Collection) -> Job | None:
-    """The job, if it failed or was cancelled. Once someone has chosen a version since, that is old news."""
+    """The job, if it failed or was cancelled and nobody has chosen a version since."""
     if job is None or job.state not in (Job.State.FAILED, Job.State.CANCELLED):
         return None
     since = collection.active_version.activated_at if collection.active_version else None

@@ -8,13 +8,11 @@ from pathlib import Path
 
 import ifaddr
 
+from recognition.errors import UserError
+
 EVERYWHERE = ("0.0.0.0", "::", "")
 # Bridges and tunnels have private addresses too, which a phone is unlikely to reach.
 VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vboxnet", "lxc", "lxd", "tun", "utun", "wg")
-
-
-class NetworkError(Exception):
-    """Its text is for users."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -22,12 +20,12 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OverflowError as error:
-        raise NetworkError("A port is a number from 0 to 65535.") from error
+        raise UserError("A port is a number from 0 to 65535.") from error
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             advice = f"Is Treesight running already? If not, try --port {port + 1}."
-            raise NetworkError(f"Port {port} is in use. {advice}") from error
-        raise NetworkError(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
+            raise UserError(f"Port {port} is in use. {advice}") from error
+        raise UserError(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
 
 
 def url_host(host: str) -> str:
@@ -45,7 +43,7 @@ def lan_addresses() -> list[str]:
         if not (address.is_loopback or address.is_link_local)
     ]
     if not found:
-        raise NetworkError("This machine is not on a network. Connect it, or leave out --lan.")
+        raise UserError("This machine is not on a network. Connect it, or leave out --lan.")
     return [address for *_, address in sorted(found, key=lambda entry: entry[:2])]
 
 
@@ -54,8 +52,8 @@ def check_certificate(certificate: Path, key: Path | None) -> None:
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
     except ssl.SSLError as error:
-        raise NetworkError(
+        raise UserError(
             "The certificate and its key must be PEM files that belong together, with no passphrase."
         ) from error
     except OSError as error:
-        raise NetworkError(f"The certificate or its key cannot be read: {error.strerror}.") from error
+        raise UserError(f"The certificate or its key cannot be read: {error.strerror}.") from error

@@ -87,7 +87,7 @@ MIDDLEWARE = [
     "recognition.views.signed_out.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "searchsite.strain.StrainMiddleware",
+    "searchsite.server_errors.ServerErrorMiddleware",
 ]
 
 ROOT_URLCONF = "searchsite.urls"
@@ -121,7 +121,7 @@ else:
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-_FILES = "recognition.storage.backend.WholeFileStorage"
+_FILES = "recognition.storage.backend.AtomicFileStorage"
 STORAGES = {
     "default": {"BACKEND": _FILES, "OPTIONS": {"location": DATA_DIR / "files", "durable": True}},
     "derived": {"BACKEND": _FILES, "OPTIONS": {"location": DATA_DIR / "cache"}},

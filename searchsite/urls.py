@@ -4,7 +4,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from recognition.api import v1
-from searchsite import health, https, metrics, strain
+from searchsite import health, https, metrics, server_errors
 
 urlpatterns = [
     # The site's own sign-in page is the one that limits wrong passwords.
@@ -18,4 +18,4 @@ urlpatterns = [
     path("trust/treesight.crt", https.authority_file, name="site_authority"),
     path("", include("recognition.urls")),
 ]
-handler500 = strain.server_error
+handler500 = server_errors.server_error

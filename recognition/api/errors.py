@@ -14,7 +14,6 @@ from recognition.pictures.decoding import UnreadableImage
 from recognition.ratelimit import TooManyAttempts
 from recognition.reports.runs import ReportError
 from recognition.searching.recognizers import NotSearchable
-from recognition.training.errors import VersionError
 from recognition.web import throttled
 
 CODES = {
@@ -58,9 +57,7 @@ def _fields(failure: ValidationError) -> dict[str, str]:
 
 
 HANDLERS: dict[type[Exception], Callable[..., HttpResponse]] = {
-    **dict.fromkeys(
-        (UserError, ImportRefused, ReportError, VersionError), lambda failure: error(409, failure)
-    ),
+    **dict.fromkeys((UserError, ImportRefused, ReportError), lambda failure: error(409, failure)),
     **dict.fromkeys((Http404, ObjectDoesNotExist), lambda _: error(404, NOT_FOUND)),
     AuthenticationError: lambda _: error(401, "Send a valid token, as “Authorization: Bearer TOKEN”."),
     HttpError: lambda failure: error(failure.status_code, failure),

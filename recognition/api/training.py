@@ -9,9 +9,9 @@ from recognition import access
 from recognition.api.base import Input, paged
 from recognition.api.edits import editable
 from recognition.api.jobs import JobOut
+from recognition.errors import UserError
 from recognition.models import Job, ModelVersion
 from recognition.training import comparing, drift, pruning, runs, switching
-from recognition.training.errors import VersionError
 from recognition.training.settings import settings_for
 from recognition.web import Request
 
@@ -112,11 +112,11 @@ def activate_version(request: Request, version_id: int) -> dict[str, Job | None]
 
 
 @router.get("/versions/{int:version_id}/compare/{int:other_id}", response=Contrast)
-def compare_versions(request: Request, version_id: int, other_id: int) -> comparing.Contrast:
+def compare_versions(request: Request, version_id: int, other_id: int) -> comparing.VersionComparison:
     first, second = get_editable_version(request, version_id), get_editable_version(request, other_id)
     if first.collection_id != second.collection_id:
-        raise VersionError("Only versions of one collection can be compared.")
-    return comparing.contrast(first, second)
+        raise UserError("Only versions of one collection can be compared.")
+    return comparing.compare(first, second)
 
 
 @router.delete("/versions/{int:version_id}", response={204: None})

@@ -39,16 +39,16 @@ def _add_segment(version: ModelVersion, progress: Progress | None) -> bool:
     collection = version.collection
     model = loaded.model(version.folder)
     segments = list(version.segments.order_by("pk"))
-    # Those that were built while a network was away are built again once it is back.
-    away = model.segment.indexes.keys() - {
+    # Those that were built while a network was unavailable are built again once it is back.
+    unusable = model.segment.indexes.keys() - {
         stage.name for stage in model.usable_stages(networks.unavailable())
     }
-    absorbed = [each for each in segments if model.indexes_lacking_in(loaded.segment(each.folder)) - away]
+    merged = [each for each in segments if model.indexes_lacking_in(loaded.segment(each.folder)) - unusable]
     new = unindexed(collection, model, segments)
-    if not new and not absorbed:
+    if not new and not merged:
         return True
-    absorbed += to_absorb([each for each in segments if each not in absorbed], len(new))
-    segment = build_segment(collection, model, new.union(*(each.image_ids for each in absorbed)), progress)
+    merged += to_merge([each for each in segments if each not in merged], len(new))
+    segment = build_segment(collection, model, new.union(*(each.image_ids for each in merged)), progress)
     if segment is None:
         return True
     with exclusively(f"segments {version.pk}"):
@@ -56,7 +56,7 @@ def _add_segment(version: ModelVersion, progress: Progress | None) -> bool:
             return True
         if set(version.segments.only("pk", "version")) != set(segments):
             return False
-        version.segments.filter(pk__in=[each.pk for each in absorbed]).delete()
+        version.segments.filter(pk__in=[each.pk for each in merged]).delete()
         segment.version = version
         segment.save()
         collection.mark_changed()
@@ -81,7 +81,7 @@ def unindexed(collection: Collection, model: Model, segments: Sequence[IndexSegm
     return {pk for pk, class_id in labels if not is_indexed(pk, class_id)}
 
 
-def to_absorb(segments: Sequence[IndexSegment], size: int) -> list[IndexSegment]:
+def to_merge(segments: Sequence[IndexSegment], size: int) -> list[IndexSegment]:
     """The segments to merge into a new one of `size`.
 
     Only those of a like size are, so both their number and the times that an image is indexed grow
@@ -89,13 +89,13 @@ def to_absorb(segments: Sequence[IndexSegment], size: int) -> list[IndexSegment]
     """
     if len(segments) < FEW_SEGMENTS:
         return []
-    absorbed = []
+    merged = []
     for segment in sorted(segments, key=lambda each: len(each.image_ids)):
         if len(segment.image_ids) > 2 * size:
             break
-        absorbed.append(segment)
+        merged.append(segment)
         size += len(segment.image_ids)
-    return absorbed
+    return merged
 
 
 def build_segment(

@@ -1,1 +1,1 @@
-"""Long work as rows in the database. Celery only carries the news that a step is ready."""
+"""Background jobs as rows in the database. Celery only carries the ids of steps that are ready."""

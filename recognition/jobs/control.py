@@ -20,7 +20,7 @@ def enqueue[A: Payload](
     job.arguments = (arguments or kind.arguments()).as_json()
     job.queue = kind.queue if for_workers else ""
     with schedule.changing(job):
-        _start_afresh(job)
+        _reset(job)
     return job
 
 
@@ -38,10 +38,10 @@ def retry(job: Job) -> None:
         if job.state in (Job.State.FAILED, Job.State.CANCELLED):
             job.steps.all().delete()
             job.queue = kinds.BY_NAME[job.kind].queue
-            _start_afresh(job)
+            _reset(job)
 
 
-def _start_afresh(job: Job) -> None:
+def _reset(job: Job) -> None:
     job.state, job.progress, job.cancel_requested = Job.State.QUEUED, 0, False
     job.stage = job.error = ""
     job.is_overtaken = False

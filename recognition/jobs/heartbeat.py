@@ -1,4 +1,4 @@
-"""Signs of life, and how long their absence may last."""
+"""Heartbeats, and how long they may be missed."""
 
 import logging
 import threading

@@ -9,9 +9,10 @@ from django.db import connection
 from django.utils import timezone
 from tqdm import tqdm
 
-from recognition.jobs import control, recovery, schedule
+from recognition.errors import UserError
+from recognition.jobs import control, schedule, workers
 from recognition.jobs.heartbeat import beating
-from recognition.jobs.kinds import JobError, JobKind, Payload
+from recognition.jobs.kinds import JobKind, Payload
 from recognition.jobs.running import run_step
 from recognition.models import Collection, Job
 
@@ -35,7 +36,7 @@ def run_here[A: Payload](
         else:
             run_to_end(job)
     if not row.exists():
-        raise JobError("The collection has been deleted.")
+        raise UserError("The collection has been deleted.")
     return row.get()
 
 
@@ -45,9 +46,9 @@ def run_to_end(job: Job, run_round: Callable[[list[int]], None] | None = None) -
     while Job.objects.active().filter(pk=job.pk).exists():
         ready = list(schedule.ready_steps(job).values_list("pk", flat=True))
         if ready == last:
-            # Another job has the turn, or had it when it died.
+            # Another job of this kind is running, or died while it ran.
             time.sleep(POLL_SECONDS)
-            recovery.recover()
+            workers.recover()
         if run_round:
             run_round(ready)
         else:

@@ -11,13 +11,13 @@ from django.utils.module_loading import import_string
 from recognition.errors import UserError
 from recognition.jobs import schedule
 from recognition.jobs.heartbeat import beating
-from recognition.jobs.work import Plan, Stopped, Work, overall_progress, shutting_down
+from recognition.jobs.work import Plan, StepInterrupted, Work, overall_progress, shutting_down
 from recognition.models import Job, Step
 from recognition.system.outages import Outage
 
 logger = logging.getLogger(__name__)
 
-_under_way: set[Work] = set()
+_running: set[Work] = set()
 
 
 def run_step(step_id: int) -> None:
@@ -26,31 +26,31 @@ def run_step(step_id: int) -> None:
     if step is None:
         return
     work = Work(step)
-    _under_way.add(work)
+    _running.add(work)
     name = f"{work.job}, step {step.pk} ({step.title})"
     logger.info("%s: attempt %s begins", name, work.attempt)
     started = time.monotonic()
     try:
-        with beating(lambda: work.held.update(heartbeat_at=timezone.now())):
+        with beating(lambda: work.claimed_step.update(heartbeat_at=timezone.now())):
             plan = _perform(work)
     except Exception as error:
         _fail(work, error)
-    except Stopped:
-        _give_back(work)
+    except StepInterrupted:
+        _requeue(work)
     except KeyboardInterrupt:
-        _give_back(work)
+        _requeue(work)
         raise
     else:
         _finish(work, plan)
         logger.info("%s: done in %.1f s", name, time.monotonic() - started)
     finally:
-        _under_way.discard(work)
+        _running.discard(work)
 
 
-def give_back_all() -> None:
+def requeue_all() -> None:
     """For a process that is about to exit without waiting for its steps."""
-    for work in _under_way.copy():
-        _give_back(work)
+    for work in _running.copy():
+        _requeue(work)
 
 
 def _perform(work: Work) -> Plan:
@@ -63,7 +63,7 @@ def _perform(work: Work) -> Plan:
 def _finish(work: Work, plan: Plan) -> None:
     job = work.job
     with schedule.changing(job):
-        if work.held.update(state=Job.State.DONE, progress=1):
+        if work.claimed_step.update(state=Job.State.DONE, progress=1):
             Step.objects.bulk_create(
                 Step(job=job, round=number, title=s.title, arguments=s.arguments.as_json(), weight=s.weight)
                 for number, steps in enumerate(plan, 1)
@@ -72,24 +72,24 @@ def _finish(work: Work, plan: Plan) -> None:
             Job.objects.filter(pk=job.pk).update(progress=overall_progress(job))
 
 
-def _give_back(work: Work) -> None:
+def _requeue(work: Work) -> None:
     """Stopping on request is no fault of the step's, so it does not count as an attempt."""
     with schedule.changing(work.job):
-        work.held.update(state=Job.State.QUEUED, attempts=F("attempts") - 1, heartbeat_at=None)
+        work.claimed_step.update(state=Job.State.QUEUED, attempts=F("attempts") - 1, heartbeat_at=None)
 
 
 def _fail(work: Work, error: Exception) -> None:
     with schedule.changing(work.job):
-        if not work.held.update(state=Job.State.FAILED):
+        if not work.claimed_step.update(state=Job.State.FAILED):
             return
-        reason = _in_plain_words(error)
+        reason = _message_for(error)
         Job.objects.filter(pk=work.job.pk, error="").update(error=reason)
         work.log(reason)
     if not isinstance(error, UserError):
         logger.error("%s failed", work.job, exc_info=error)
 
 
-def _in_plain_words(error: Exception) -> str:
+def _message_for(error: Exception) -> str:
     if isinstance(error, UserError | Outage):
         return str(error) or "It failed."
     if isinstance(error, MemoryError):

@@ -1,7 +1,7 @@
 """Which steps may run, and when a job ends.
 
-The jobs of one kind in one collection form a line, and take turns. Every change of state happens
-inside `changing`, which then moves the line on.
+The jobs of one kind in one collection run one at a time, in order. Every change of state happens
+inside `changing`, which then sends the next steps.
 """
 
 import logging
@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 def changing(job: Job) -> Iterator[None]:
     with collection_lock(job.collection_id):
         yield
-        waiting = [each for each in _line(job) if not _end_if_over(each)]
+        waiting = [each for each in _same_kind(job) if not _finish_if_over(each)]
         # A command runs its own job's steps, and goes ahead of the workers' jobs.
         if waiting and all(each.queue for each in waiting):
             _send_ready_steps(min(waiting, key=lambda each: (each.state != State.RUNNING, each.pk)))
@@ -38,30 +38,30 @@ def ready_steps(job: Job) -> QuerySet[Step]:
 
 
 def claim(step_id: int) -> Step | None:
-    """Of all who ask for a step, one gets it. None also if it is gone or its turn has not come."""
+    """Of all who ask for a step, one gets it. None also if it is gone or must wait for another."""
     step = Step.objects.select_related("job__collection").filter(pk=step_id, state=State.QUEUED).first()
     if step is None:
         return None
     job, now = step.job, timezone.now()
     with collection_lock(job.collection_id):
-        going_on = Job.objects.active().filter(pk=job.pk, cancel_requested=False, error="")
-        wanted = ready_steps(job).filter(pk=step_id, attempts=step.attempts, job__in=going_on)
-        if Step.objects.filter(job__in=_line(job).exclude(pk=job.pk), state=State.RUNNING).exists():
+        unfinished = Job.objects.active().filter(pk=job.pk, cancel_requested=False, error="")
+        wanted = ready_steps(job).filter(pk=step_id, attempts=step.attempts, job__in=unfinished)
+        if Step.objects.filter(job__in=_same_kind(job).exclude(pk=job.pk), state=State.RUNNING).exists():
             wanted.update(heartbeat_at=None)
             return None
         if not wanted.update(state=State.RUNNING, attempts=F("attempts") + 1, heartbeat_at=now):
             return None
-        going_on.update(state=State.RUNNING, stage=step.title, started_at=job.started_at or now)
+        unfinished.update(state=State.RUNNING, stage=step.title, started_at=job.started_at or now)
         job.refresh_from_db(fields=["state", "started_at", "arguments", "result"])
     step.attempts += 1
     return step
 
 
-def _line(job: Job) -> QuerySet[Job]:
+def _same_kind(job: Job) -> QuerySet[Job]:
     return Job.objects.active().filter(collection=job.collection_id, kind=job.kind).defer("log", "result")
 
 
-def _end_if_over(job: Job) -> bool:
+def _finish_if_over(job: Job) -> bool:
     has_stopped = job.is_stopping and not job.steps.filter(state=State.RUNNING).exists()
     if (has_stopped and job.took_effect) or not job.steps.exclude(state=State.DONE).exists():
         job.state, job.progress, job.error = State.DONE, 1, ""

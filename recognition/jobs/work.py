@@ -22,7 +22,7 @@ shutting_down = threading.Event()
 """Once set, this process's steps stop at their next report and go back to their queue."""
 
 
-class Stopped(BaseException):
+class StepInterrupted(BaseException):
     """Unwinds a step that must not go on. Like KeyboardInterrupt, it passes through `except Exception`."""
 
 
@@ -57,29 +57,29 @@ class Work[A: Payload = Any, R: Payload = Any]:
         return self.kind.result_of(self.job)
 
     @property
-    def held(self) -> QuerySet[Step]:
+    def claimed_step(self) -> QuerySet[Step]:
         """The step's row, unless it has since been deleted or given to another worker."""
         return Step.objects.filter(pk=self.step.pk, state=Job.State.RUNNING, attempts=self.attempt)
 
     def progress(self, share: float, stage: str | None = None) -> None:
-        """Cheap enough to call for every item. Raises `Stopped` if the job has been cancelled."""
+        """Cheap enough to call for every item. Raises `StepInterrupted` if the job has been cancelled."""
         if shutting_down.is_set():
-            raise Stopped
+            raise StepInterrupted
         is_new_stage = stage not in (None, self.step.title)
         if not is_new_stage and time.monotonic() < self._next_report:
             return
         self.step.title = stage or self.step.title
         with self.committing():
-            self.held.update(progress=min(max(float(share), 0), 1))
+            self.claimed_step.update(progress=min(max(float(share), 0), 1))
             self._row.update(stage=self.step.title[:200], progress=overall_progress(self.job))
         self._next_report = time.monotonic() + REPORT_SECONDS
 
     @contextmanager
     def committing(self) -> Iterator[None]:
-        """A transaction that is entered only if the job is still wanted, and that no cancel can overtake."""
+        """A transaction that is entered only if the job is still wanted, and that no cancel can interrupt."""
         with collection_lock(self.job.collection_id):
-            if not self.held.filter(job__cancel_requested=False, job__error="").exists():
-                raise Stopped
+            if not self.claimed_step.filter(job__cancel_requested=False, job__error="").exists():
+                raise StepInterrupted
             yield
 
     def take_effect(self) -> None:

@@ -11,14 +11,14 @@ from recognition.networks import fetching
 from recognition.vision import DownloadError
 
 # A firewall that drops packets takes a timeout for each of the server's addresses.
-PATIENCE_SECONDS = 10
+CONNECT_TIMEOUT = 10
 
 
-def download(names: Collection[str], stderr: OutputWrapper, patience: float = float("inf")) -> None:
+def download(names: Collection[str], stderr: OutputWrapper, timeout: float = float("inf")) -> None:
     total = fetching.size(names)
     bar = None
     try:
-        for received in fetching.follow(names, patience):
+        for received in fetching.follow(names, timeout):
             if not fetching.has_begun(names):
                 continue
             if bar is None:
@@ -37,7 +37,7 @@ def before_training(descriptors: Collection[str], stderr: OutputWrapper) -> None
     if not (names := networks.missing().intersection(descriptors)):
         return
     try:
-        download(names, stderr, float("inf") if networks.required() else PATIENCE_SECONDS)
+        download(names, stderr, float("inf") if networks.required() else CONNECT_TIMEOUT)
     except DownloadError as error:
         titles = networks.titles(names & networks.missing())
         if networks.required():

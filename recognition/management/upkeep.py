@@ -10,8 +10,7 @@ from tqdm import tqdm
 
 from recognition.management.base import SiteCommand, printable
 from recognition.sources.plan import counted
-from recognition.upkeep.archive import Advance, Header
-from recognition.upkeep.errors import UpkeepError
+from recognition.upkeep.archive import Header, OnProgress
 
 # 1 is a command that could not do its work, and 2 one that was wrongly called.
 REPAIRABLE, NEEDS_A_PERSON = 3, 4
@@ -23,8 +22,6 @@ class UpkeepCommand(SiteCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             return super().execute(*args, **options)
-        except UpkeepError as error:
-            raise CommandError(printable(error)) from error
         except OSError as error:
             raise CommandError(f"{error.filename or 'It failed'}: {error.strerror or error}.") from error
         except DatabaseError as error:
@@ -41,6 +38,6 @@ def contents(header: Header) -> str:
 
 
 @contextmanager
-def progress_bar(unit: str = "B", total: int | None = None) -> Iterator[Advance]:
+def progress_bar(unit: str = "B", total: int | None = None) -> Iterator[OnProgress]:
     with tqdm(total=total, unit=unit, unit_scale=True, leave=False, disable=None) as bar:
         yield bar.update

@@ -21,28 +21,28 @@ logger = logging.getLogger(__name__)
 def start() -> None:
     """In the background, which no exit waits for. Call it after any fork."""
     if networks.wanted():
-        threading.Thread(target=_keep_trying, daemon=True).start()
+        threading.Thread(target=_retry_until_fetched, daemon=True).start()
 
 
 def forget_failure() -> None:
     """The process that keeps trying then tries at once."""
     with suppress(OSError):
-        _note("failure").unlink()
+        _status_file("failure").unlink()
 
 
-def follow(names: Collection[str], patience: float = float("inf")) -> Iterator[int]:
+def follow(names: Collection[str], timeout: float = float("inf")) -> Iterator[int]:
     """Downloads them, or waits for the process that does, and yields the bytes so far.
 
-    Raises `DownloadError` if that fails, or if the server has not answered within `patience` seconds.
+    Raises `DownloadError` if that fails, or if the server has not answered within `timeout` seconds.
     """
-    outcome, deadline = _in_background(names), time.monotonic() + patience
-    while not wait([outcome], POLL_SECONDS).done:
+    future, deadline = _in_background(names), time.monotonic() + timeout
+    while not wait([future], POLL_SECONDS).done:
         if has_begun(names):
             deadline = float("inf")
         if time.monotonic() > deadline:
             raise DownloadError("The download server does not answer.")
         yield received(names)
-    outcome.result()
+    future.result()
 
 
 def files(names: Collection[str]) -> list[Weights]:
@@ -63,10 +63,10 @@ def received(names: Collection[str]) -> int:
 
 def failure() -> str:
     """Why the last attempt failed, unless bytes have arrived since."""
-    failed_at = _written_at(_note("failure"))
+    failed_at = _written_at(_status_file("failure"))
     with suppress(OSError):
         if all(_written_at(weights.part) <= failed_at for weights in files(WEIGHTS)):
-            return _note("failure").read_text(encoding="utf-8")
+            return _status_file("failure").read_text(encoding="utf-8")
     return ""
 
 
@@ -74,10 +74,10 @@ def is_under_way() -> bool:
     return bool(networks.missing()) and not failure()
 
 
-def _keep_trying() -> None:
+def _retry_until_fetched() -> None:
     if not networks.missing():
         return
-    with _note("lock").open("a") as lock:
+    with _status_file("lock").open("a") as lock:
         # One process of the machine keeps trying. If it ends, the next takes over.
         fcntl.flock(lock, fcntl.LOCK_EX)
         forget_failure()
@@ -88,31 +88,31 @@ def _keep_trying() -> None:
             except DownloadError as error:
                 level = logging.WARNING if pause == FIRST_PAUSE else logging.INFO
                 logger.log(level, "No weights for %s. %s", networks.titles(networks.missing()), error)
-                _rest(pause)
+                _wait_to_retry(pause)
                 pause = min(2 * pause, LONGEST_PAUSE)
 
 
-def _rest(seconds: float) -> None:
-    """Ends early once the failure is old news: another process has got through, or an admin has asked."""
-    # On a full disk, the failure cannot be noted.
-    is_noted, end = bool(failure()), time.monotonic() + seconds
-    while time.monotonic() < end and (failure() or not is_noted):
+def _wait_to_retry(seconds: float) -> None:
+    """Ends early once the failure is out of date: another process has got through, or an admin has asked."""
+    # On a full disk, the failure cannot be recorded.
+    is_recorded, end = bool(failure()), time.monotonic() + seconds
+    while time.monotonic() < end and (failure() or not is_recorded):
         time.sleep(min(seconds, 2))
 
 
 def _in_background(names: Collection[str]) -> Future[None]:
     """Not on an executor, whose threads would hold up the exit."""
-    outcome: Future[None] = Future()
+    future: Future[None] = Future()
 
     def run() -> None:
         try:
             _fetch(names)
-            outcome.set_result(None)
+            future.set_result(None)
         except Exception as error:
-            outcome.set_exception(error)
+            future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return outcome
+    return future
 
 
 def _fetch(names: Collection[str]) -> None:
@@ -122,7 +122,7 @@ def _fetch(names: Collection[str]) -> None:
         except DownloadError as error:
             reason = f"{_wrong_copy(weights)}{error}"
             with suppress(OSError):
-                _note("failure").write_text(reason, encoding="utf-8")
+                _status_file("failure").write_text(reason, encoding="utf-8")
             raise DownloadError(reason) from error
         forget_failure()
 
@@ -133,7 +133,7 @@ def _wrong_copy(weights: Weights) -> str:
     return f"{path} is unreadable, or not the published file. " if path else ""
 
 
-def _note(kind: str) -> Path:
+def _status_file(kind: str) -> Path:
     """Not beside the weights, whose folder may be read-only."""
     return cache_folder() / f"download-{zlib.crc32(bytes(folder())):08x}.{kind}"
 

@@ -11,7 +11,7 @@ from django.core.files.storage import FileSystemStorage
 DRAFT_PREFIX = "draft-"
 
 
-class WholeFileStorage(FileSystemStorage):
+class AtomicFileStorage(FileSystemStorage):
     """Saving to a name that is taken replaces the file. A `durable` save also outlasts a power cut."""
 
     def __init__(self, durable: bool = False, **options: Any) -> None:

@@ -53,7 +53,7 @@ class StoredImages:
     def is_quarantined(self, image_id: int) -> bool:
         return self._storage.exists(self._quarantine(image_id))
 
-    def try_apart(self, image_id: int, trial: TrialDecoder) -> None:
+    def decode_in_subprocess(self, image_id: int, trial: TrialDecoder) -> None:
         """An image that crashes the trial's process is refused by every store, until it passes another."""
         try:
             with originals.open_file(self.images[image_id]) as file:

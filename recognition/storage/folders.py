@@ -12,11 +12,11 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, Storage, storages
 
-from recognition.storage.backend import WholeFileStorage
+from recognition.storage.backend import AtomicFileStorage
 
 
 def new_name() -> str:
-    """Names begin with their time of birth, since remote storages keep none for a folder."""
+    """Names begin with their creation time, since remote storages keep none for a folder."""
     return f"{int(time.time())}-{uuid.uuid4().hex}"
 
 
@@ -53,23 +53,23 @@ def size(name: str) -> int:
 
 def stamp(name: str) -> int:
     """Differs once a file of the local folder has been written to or removed. Far cheaper than a checksum."""
-    return hash(frozenset(_signs(str(local(name)))))
+    return hash(frozenset(_file_stats(str(local(name)))))
 
 
-def _signs(folder: str) -> Iterator[tuple[str, int, int]]:
+def _file_stats(folder: str) -> Iterator[tuple[str, int, int]]:
     with suppress(FileNotFoundError), os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_dir():
-                yield from _signs(entry.path)
+                yield from _file_stats(entry.path)
             else:
                 yield entry.path, entry.stat().st_size, entry.stat().st_mtime_ns
 
 
 def older_than(age: timedelta) -> set[str]:
     names = {name for storage in (storages["models"], _cache()) for name in listing(storage, "")[0]}
-    births = {name: name.partition("-")[0] for name in names}
+    times = {name: name.partition("-")[0] for name in names}
     limit = time.time() - age.total_seconds()
-    return {name for name, birth in births.items() if birth.isdecimal() and int(birth) <= limit}
+    return {name for name, created in times.items() if created.isdecimal() and int(created) <= limit}
 
 
 def listing(storage: Storage, folder: str) -> tuple[list[str], list[str]]:
@@ -81,7 +81,7 @@ def listing(storage: Storage, folder: str) -> tuple[list[str], list[str]]:
 
 
 def _cache() -> Storage:
-    return WholeFileStorage(location=settings.MODEL_CACHE_DIR)
+    return AtomicFileStorage(location=settings.MODEL_CACHE_DIR)
 
 
 def files_in(storage: Storage, folder: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from recognition.models import Collection, ModelVersion
 from recognition.models.versions import TrainingState
 from recognition.reports import runs as reports
 from recognition.storage import folders
-from recognition.training import drift, gate, pruning, snapshot, switching
+from recognition.training import corpus_snapshot, drift, pruning, quality_gate, switching
 from recognition.vision import Corpus, Model, ModelError
 
 TrainingWork = Work[kinds.TrainingArguments, kinds.TrainingResult]
@@ -19,31 +19,26 @@ def activate(work: TrainingWork, folder: str) -> None:
     collection = work.job.collection
     if not ModelVersion.objects.filter(folder=folder).exists():
         model = Model.load(folders.fetch(folder))
-        corpus = snapshot.load(folder, collection)
-        version = _describe(work, folder, model, corpus)
-        objection = _objection(work, model, corpus) if version.automatic else ""
+        corpus = corpus_snapshot.load(folder, collection)
+        version = _new_version(work, folder, model, corpus)
+        reason = _reason_to_hold_back(work, model, corpus) if version.automatic else ""
         # Images that arrived during the run are searchable now, and must stay so across the switch.
-        latecomers = segments.build_segment(collection, model, segments.unindexed(collection, model, []))
+        new_images = segments.build_segment(collection, model, segments.unindexed(collection, model, []))
         with work.committing():
             _add(version)
-            drift.remember(version, corpus)
-            if latecomers:
-                latecomers.version = version
-                latecomers.save()
-            _switch(work, version, objection)
-            after_training(version)
+            drift.save_training_set(version, corpus)
+            if new_images:
+                new_images.version = version
+                new_images.save()
+            _switch(work, version, reason)
+            reports.after_training(version)
             work.take_effect()
     segments.catch_up(collection)
-    snapshot.delete(folder)
+    corpus_snapshot.delete(folder)
     pruning.prune(collection)
 
 
-def after_training(version: ModelVersion) -> None:
-    """Runs once for each new version, in the transaction that creates it. Follow-up jobs are queued here."""
-    reports.after_training(version)
-
-
-def _describe(work: TrainingWork, folder: str, model: Model, corpus: Corpus) -> ModelVersion:
+def _new_version(work: TrainingWork, folder: str, model: Model, corpus: Corpus) -> ModelVersion:
     return ModelVersion(
         collection=work.job.collection,
         folder=folder,
@@ -58,23 +53,23 @@ def _describe(work: TrainingWork, folder: str, model: Model, corpus: Corpus) -> 
     )
 
 
-def _objection(work: TrainingWork, model: Model, corpus: Corpus) -> str:
-    collection = _afresh(work)
+def _reason_to_hold_back(work: TrainingWork, model: Model, corpus: Corpus) -> str:
+    collection = _reloaded(work)
     active = collection.active_version
     if active is None or active.damage or collection.pinned:
         return ""
     work.progress(0, f"Checking it against version {active.number}")
     try:
-        outcome = gate.examine(active, model, corpus, work.progress)
+        checked = quality_gate.compare(active, model, corpus, work.progress)
     except ModelError as error:
         ModelVersion.objects.filter(pk=active.pk).update(damage=str(error))
         return ""
-    if outcome is None:
+    if checked is None:
         work.log(f"It has no images in common with version {active.number} to be checked on.")
         return ""
-    if outcome.is_worse:
-        return f"It did clearly worse. {outcome}"
-    work.log(str(outcome))
+    if checked.is_worse:
+        return f"It did clearly worse. {checked}"
+    work.log(str(checked))
     return ""
 
 
@@ -85,13 +80,13 @@ def _add(version: ModelVersion) -> None:
     version.save()
 
 
-def _switch(work: TrainingWork, version: ModelVersion, objection: str) -> None:
-    collection = _afresh(work)
+def _switch(work: TrainingWork, version: ModelVersion, reason: str) -> None:
+    collection = _reloaded(work)
     active = collection.active_version
     if collection.pinned and active and not active.damage and switching.has_overtaken(work.job):
         version.held_back = f"{active} was chosen while this one was training, so it stayed in use."
     elif version.automatic and active and not active.damage:
-        version.held_back = f"{active} was pinned, so it stayed in use." if collection.pinned else objection
+        version.held_back = f"{active} was pinned, so it stayed in use." if collection.pinned else reason
     if version.held_back:
         version.save(update_fields=["held_back"])
         work.log(f"{version} is ready, but held back. {version.held_back}")
@@ -104,5 +99,5 @@ def _switch(work: TrainingWork, version: ModelVersion, objection: str) -> None:
     work.save_result(result)
 
 
-def _afresh(work: TrainingWork) -> Collection:
+def _reloaded(work: TrainingWork) -> Collection:
     return Collection.objects.select_related("active_version").get(pk=work.job.collection_id)

@@ -24,29 +24,29 @@ def watch() -> None:
         TrainingState.objects.filter(pk=pk).update(
             revision=revision, changed_at=now, waiting_since=Coalesce("waiting_since", Value(now))
         )
-    ripe = TrainingState.objects.filter(
+    settled = TrainingState.objects.filter(
         Q(changed_at__lte=now - PAUSE) | Q(waiting_since__lte=now - LONGEST_WAIT), waiting_since__isnull=False
     )
     busy = Job.objects.active().filter(kind__in=BUSY_KINDS).values("collection")
-    for state in ripe.exclude(collection__in=busy).select_related("collection"):
-        _weigh(state)
+    for state in settled.exclude(collection__in=busy).select_related("collection"):
+        _check_drift(state)
     upgrades.start_next(BUSY_KINDS)
 
 
 def is_waiting(collection: Collection) -> bool:
-    """Whether it has changes that the workers have yet to weigh."""
-    weighed = TrainingState.objects.filter(revision=F("collection__revision"), waiting_since=None)
-    return not weighed.filter(collection=collection).exists()
+    """Whether it has changes that the workers have yet to check for drift."""
+    checked = TrainingState.objects.filter(revision=F("collection__revision"), waiting_since=None)
+    return not checked.filter(collection=collection).exists()
 
 
-def _weigh(state: TrainingState) -> None:
+def _check_drift(state: TrainingState) -> None:
     collection = state.collection
-    moved = drift.measure(collection)
+    change = drift.measure(collection)
     as_seen = TrainingState.objects.filter(
         pk=state.pk, revision=state.revision, waiting_since=state.waiting_since
     )
     with transaction.atomic():
         # Of several workers, one wins this update.
         won = as_seen.update(waiting_since=None)
-        if won and moved and moved.is_far and collection.images.searchable().exists():
+        if won and change and change.is_far and collection.images.searchable().exists():
             runs.start(collection, automatic=True)

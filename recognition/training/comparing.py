@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recognition.models import ModelVersion
 from recognition.reports import headlines
-from recognition.training import catalogue, drift
+from recognition.training import drift, setting_fields
 
 
 class Difference(NamedTuple):
@@ -15,7 +15,7 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contrast:
+class VersionComparison:
     old: ModelVersion
     new: ModelVersion
     accuracy: headlines.Comparison | None
@@ -36,16 +36,16 @@ class Contrast:
         }[self.accuracy.verdict]
 
 
-def contrast(first: ModelVersion, second: ModelVersion) -> Contrast:
+def compare(first: ModelVersion, second: ModelVersion) -> VersionComparison:
     old, new = sorted([first, second], key=lambda version: version.number)
     before, after = drift.labels_learned(old), drift.labels_learned(new)
-    return Contrast(
+    return VersionComparison(
         old=old,
         new=new,
         accuracy=headlines.compare(old, new),
         settings=[
             Difference(each.title, each.text_in(old.settings), each.text_in(new.settings))
-            for each in catalogue.every_setting()
+            for each in setting_fields.every_setting()
             if each.value_in(old.settings) != each.value_in(new.settings)
         ],
         added=len(after.keys() - before.keys()),

@@ -11,8 +11,8 @@ from recognition.training.corpus import boxes_of
 from recognition.vision import Box, Corpus
 
 FAR_SHARE = 0.1
-# New images are found at once, but a classifier learns a new kind of thing only by training.
-IMAGES_OF_A_NEW_KIND = 10
+# New images are found at once, but a classifier learns a new class only by training.
+NEW_CLASS_MIN_IMAGES = 10
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Drift:
         return self.changed / self.trained_on >= FAR_SHARE or self.new_kinds > 0 or self.background_changed
 
 
-def remember(version: ModelVersion, corpus: Corpus) -> None:
+def save_training_set(version: ModelVersion, corpus: Corpus) -> None:
     images = [[each.image_id, each.class_id, _checksum(each.boxes)] for each in corpus.examples]
     TrainingSet.objects.create(version=version, images=images, background_class=corpus.background_class)
 
@@ -63,7 +63,7 @@ def measure(collection: Collection) -> Drift | None:
         added=len(now.keys() - then.keys()),
         removed=len(then.keys() - now.keys()),
         relabelled=sum(now[pk] != then[pk] for pk in now.keys() & then.keys()),
-        new_kinds=sum(n >= IMAGES_OF_A_NEW_KIND for n in sizes.values()) if has_categories else 0,
+        new_kinds=sum(n >= NEW_CLASS_MIN_IMAGES for n in sizes.values()) if has_categories else 0,
         background_changed=background.first() != version.training_set.background_class,
     )
 

@@ -5,11 +5,11 @@ from functools import partial
 from django.db import transaction
 from django.db.models import QuerySet
 
+from recognition.errors import UserError
 from recognition.jobs import control
 from recognition.locks import collection_lock
 from recognition.models import Collection, IndexSegment, Job, ModelVersion
 from recognition.storage import deletion
-from recognition.training.errors import VersionError
 
 NEWEST_KEPT = 5
 # However many are held back, there is still a version to roll back to.
@@ -19,7 +19,7 @@ LAST_USED_KEPT = 2
 def delete(version: ModelVersion) -> None:
     with collection_lock(version.collection_id):
         if not _delete(_unused(version.collection).filter(pk=version.pk)):
-            raise VersionError(f"{version} is in use. Activate another one first.")
+            raise UserError(f"{version} is in use. Activate another one first.")
 
 
 def delete_older(collection: Collection) -> int:

@@ -6,8 +6,8 @@ from django.conf import settings as site
 from pydantic import ValidationError
 
 from recognition import networks
+from recognition.errors import UserError
 from recognition.models import Collection
-from recognition.training.errors import VersionError
 from recognition.vision import WEIGHTS, TrainingSettings, descriptors
 
 Choices = dict[str, Any]
@@ -63,7 +63,7 @@ def _validated(values: Choices) -> TrainingSettings:
         return TrainingSettings.model_validate(values)
     except ValidationError as error:
         problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        raise VersionError(f"The training settings are not valid. {problems}") from error
+        raise UserError(f"The training settings are not valid. {problems}") from error
 
 
 def _differences(values: Choices, usual: Choices) -> Choices:

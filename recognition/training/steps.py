@@ -7,14 +7,15 @@ from typing import Literal
 from django.conf import settings as site
 
 from recognition import networks
-from recognition.jobs.kinds import JobError, Payload, TrainingResult
+from recognition.errors import UserError
+from recognition.jobs.kinds import Payload, TrainingResult
 from recognition.jobs.work import Plan, PlannedStep
 from recognition.models import Collection
 from recognition.networks import fetching
 from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.storage import features, folders
 from recognition.storage.features import StoredImages
-from recognition.training import snapshot, upgrades
+from recognition.training import corpus_snapshot, upgrades
 from recognition.training.activation import TrainingWork, activate
 from recognition.training.corpus import corpus_of
 from recognition.training.settings import settings_from
@@ -22,8 +23,6 @@ from recognition.vision import (
     WEIGHTS,
     DownloadError,
     Extractor,
-    ModelError,
-    TrainingError,
     TrainingSettings,
     build_part,
     extractors_chosen_by_pilot,
@@ -33,7 +32,7 @@ from recognition.vision import (
 )
 
 SMALLEST_CHUNK, LARGEST_CHUNK, CHUNKS = 4, 200, 48
-# Rough shares of a first run's time, which the progress bar and the time left are reckoned from.
+# Rough shares of a first run's time, which the progress bar and the time left are estimated from.
 EXTRACTION_SHARE, PARTS_SHARE, SMALL_SHARE = 0.5, 0.48, 0.01
 CHECK_SHARE, CHOSEN_SHARE = 0.1, 0.15
 
@@ -50,7 +49,7 @@ def plan(work: TrainingWork) -> Plan:
     collection = work.job.collection
     image_ids = list(collection.images.searchable().order_by("pk").values_list("pk", flat=True))
     if not image_ids:
-        raise JobError("There is nothing to train on yet. Add some images first.")
+        raise UserError("There is nothing to train on yet. Add some images first.")
     arguments = work.arguments
     choices = collection.training_settings if arguments.choices is None else arguments.choices
     _await_networks(work, arguments.gains or ())
@@ -84,12 +83,12 @@ def _await_networks(work: TrainingWork, descriptors: Iterable[str]) -> None:
         return
     titles, title = networks.titles(names), work.step.title
     if not networks.wanted():
-        raise JobError(f"This training needs {titles}, but a worker has TREESIGHT_LEARNED=0.")
+        raise UserError(f"This training needs {titles}, but a worker has TREESIGHT_LEARNED=0.")
     try:
         for _ in fetching.follow(names):
             work.progress(0, f"Downloading {titles}")
     except DownloadError as error:
-        raise JobError(f"This training needs {titles}. {error}") from error
+        raise UserError(f"This training needs {titles}. {error}") from error
     work.progress(0, title)
 
 
@@ -125,20 +124,17 @@ def run(work: TrainingWork) -> None:
     _await_networks(work, settings.descriptors)
     extractors = training_extractors(settings, work.result.images)
     step = StepArguments.model_validate(work.step.arguments)
-    try:
-        match step.do:
-            case "extract":
-                _extract(work, step.images, extractors)
-            case "extract_chosen":
-                _extract(work, step.images, extractors_chosen_by_pilot(folders.fetch(folder)))
-            case "freeze":
-                _freeze(collection, folder, extractors)
-            case "build":
-                _build(work, step.part, settings)
-            case "activate":
-                activate(work, folder)
-    except (TrainingError, ModelError, *features.UNREADABLE) as error:
-        raise JobError(str(error)) from error
+    match step.do:
+        case "extract":
+            _extract(work, step.images, extractors)
+        case "extract_chosen":
+            _extract(work, step.images, extractors_chosen_by_pilot(folders.fetch(folder)))
+        case "freeze":
+            _freeze(collection, folder, extractors)
+        case "build":
+            _build(work, step.part, settings)
+        case "activate":
+            activate(work, folder)
 
 
 def _extract(work: TrainingWork, image_ids: list[int], extractors: Sequence[Extractor]) -> None:
@@ -151,7 +147,7 @@ def _extract(work: TrainingWork, image_ids: list[int], extractors: Sequence[Extr
             work.progress(done / len(store.images))
             try:
                 if has_crashed or store.is_quarantined(image.pk):
-                    store.try_apart(image.pk, trial)
+                    store.decode_in_subprocess(image.pk, trial)
                 store.fill_cache(image.pk, extractors)
             except features.UNREADABLE as error:
                 left_out[image.pk] = f"Left out “{image}”. {error}"
@@ -170,13 +166,13 @@ def _freeze(collection: Collection, folder: str, extractors: Sequence[Extractor]
 
     corpus = corpus_of(collection, usable=is_ready)
     if not corpus.examples:
-        raise JobError("None of the collection's images could be read.")
-    snapshot.save(folder, corpus)
+        raise UserError("None of the collection's images could be read.")
+    corpus_snapshot.save(folder, corpus)
 
 
 def _build(work: TrainingWork, part: str, settings: TrainingSettings) -> None:
     name = work.result.folder
-    corpus = snapshot.load(name, work.job.collection)
+    corpus = corpus_snapshot.load(name, work.job.collection)
     folder = folders.fetch(name)
     folder.mkdir(parents=True, exist_ok=True)
     build_part(part, corpus, settings, folder, work.progress)

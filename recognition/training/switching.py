@@ -3,16 +3,14 @@
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from recognition.errors import UserError
 from recognition.indexing import segments
 from recognition.jobs import control, kinds
-from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.locks import collection_lock
 from recognition.models import Collection, Job, ModelVersion
 from recognition.storage import loaded
 from recognition.training import damage
-from recognition.training.errors import VersionError
-from recognition.vision import ModelError
 
 GONE = "That version has been deleted."
 
@@ -21,7 +19,7 @@ def activate(version: ModelVersion, user: User | None = None) -> Job | None:
     """Any version but the newest is pinned. Images that it lacks are indexed first, by the job returned."""
     collection = version.collection
     if problem := damage.inspect(version):
-        raise VersionError(f"{version} cannot be used. {problem}")
+        raise UserError(f"{version} cannot be used. {problem}")
     lacking = _lacking(version)
     with collection_lock(collection.pk):
         # The last request stands.
@@ -38,15 +36,12 @@ def activate(version: ModelVersion, user: User | None = None) -> Job | None:
 def run(work: Work[kinds.VersionArguments]) -> None:
     version = work.job.collection.versions.filter(pk=work.arguments.version).first()
     if version is None:
-        raise JobError(GONE)
+        raise UserError(GONE)
     work.progress(0, f"Adding the newer images to version {version.number}")
-    try:
-        segments.complete(version, work.progress)
-        with work.committing():
-            _choose(version)
-            work.take_effect()
-    except (ModelError, VersionError) as error:
-        raise JobError(str(error)) from error
+    segments.complete(version, work.progress)
+    with work.committing():
+        _choose(version)
+        work.take_effect()
     work.log(f"{version} is active.")
     segments.catch_up(version.collection)
 
@@ -78,7 +73,7 @@ def _overtake_trainings(collection: Collection) -> None:
 def _choose(version: ModelVersion) -> None:
     versions = version.collection.versions
     if not versions.filter(pk=version.pk).exists():
-        raise VersionError(GONE)
+        raise UserError(GONE)
     put_in_use(version, pinned=versions.filter(number__gt=version.number).exists())
 
 

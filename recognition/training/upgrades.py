@@ -30,7 +30,7 @@ def described(gained: set[str]) -> str:
 
 
 def start_next(busy_kinds: tuple[str, ...]) -> None:
-    """One collection at a time, so that people's own trainings get a turn."""
+    """One collection at a time, so that people's own trainings are not held up."""
     # Waiting for the whole download makes one retrain do for all.
     if fetching.is_under_way() or Job.objects.active().filter(arguments__has_key="gains").exists():
         return
@@ -73,10 +73,10 @@ def _start(collection: Collection, busy_kinds: tuple[str, ...]) -> bool:
 
 
 def _gains(
-    collection: Collection, usable: frozenset[str], had: list[str] | None, made_in: int | None
+    collection: Collection, usable: frozenset[str], descriptors: list[str] | None, model_format: int | None
 ) -> set[str]:
-    gained = set(usable & networks_chosen(collection.training_settings)).difference(had or ())
-    return gained | {_format()} if (made_in or 1) < MODEL_FORMAT else gained
+    gained = set(usable & networks_chosen(collection.training_settings)).difference(descriptors or ())
+    return gained | {_format()} if (model_format or 1) < MODEL_FORMAT else gained
 
 
 def _format() -> str:

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from pydantic import BaseModel, ValidationError
 
-from recognition.upkeep.errors import UpkeepError
+from recognition.errors import UserError
 
 FORMAT = 1
 HEADER, SECRET_KEY, CHECKSUMS = "treesight-backup.json", "secret-key", "SHA256SUMS"
@@ -25,21 +25,21 @@ STORAGES = {"files": "default", "models": "models"}
 DRAFT_SUFFIX = ".treesight-partial"
 BLOCK = 1 << 20
 
-Advance = Callable[[int], object]
-"""Is told of each further number of bytes done."""
+OnProgress = Callable[[int], object]
+"""Called with the number of bytes done since the last call."""
 
 
-def unwatched(count: int) -> None:
+def ignore_progress(count: int) -> None:
     pass
 
 
-class Stamp(BaseModel):
+class FormatHeader(BaseModel):
     """The part of the header that every format will have."""
 
     format: int = FORMAT
 
 
-class Header(Stamp):
+class Header(FormatHeader):
     """The tables are as `migrations` leave them. `counters` holds the last id that each has given out."""
 
     created_at: datetime
@@ -52,8 +52,8 @@ class Header(Stamp):
 
 
 class Writer:
-    def __init__(self, tar: tarfile.TarFile, checksums: IO[bytes], advance: Advance) -> None:
-        self._tar, self._checksums, self._advance = tar, checksums, advance
+    def __init__(self, tar: tarfile.TarFile, checksums: IO[bytes], on_progress: OnProgress) -> None:
+        self._tar, self._checksums, self._on_progress = tar, checksums, on_progress
 
     def add(self, name: str, file: IO[bytes]) -> str:
         """Returns the SHA-256 of what was written."""
@@ -64,29 +64,29 @@ class Writer:
     def add_text(self, name: str, text: str) -> None:
         self.add(name, io.BytesIO(text.encode()))
 
-    def seal(self) -> None:
+    def write_checksums(self) -> None:
         self._put(CHECKSUMS, self._checksums)
 
     def _put(self, name: str, file: IO[bytes]) -> str:
         member = tarfile.TarInfo(name)
         member.size, member.mode, member.mtime = file.seek(0, os.SEEK_END), 0o600, int(time.time())
         file.seek(0)
-        reader = _Hashing(file, self._advance)
+        reader = _HashingReader(file, self._on_progress)
         self._tar.addfile(member, reader)
         _forget_members(self._tar)
         return reader.digest.hexdigest()
 
 
 @contextmanager
-def writing(path: Path, advance: Advance = unwatched) -> Iterator[Writer]:
+def writing(path: Path, on_progress: OnProgress = ignore_progress) -> Iterator[Writer]:
     """`path` appears only once it is whole and on the disk. Only its owner can read it."""
     descriptor, draft = tempfile.mkstemp(DRAFT_SUFFIX, ".", path.parent)
     try:
         with os.fdopen(descriptor, "wb", BLOCK) as file, tempfile.TemporaryFile(dir=path.parent) as checksums:
             with tarfile.TarFile(fileobj=file, mode="w", copybufsize=BLOCK) as tar:
-                writer = Writer(tar, checksums, advance)
+                writer = Writer(tar, checksums, on_progress)
                 yield writer
-                writer.seal()
+                writer.write_checksums()
             file.flush()
             os.fsync(file.fileno())
         Path(draft).replace(path)
@@ -101,13 +101,13 @@ def members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
             while member := tar.next():
                 _forget_members(tar)
                 if member.offset_data + member.size > size:
-                    raise _not_whole(path)
+                    raise _truncated_error(path)
                 if not member.isfile() or {"", ".."}.intersection(member.name.split("/")):
-                    raise UpkeepError(f"{path} is not a Treesight backup: it holds {member.name!r}.")
+                    raise UserError(f"{path} is not a Treesight backup: it holds {member.name!r}.")
                 if file := tar.extractfile(member):
                     yield member.name, file
     except tarfile.TarError as error:
-        raise _not_whole(path) from error
+        raise _truncated_error(path) from error
 
 
 def read_header(path: Path) -> Header:
@@ -116,15 +116,15 @@ def read_header(path: Path) -> Header:
             break
         text = file.read(16 * BLOCK)
         try:
-            if Stamp.model_validate_json(text).format > FORMAT:
-                raise UpkeepError(f"{path} was written by a newer Treesight. Upgrade this one first.")
+            if FormatHeader.model_validate_json(text).format > FORMAT:
+                raise UserError(f"{path} was written by a newer Treesight. Upgrade this one first.")
             return Header.model_validate_json(text)
         except ValidationError as error:
-            raise UpkeepError(f"{path} is damaged: {HEADER} cannot be read.") from error
-    raise UpkeepError(f"{path} is not a Treesight backup.")
+            raise UserError(f"{path} is damaged: {HEADER} cannot be read.") from error
+    raise UserError(f"{path} is not a Treesight backup.")
 
 
-def damaged_members(path: Path, advance: Advance = unwatched) -> list[str]:
+def damaged_members(path: Path, on_progress: OnProgress = ignore_progress) -> list[str]:
     """Reads every byte against the checksums."""
     with tempfile.SpooledTemporaryFile(BLOCK) as found:
         for name, file in members(path):
@@ -132,21 +132,21 @@ def damaged_members(path: Path, advance: Advance = unwatched) -> list[str]:
                 found.seek(0)
                 pairs = zip_longest(found, file, fillvalue=b"")
                 return [_name_in(ours or theirs) for ours, theirs in pairs if ours != theirs]
-            reader = _Hashing(file, advance)
+            reader = _HashingReader(file, on_progress)
             while reader.read(BLOCK):
                 pass
             found.write(_checksum_line(reader.digest.hexdigest(), name))
-    raise _not_whole(path)
+    raise _truncated_error(path)
 
 
-class _Hashing:
-    def __init__(self, file: IO[bytes], advance: Advance) -> None:
-        self.digest, self._file, self._advance = hashlib.sha256(), file, advance
+class _HashingReader:
+    def __init__(self, file: IO[bytes], on_progress: OnProgress) -> None:
+        self.digest, self._file, self._on_progress = hashlib.sha256(), file, on_progress
 
     def read(self, size: int = -1) -> bytes:
         block = self._file.read(size)
         self.digest.update(block)
-        self._advance(len(block))
+        self._on_progress(len(block))
         return block
 
 
@@ -159,8 +159,8 @@ def _name_in(line: bytes) -> str:
     return line.partition(b"  ")[2].rstrip(b"\n").decode(errors="replace")
 
 
-def _not_whole(path: Path) -> UpkeepError:
-    return UpkeepError(f"{path} is cut short, damaged or compressed, or is not a Treesight backup.")
+def _truncated_error(path: Path) -> UserError:
+    return UserError(f"{path} is cut short, damaged or compressed, or is not a Treesight backup.")
 
 
 def _forget_members(tar: Any) -> None:

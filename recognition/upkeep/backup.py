@@ -15,6 +15,7 @@ from django.core.files.storage import default_storage, storages
 from django.db.models import Count
 from django.utils import timezone
 
+from recognition.errors import UserError
 from recognition.importing import export
 from recognition.models import Collection, Image, IndexSegment, ModelVersion
 from recognition.storage import deletion, folders, originals
@@ -22,15 +23,14 @@ from recognition.storage.backend import DRAFT_PREFIX
 from recognition.storage.deletion import holding_files
 from recognition.system import database
 from recognition.upkeep import archive, tables
-from recognition.upkeep.archive import Advance, Header, Writer
-from recognition.upkeep.errors import UpkeepError
+from recognition.upkeep.archive import Header, OnProgress, Writer
 
 DATED_NAME = re.compile(r"treesight-\d{8}T\d{6}Z\.tar")
 DRAFTS_KEPT_SECONDS = 3600
 
 
 @dataclass
-class Written:
+class BackupResult:
     """`faulty` names the originals that were already missing or damaged in the site."""
 
     path: Path
@@ -38,19 +38,19 @@ class Written:
     faulty: list[str] = field(default_factory=list)
 
 
-def write(target: Path, advance: Advance = archive.unwatched) -> Written:
+def write(target: Path, on_progress: OnProgress = archive.ignore_progress) -> BackupResult:
     """`target` is a new file, or a folder in which the backup is named by its time."""
     path = target / f"treesight-{timezone.now():%Y%m%dT%H%M%SZ}.tar" if target.is_dir() else target
     _check_possible(path)
     _delete_abandoned_drafts(path.parent)
     with (
         holding_files(),
-        archive.writing(path, advance) as writer,
+        archive.writing(path, on_progress) as writer,
         tempfile.TemporaryFile("w+", dir=path.parent) as digests,
     ):
         # Files take far longer than rows, and are copied once the snapshot has ended.
         with tables.snapshot():
-            written = Written(path, _header())
+            written = BackupResult(path, _header())
             writer.add_text(archive.HEADER, written.header.model_dump_json(indent=1))
             writer.add_text(archive.SECRET_KEY, settings.SECRET_KEY)
             _add_tables(writer, path.parent)
@@ -62,7 +62,7 @@ def write(target: Path, advance: Advance = archive.unwatched) -> Written:
         for digest in map(str.strip, digests):
             if _add_file(writer, "files", originals.original_name(digest)) != digest:
                 written.faulty.append(digest)
-        for name in passing_files():
+        for name in transient_files():
             if not name.startswith(f"{export.ROOT}/"):
                 _add_file(writer, "files", name)
     return written
@@ -76,7 +76,7 @@ def keep_newest(folder: Path, count: int) -> list[Path]:
     return older
 
 
-def passing_files() -> Iterator[str]:
+def transient_files() -> Iterator[str]:
     """What is stored besides originals: query pictures, uploads under way, batch results and exports."""
     for root in folders.listing(default_storage, "")[0]:
         if root not in (originals.ROOT, deletion.HOLDS):
@@ -86,16 +86,16 @@ def passing_files() -> Iterator[str]:
 
 def _check_possible(path: Path) -> None:
     if path.exists():
-        raise UpkeepError(f"{path} exists already. Give a new name, or a folder.")
+        raise UserError(f"{path} exists already. Give a new name, or a folder.")
     if not path.parent.is_dir() or path.suffix != ".tar":
-        raise UpkeepError(f"{path} is neither a folder that exists nor the name of a .tar file in one.")
+        raise UserError(f"{path} is neither a folder that exists nor the name of a .tar file in one.")
     if not (User.objects.exists() or Collection.objects.exists()):
-        raise UpkeepError(
+        raise UserError(
             f"The site in {settings.DATA_DIR} has no user and no collection, so nothing was written. "
             "Are TREESIGHT_DATA and DATABASE_URL the ones that it runs with?"
         )
     if deletion.is_foreign():
-        raise UpkeepError(deletion.FOREIGN)
+        raise UserError(deletion.FOREIGN)
 
 
 def _delete_abandoned_drafts(folder: Path) -> None:

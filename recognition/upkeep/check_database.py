@@ -33,18 +33,18 @@ def findings() -> Iterator[Finding]:
         except IntegrityError as error:
             yield Finding(str(error), "Delete that row, or restore a backup.")
     for model, owner in ((Image, "collection"), (Box, "image__collection")):
-        astray = model.objects.exclude(image_class=None).exclude(image_class__collection=F(owner))
-        if count := astray.count():
+        misplaced = model.objects.exclude(image_class=None).exclude(image_class__collection=F(owner))
+        if count := misplaced.count():
             yield Finding(
                 f"{counted(count, model.__name__.lower())} with a class of another collection.",
                 "Gives each the class of that name in its own collection.",
-                partial(_bring_home, astray, owner),
+                partial(_reassign, misplaced, owner),
             )
 
 
-def _bring_home(astray: QuerySet, owner: str) -> None:
+def _reassign(misplaced: QuerySet, owner: str) -> None:
     with taking_turn():
-        for collection_id, name in set(astray.values_list(owner, "image_class__name")):
+        for collection_id, name in set(misplaced.values_list(owner, "image_class__name")):
             own, _ = ImageClass.objects.get_or_create(collection_id=collection_id, name=name)
-            astray.filter(**{owner: collection_id}, image_class__name=name).update(image_class=own)
+            misplaced.filter(**{owner: collection_id}, image_class__name=name).update(image_class=own)
             own.collection.mark_changed()

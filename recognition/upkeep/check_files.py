@@ -17,19 +17,19 @@ from recognition.storage import features, folders, originals
 from recognition.storage.originals import MissingOriginal, Stored
 from recognition.system.outages import raise_if_outage
 from recognition.upkeep import archive
-from recognition.upkeep.archive import Advance
+from recognition.upkeep.archive import OnProgress
 from recognition.upkeep.findings import Finding
 
 ROWS_AT_ONCE = 1000
 JPEG_END = b"\xff\xd9"
 
 
-def findings(quick: bool, advance: Advance) -> Iterator[Finding]:
+def findings(quick: bool, on_progress: OnProgress) -> Iterator[Finding]:
     """A `quick` check sees only whether files are there, and reads none."""
     for image in _in_chunks(
         Image.objects.select_related("collection").only(*features.FIELDS, "collection__name")
     ):
-        advance(1)
+        on_progress(1)
         if fault := _fault(image, quick):
             yield from _of_image(image.pk, fault)
     for query in _in_chunks(Query.objects.only("name", "content_hash")):
@@ -61,8 +61,8 @@ def _of_image(pk: int, fault: str) -> Iterator[Finding]:
     text = f"The file of “{image}” (image {pk} of “{image.collection}”) is {fault}."
     if image.source_path:
         yield Finding(text, f"It was indexed in place: bring back {image.source_path}, or rescan its folder.")
-    elif twin := _sound_twin(image.content_hash):
-        yield Finding(text, "Stores it again from a copy in the site.", partial(_copy, twin))
+    elif copy := _intact_copy(image.content_hash):
+        yield Finding(text, "Stores it again from a copy in the site.", partial(_copy, copy))
     else:
         remedy = "Give --repair --from with a backup or a folder that has it, or delete it for good."
         yield Finding(text, remedy, lost_file=image.content_hash)
@@ -73,24 +73,24 @@ def _fault(stored: Stored, quick: bool = False) -> str:
     try:
         with originals.open_file(stored) as file:
             # Opening a file in place has already compared it.
-            is_sound = quick or is_in_place or originals.content_hash(file) == stored.content_hash
+            is_intact = quick or is_in_place or originals.content_hash(file) == stored.content_hash
     except MissingOriginal:
         return "missing or changed" if is_in_place else "missing"
     except OSError as error:
         raise_if_outage(error)
         return f"unreadable ({error.strerror})"
-    return "" if is_sound else "damaged"
+    return "" if is_intact else "damaged"
 
 
-def _sound_twin(digest: str) -> Stored | None:
+def _intact_copy(digest: str) -> Stored | None:
     in_place = Image.objects.filter(content_hash=digest).exclude(source_path="")
-    twins: list[Stored] = [*in_place, *Query.objects.filter(content_hash=digest)]
-    return next((twin for twin in twins if not _fault(twin)), None)
+    copies: list[Stored] = [*in_place, *Query.objects.filter(content_hash=digest)]
+    return next((copy for copy in copies if not _fault(copy)), None)
 
 
-def _copy(twin: Stored) -> None:
-    with originals.open_file(twin) as file:
-        _put_back(file, twin.content_hash)
+def _copy(copy: Stored) -> None:
+    with originals.open_file(copy) as file:
+        _put_back(file, copy.content_hash)
 
 
 def _put_back(file: BinaryIO, digest: str) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
+from recognition.errors import UserError
 from recognition.indexing import index_new_images, segments
 from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
-from recognition.jobs.kinds import JobError
 from recognition.models import Collection, IndexSegment, Job, ModelVersion
 from recognition.sources.plan import counted
 from recognition.storage import folders
@@ -32,29 +32,29 @@ def _of_version(version: ModelVersion) -> Iterator[Finding]:
         else:
             yield Finding(f"{title}: {error}", "Deletes that version.", partial(pruning.delete, version))
         return
-    added, are_sound = list(version.segments.order_by("pk")), True
+    added, are_intact = list(version.segments.order_by("pk")), True
     for segment in added:
         try:
             Segment.load(folders.fetch(segment.folder))
         except ModelError as error:
-            are_sound = False
+            are_intact = False
             text = f"{title}, in the images added since training: {error}"
             yield Finding(text, "Indexes them again.", partial(_drop, segment, collection))
     # A job may be about to index them.
     is_settled = is_active and not collection.jobs.active().exists()
-    if are_sound and is_settled and (unknown := segments.unindexed(collection, model, added)):
+    if are_intact and is_settled and (unknown := segments.unindexed(collection, model, added)):
         text = f"Searches of “{collection}” cannot find {counted(len(unknown), 'image')}."
         yield Finding(text, "Indexes those that can be read.", partial(index_new_images, collection))
 
 
 def _rebuild(version: ModelVersion, damage: str) -> None:
-    """As an automatic run, which keeps a pin. Marked as damaged, the old version is no rival to it."""
+    """As an automatic run, which keeps a pin. Marked as damaged, the old version is not compared with it."""
     ModelVersion.objects.filter(pk=version.pk).update(damage=damage)
     job = run_here(
         kinds.TRAIN, version.collection, kinds.TrainingArguments(automatic=True), threads=machine.cores()
     )
     if job.state != Job.State.DONE:
-        raise JobError(job.error or "The training was cancelled.")
+        raise UserError(job.error or "The training was cancelled.")
     pruning.delete(version)
 
 

@@ -3,45 +3,50 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from recognition.jobs.kinds import JobError
+from recognition.errors import UserError
 from recognition.storage import deletion
 from recognition.storage.deletion import holding_files
-from recognition.training.errors import VersionError
 from recognition.upkeep import check_database, check_files, check_models
-from recognition.upkeep.archive import Advance, unwatched
+from recognition.upkeep.archive import OnProgress, ignore_progress
 from recognition.upkeep.findings import Finding
 
 
 @dataclass
-class Outcome:
+class CheckResult:
     remaining: list[Finding]
     repaired: list[Finding] = field(default_factory=list)
 
 
-def check(quick: bool = False, advance: Advance = unwatched) -> list[Finding]:
-    """Changes nothing. `advance` is told of each image."""
+def check(quick: bool = False, on_progress: OnProgress = ignore_progress) -> list[Finding]:
+    """Changes nothing. `on_progress` is told of each image."""
     if fatal := check_database.unusable():
         return [fatal]
     with holding_files():
-        return [*check_database.findings(), *check_files.findings(quick, advance), *check_models.findings()]
+        return [
+            *check_database.findings(),
+            *check_files.findings(quick, on_progress),
+            *check_models.findings(),
+        ]
 
 
-def repair(quick: bool = False, source: Path | None = None, advance: Advance = unwatched) -> Outcome:
+def repair(
+    quick: bool = False, source: Path | None = None, on_progress: OnProgress = ignore_progress
+) -> CheckResult:
     """Never deletes an image. What counts as repaired is what a second check no longer finds."""
-    found = check(quick, advance)
+    found = check(quick, on_progress)
     if source and (lost := {finding.lost_file for finding in found} - {""}):
         check_files.recover(source, lost)
     # Files come before models, so a model is rebuilt with the images that have been brought back.
     failures = {finding.text: reason for finding in found if (reason := _attempt(finding))}
     remaining = [
         Finding(each.text, failures.get(each.text, "The repair did not help.")) if each.repair else each
-        for each in (check(quick, advance) if found else [])
+        for each in (check(quick, on_progress) if found else [])
     ]
     if not remaining:
         deletion.sweep()
         deletion.delete_released()
     texts = {finding.text for finding in remaining}
-    return Outcome(remaining, [finding for finding in found if finding.text not in texts])
+    return CheckResult(remaining, [finding for finding in found if finding.text not in texts])
 
 
 def _attempt(finding: Finding) -> str:
@@ -49,6 +54,6 @@ def _attempt(finding: Finding) -> str:
     try:
         if finding.repair:
             finding.repair()
-    except (JobError, VersionError) as error:
+    except UserError as error:
         return f"The repair failed. {error}"
     return ""

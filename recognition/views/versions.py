@@ -12,8 +12,17 @@ from recognition.networks import fetching
 from recognition.overview import if_stopped
 from recognition.reports import headlines
 from recognition.sources.plan import counted
-from recognition.training import automatic, catalogue, comparing, drift, pruning, runs, switching, upgrades
-from recognition.training.errors import VersionError
+from recognition.training import (
+    automatic,
+    comparing,
+    drift,
+    pruning,
+    runs,
+    setting_fields,
+    switching,
+    upgrades,
+)
+from recognition.views.errors import as_message
 from recognition.views.http import Request
 
 EXAMPLES_SHOWN = 12
@@ -43,7 +52,7 @@ def overview(request: Request, pk: int) -> HttpResponse:
         "drift": None if training else drift.measure(collection),
         "far_share": drift.FAR_SHARE,
         "newest_kept": pruning.NEWEST_KEPT,
-        "choices": catalogue.described(collection.training_settings),
+        "choices": setting_fields.described(collection.training_settings),
     }
     return _page(request, collection, "versions/overview.html", context)
 
@@ -53,7 +62,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "version": version,
         "accuracy": headlines.of_versions([version]).get(version.pk),
-        "settings": catalogue.described(version.settings),
+        "settings": setting_fields.described(version.settings),
         "job": version.collection.jobs.filter(kind=kinds.TRAIN.name, result__folder=version.folder).first(),
     }
     return _page(request, version.collection, "versions/detail.html", context)
@@ -68,7 +77,7 @@ def compare(request: Request, pk: int) -> HttpResponse:
     first = versions.get(request.GET.get("a", ""), next(iter(versions.values())))
     others = {number: version for number, version in versions.items() if version != first}
     second = others.get(request.GET.get("b", ""), next(iter(others.values())))
-    contrast = comparing.contrast(first, second)
+    contrast = comparing.compare(first, second)
     pair, images = [contrast.old, contrast.new], collection.images.live().select_related("image_class")
     accuracy = headlines.of_versions(pair)
     context = {
@@ -103,11 +112,9 @@ def choose_settings(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def activate(request: Request, pk: int) -> HttpResponse:
     version = _get_version(request, pk)
-    try:
+    with as_message(request):
         if switching.activate(version, request.user) is None:
             messages.success(request, f"{version} is now in use.")
-    except VersionError as error:
-        messages.error(request, str(error))
     return redirect("versions", version.collection_id)
 
 
@@ -121,11 +128,9 @@ def pin(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
     version = _get_version(request, pk)
-    try:
+    with as_message(request):
         pruning.delete(version)
         messages.success(request, f"Deleted version {version.number}.")
-    except VersionError as error:
-        messages.error(request, str(error))
     return redirect("versions", version.collection_id)
 
 

@@ -5,9 +5,9 @@ import pytest
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from recognition.errors import UserError
 from recognition.jobs import control, kinds, schedule
 from recognition.jobs.inline import run_here
-from recognition.jobs.kinds import JobError
 from recognition.jobs.running import run_step
 from recognition.jobs.work import PlannedStep, shutting_down
 from recognition.models import Job
@@ -72,7 +72,7 @@ def test_a_command_does_not_wait_for_a_job_that_no_worker_has_begun(collection, 
 @pytest.mark.parametrize(
     ("error", "reason"),
     [
-        (JobError("The zip is empty."), "The zip is empty."),
+        (UserError("The zip is empty."), "The zip is empty."),
         (OSError(errno.ENOSPC, "No space left on device"), "No space left on device"),
         (MemoryError(), "out of memory"),
         (KeyError("x"), "KeyError: 'x'"),
@@ -108,7 +108,7 @@ def test_a_running_job_stops_at_its_next_report(collection, define):
 
 
 def test_retry_starts_a_failed_job_again_and_leaves_a_finished_one(collection, define, run_jobs):
-    define(raising(JobError("No.")))
+    define(raising(UserError("No.")))
     job = run_here(CHORE, collection)
     define()
     control.retry(job)
@@ -120,7 +120,7 @@ def test_retry_starts_a_failed_job_again_and_leaves_a_finished_one(collection, d
 
 def test_a_collection_may_be_deleted_under_its_job(collection, define):
     define(lambda work: (collection.delete(), work.progress(0.5)))
-    with pytest.raises(JobError, match="deleted"):
+    with pytest.raises(UserError, match="deleted"):
         run_here(CHORE, collection)
 
 

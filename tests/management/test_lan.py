@@ -12,6 +12,7 @@ import pytest
 import requests
 from ifaddr import IP, Adapter
 
+from recognition.errors import UserError
 from searchsite import network
 from tests.servers import Site, program
 
@@ -67,7 +68,7 @@ def test_the_wifi_comes_before_bridges_and_public_addresses(monkeypatch):
 
 def test_a_machine_with_no_network_is_told_so(monkeypatch):
     adapters(monkeypatch, lo="127.0.0.1", eth0="169.254.3.4")
-    with pytest.raises(network.NetworkError, match="not on a network"):
+    with pytest.raises(UserError, match="not on a network"):
         network.lan_addresses()
 
 
@@ -75,7 +76,7 @@ def test_a_machine_with_no_network_is_told_so(monkeypatch):
 def address():
     try:
         return network.lan_addresses()[0]
-    except network.NetworkError as error:
+    except UserError as error:
         pytest.skip(str(error))
 
 

@@ -51,7 +51,7 @@ def test_offline_a_terminal_says_so_once_and_goes_on(hub):
 
 
 def test_a_terminal_does_not_wait_long_for_a_silent_server(hub, monkeypatch):
-    monkeypatch.setattr(downloading, "PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr(downloading, "CONNECT_TIMEOUT", 0.3)
     hub.answering.clear()
     started = time.monotonic()
     assert "does not answer" in before_training()

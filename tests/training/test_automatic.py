@@ -70,7 +70,7 @@ def test_an_undone_change_is_no_drift(learned, collection):
 
 
 def test_a_classifier_is_retrained_for_a_new_kind(learned, add_image, collection, monkeypatch):
-    monkeypatch.setattr(drift, "IMAGES_OF_A_NEW_KIND", 1)
+    monkeypatch.setattr(drift, "NEW_CLASS_MIN_IMAGES", 1)
     add_image(textured(30), "new kind")
     assert not drift.measure(collection).is_far
     collection.versions.update(summary={"kinds": True})

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from recognition.errors import UserError
 from recognition.indexing import index_new_images
 from recognition.jobs import control
 from recognition.jobs.inline import run_to_end
@@ -9,7 +10,6 @@ from recognition.models import Collection, Job
 from recognition.searching.recognizers import NotSearchable
 from recognition.storage import folders
 from recognition.training import damage, switching
-from recognition.training.errors import VersionError
 from tests.pictures import textured
 
 
@@ -64,7 +64,7 @@ def test_a_pinned_version_is_rebuilt_as_it_was(first, retrain):
 def test_there_is_no_rolling_back_to_a_damaged_version(first, retrain, ask):
     retrain()
     overwrite(first.folder)
-    with pytest.raises(VersionError, match="damaged"):
+    with pytest.raises(UserError, match="damaged"):
         switching.activate(first)
     assert ask(0) == ("mug", 2)
     assert not Job.objects.active().filter(kind="train").exists()

@@ -7,7 +7,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 from recognition.jobs import control, schedule
 from recognition.jobs.inline import run_to_end
 from recognition.jobs.running import run_step
-from recognition.jobs.work import Stopped
+from recognition.jobs.work import StepInterrupted
 from recognition.training import pruning, runs, switching
 
 
@@ -16,17 +16,17 @@ def first(filled, retrain):
     return retrain(choices={"descriptors": ["sift"]})
 
 
-@pytest.mark.parametrize("mishap", [OSError("no room"), Stopped()])
-def test_a_run_whose_version_is_in_use_is_done(filled, retrain, ask, monkeypatch, mishap):
+@pytest.mark.parametrize("failure", [OSError("no room"), StepInterrupted()])
+def test_a_run_whose_version_is_in_use_is_done(filled, retrain, ask, monkeypatch, failure):
     def prune(collection):
         control.cancel(collection.jobs.get(kind="train"))
-        raise mishap
+        raise failure
 
     monkeypatch.setattr(pruning, "prune", prune)
     retrain()
     job = filled.jobs.get(kind="train")
     assert (job.error, ask(0)) == ("", ("mug", 1))
-    assert ("no room" in job.log) == isinstance(mishap, OSError)
+    assert ("no room" in job.log) == isinstance(failure, OSError)
 
 
 @pytest.mark.parametrize("how", ["roll back", "pin"])

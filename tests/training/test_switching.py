@@ -3,13 +3,13 @@ from datetime import timedelta
 import pytest
 
 from recognition.curation import images
+from recognition.errors import UserError
 from recognition.indexing import index_new_images
 from recognition.jobs import control
 from recognition.jobs.inline import run_to_end
 from recognition.models import Collection, Job
 from recognition.storage import folders
 from recognition.training import pruning, runs, switching
-from recognition.training.errors import VersionError
 from tests.pictures import textured
 
 QUICK = {"descriptors": ["sift"]}
@@ -73,7 +73,7 @@ def test_runs_with_different_settings_both_happen(filled):
     one, other = (runs.start(filled, choices={"depth": depth}) for depth in (2, 3))
     assert one != other
     assert runs.start(filled) == runs.start(filled, choices={"depth": 3}) == other
-    with pytest.raises(VersionError, match="depth"):
+    with pytest.raises(UserError, match="depth"):
         runs.start(filled, choices={"depth": 0})
 
 
@@ -84,7 +84,7 @@ def test_deleting_frees_the_files_and_never_the_number(
     add_image(textured(7))
     index_new_images(collection)
     run_to_end(switching.activate(first))
-    with pytest.raises(VersionError, match="in use"):
+    with pytest.raises(UserError, match="in use"):
         pruning.delete(first)
     with django_capture_on_commit_callbacks(execute=True):
         pruning.delete(second)

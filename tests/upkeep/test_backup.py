@@ -15,13 +15,13 @@ from django.db import connection
 from django.utils import timezone
 
 from recognition import housekeeping
+from recognition.errors import UserError
 from recognition.jobs import control, kinds
 from recognition.models import Collection, Job, Query, Worker
 from recognition.storage import deletion, originals
 from recognition.system import machine
 from recognition.teams import collections
 from recognition.upkeep import archive, backup, restore, tables
-from recognition.upkeep.errors import UpkeepError
 from tests.pictures import textured
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -127,30 +127,30 @@ def test_neither_an_empty_site_nor_a_damaged_one_pushes_out_good_backups(image, 
 
 
 def test_a_site_with_data_is_replaced_only_when_told_and_stopped(saved):
-    with pytest.raises(UpkeepError, match="holds data already"):
+    with pytest.raises(UserError, match="holds data already"):
         restore.restore(saved)
-    with machine.serving(), pytest.raises(UpkeepError, match="is running"):
+    with machine.serving(), pytest.raises(UserError, match="is running"):
         restore.restore(saved, replace=True)
     Worker.objects.create(name="worker", queue="imports", seen_at=timezone.now() + timedelta(hours=1))
-    with pytest.raises(UpkeepError, match="is running"):
+    with pytest.raises(UserError, match="is running"):
         restore.restore(saved, replace=True)
-    with pytest.raises(UpkeepError, match="exists already"):
+    with pytest.raises(UserError, match="exists already"):
         backup.write(saved)
 
 
 def test_damage_is_named_before_anything_changes(saved, image):
     name = f"files/{originals.original_name(image.content_hash)}"
     flip_a_byte(saved, name)
-    with pytest.raises(UpkeepError, match=name):
+    with pytest.raises(UserError, match=name):
         restore.restore(saved, replace=True)
     assert restore.verify(saved, skip_damaged=True) == [name]
     flip_a_byte(saved, "database/recognition_image.jsonl")
-    with pytest.raises(UpkeepError, match="another backup"):
+    with pytest.raises(UserError, match="another backup"):
         restore.verify(saved, skip_damaged=True)
     whole = saved.read_bytes()
     for content in (whole[: len(whole) // 1024 * 512], whole[:700], b"", b"text"):
         saved.write_bytes(content)
-        with pytest.raises(UpkeepError, match="cut short"):
+        with pytest.raises(UserError, match="cut short"):
             restore.verify(saved)
 
 
@@ -160,7 +160,7 @@ def test_a_newer_release_s_backup_is_refused(saved, tmp_path, newer):
         writer.add_text(
             archive.HEADER, json.dumps(archive.read_header(saved).model_dump(mode="json") | newer)
         )
-    with pytest.raises(UpkeepError, match="newer Treesight"):
+    with pytest.raises(UserError, match="newer Treesight"):
         restore.verify(tmp_path / "newer.tar")
 
 

@@ -26,8 +26,8 @@ class Command(UpkeepCommand):
         target, keep = options["target"], options["keep"]
         if keep is not None and (keep < 1 or not target.is_dir()):
             raise CommandError("--keep takes 1 or more, and needs a folder that exists as the target.")
-        with readable_database(target if target.is_dir() else target.parent), progress_bar() as advance:
-            written = backup.write(target, advance)
+        with readable_database(target if target.is_dir() else target.parent), progress_bar() as on_progress:
+            written = backup.write(target, on_progress)
         size = filesizeformat(written.path.stat().st_size)
         self.stdout.write(f"Wrote {contents(written.header)} to {written.path}: {size}.")
         self.say_what_is_in_place(written.header, "Their files are not in the backup: copy those yourself.")

@@ -28,21 +28,21 @@ class Command(UpkeepCommand):
         source = options["source"]
         if source and not (options["repair"] and source.exists()):
             raise CommandError("--from needs --repair, and a backup or folder that exists.")
-        with progress_bar(" images") as advance:
+        with progress_bar(" images") as on_progress:
             if options["repair"]:
-                outcome = integrity.repair(options["quick"], source, advance)
+                result = integrity.repair(options["quick"], source, on_progress)
             else:
-                outcome = integrity.Outcome(integrity.check(options["quick"], advance))
-        for finding in outcome.repaired:
+                result = integrity.CheckResult(integrity.check(options["quick"], on_progress))
+        for finding in result.repaired:
             self.stdout.write(f"Repaired: {printable(finding.text)}")
-        for finding in outcome.remaining:
+        for finding in result.remaining:
             lead = "--repair: " if finding.repair else ""
             self.stdout.write(f"{printable(finding.text)}\n    {lead}{printable(finding.remedy)}")
-        if not outcome.remaining:
+        if not result.remaining:
             self.stdout.write("The database, files and models are sound.")
             return
-        mendable = sum(finding.repair is not None for finding in outcome.remaining)
+        repairable = sum(finding.repair is not None for finding in result.remaining)
         self.stdout.write(
-            f"{counted(len(outcome.remaining), 'fault')}, of which --repair can mend {mendable:,}."
+            f"{counted(len(result.remaining), 'fault')}, of which --repair can mend {repairable:,}."
         )
-        sys.exit(REPAIRABLE if mendable == len(outcome.remaining) else NEEDS_A_PERSON)
+        sys.exit(REPAIRABLE if repairable == len(result.remaining) else NEEDS_A_PERSON)

@@ -26,12 +26,12 @@ class Command(UpkeepCommand):
         header, size = archive.read_header(path), path.stat().st_size
         held = f"{contents(header)}, as of {timezone.localtime(header.created_at):%Y-%m-%d %H:%M %Z}"
         if options["verify"]:
-            with progress_bar(total=size) as advance:
-                restore.verify(path, advance=advance)
+            with progress_bar(total=size) as on_progress:
+                restore.verify(path, on_progress=on_progress)
             self.stdout.write(f"{path} is whole. It holds {held}.")
             return
-        with progress_bar(total=2 * size) as advance:
-            skipped = restore.restore(path, options["replace"], options["skip_damaged"], advance)
+        with progress_bar(total=2 * size) as on_progress:
+            skipped = restore.restore(path, options["replace"], options["skip_damaged"], on_progress)
         self.stdout.write(f"Restored {held}, to {settings.DATA_DIR}.")
         self.say_what_is_in_place(
             header, "They are found by searches, and shown if their paths are as before."

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 import segno
 from django.conf import settings
-from django.core.management import CommandError
 from django.urls import reverse
 
 from recognition import first_admin
+from recognition.errors import UserError
 from recognition.jobs.kinds import Queue
 from recognition.management.base import SiteCommand
 from recognition.system import certificates, data_folder, machine
@@ -50,12 +50,9 @@ class Command(SiteCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         data_folder.require_writable(settings.DATA_DIR)
         host = options["host"] or ("0.0.0.0" if options["lan"] else "127.0.0.1")
-        try:
-            https = _https_options(options["certificate"], options["key"])
-            on_lan = network.lan_addresses() if options["lan"] and host in network.EVERYWHERE else []
-            listener = network.listen(host, options["port"])
-        except network.NetworkError as error:
-            raise CommandError(error) from error
+        https = _https_options(options["certificate"], options["key"])
+        on_lan = network.lan_addresses() if options["lan"] and host in network.EVERYWHERE else []
+        listener = network.listen(host, options["port"])
         with listener, machine.serving():
             names, port = [*on_lan, network.url_host(host)], listener.getsockname()[1]
             certificate = "given" if https else "own" if options["lan"] and not options["http"] else ""
@@ -111,7 +108,7 @@ def _qr_code(url: str) -> str:
 def _https_options(certificate: Path | None, key: Path | None) -> list[str]:
     if certificate is None:
         if key:
-            raise network.NetworkError("--key needs --certificate.")
+            raise UserError("--key needs --certificate.")
         return []
     network.check_certificate(certificate, key)
     return [f"--certfile={certificate}", f"--keyfile={key or certificate}"]

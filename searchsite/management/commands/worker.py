@@ -12,7 +12,7 @@ from recognition import housekeeping
 from recognition.jobs import kinds, workers
 from recognition.jobs.heartbeat import repeat
 from recognition.jobs.kinds import Queue
-from recognition.jobs.running import give_back_all, run_step
+from recognition.jobs.running import requeue_all, run_step
 from recognition.jobs.work import shutting_down
 from recognition.management.base import SiteCommand
 from recognition.networks import fetching
@@ -46,7 +46,7 @@ class Command(SiteCommand):
             threads = options["threads"] or 1
 
         def on_ready(**_: object) -> None:
-            workers.report_for_duty(name, queues)
+            workers.register(name, queues)
             repeat(deletion.sweep_model_cache, deletion.SWEEP_SECONDS, until=shutting_down)
             repeat(loaded.release_replaced, settings.JOB_HEARTBEAT_SECONDS, until=shutting_down)
             if Queue.TRAINING in queues:
@@ -77,15 +77,15 @@ class Command(SiteCommand):
             worker.start()
         finally:
             shutting_down.set()
-            workers.leave(name)
+            workers.unregister(name)
 
 
 def _stop_soon(name: str) -> None:
     """A step deep in a kernel reports nothing, so after a short wait it is given back unasked."""
 
     def leave_now() -> None:
-        give_back_all()
-        workers.leave(name)
+        requeue_all()
+        workers.unregister(name)
         os._exit(0)
 
     shutting_down.set()

@@ -15,16 +15,16 @@ FOLDER = "snapshots"
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class CorpusSnapshot:
     examples: list[Example]
     background_class: int | None
 
 
-AS_JSON = TypeAdapter(Snapshot)
+AS_JSON = TypeAdapter(CorpusSnapshot)
 
 
 def save(name: str, corpus: Corpus) -> None:
-    snapshot = Snapshot(list(corpus.examples), corpus.background_class)
+    snapshot = CorpusSnapshot(list(corpus.examples), corpus.background_class)
     storages["derived"].save(f"{FOLDER}/{name}", ContentFile(AS_JSON.dump_json(snapshot)))
 
 

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from recognition.searching import recognizers, turns
 from recognition.teams import tokens
-from searchsite.strain import StrainMiddleware
+from searchsite.server_errors import ServerErrorMiddleware
 
 
 def test_a_turnstile_runs_some_keeps_some_waiting_and_refuses_the_rest():
@@ -63,5 +63,5 @@ def test_of_a_database_s_errors_only_a_full_one_is_explained(rf, statement, stat
     database.execute("PRAGMA max_page_count=1")
     with pytest.raises(OperationalError) as caught, connection.wrap_database_errors:
         database.execute(statement)
-    response = StrainMiddleware(print).process_exception(rf.get("/"), caught.value)
+    response = ServerErrorMiddleware(print).process_exception(rf.get("/"), caught.value)
     assert getattr(response, "status_code", None) == status

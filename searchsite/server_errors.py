@@ -1,4 +1,4 @@
-"""Plain answers for a server that has too many searches, no room to write, or a service that is away."""
+"""Plain responses when the server is busy, its disk is full, or its database or storage is unavailable."""
 
 import errno
 import logging
@@ -17,11 +17,11 @@ from recognition.system.outages import Outage
 NO_ROOM = "The server cannot write to its disk, which may be full. What it held before is safe."
 NO_DATABASE = "The database does not answer just now. Try again in a moment."
 # PostgreSQL's classes for a lost connection, too many connections and a shutdown.
-AWAY_STATES = ("08", "53", "57")
+UNAVAILABLE_STATES = ("08", "53", "57")
 logger = logging.getLogger(__name__)
 
 
-class StrainMiddleware(MiddlewareMixin):
+class ServerErrorMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: BaseException) -> HttpResponse | None:
         return _explained(request, exception)
 
@@ -39,7 +39,7 @@ def _explained(request: HttpRequest, exception: BaseException | None) -> HttpRes
     if _is_write_failure(exception):
         logger.error("The disk cannot be written to: %s", exception)
         return _answer(request, 507, "disk_full", NO_ROOM)
-    if _is_database_away(exception):
+    if _is_database_unavailable(exception):
         return _answer(request, 503, "unavailable", NO_DATABASE, retry_after=5)
     if isinstance(exception, Outage):
         logger.error("%s (%s)", exception, exception.__cause__)
@@ -56,14 +56,14 @@ def _is_write_failure(exception: BaseException | None) -> bool:
     return in_sqlite or getattr(cause, "sqlstate", "") == "53100"
 
 
-def _is_database_away(exception: BaseException | None) -> bool:
+def _is_database_unavailable(exception: BaseException | None) -> bool:
     if not isinstance(exception, OperationalError | InterfaceError):
         return False
     cause = exception.__cause__
     # No state means that the server said nothing.
     state = getattr(cause, "sqlstate", "")
     is_locked = getattr(cause, "sqlite_errorname", "") == "SQLITE_BUSY"
-    return state is None or state.startswith(AWAY_STATES) or is_locked
+    return state is None or state.startswith(UNAVAILABLE_STATES) or is_locked
 
 
 def _answer(request: HttpRequest, status: int, code: str, text: str, retry_after: int = 0) -> HttpResponse:

@@ -7,7 +7,7 @@ from recognition.indexing import index_new_images
 from recognition.models import Collection
 from recognition.pictures.fingerprint import fingerprint
 from recognition.pictures.picture import Picture
-from recognition.training import gate, switching
+from recognition.training import quality_gate, switching
 from tests.pictures import another_view, textured
 
 QUICK = {"descriptors": ["sift"]}
@@ -16,7 +16,7 @@ TWO_WORDS = QUICK | {"branching": 2, "depth": 1, "scoring": "vocabulary_tree"}
 
 @pytest.fixture
 def first(add_image, retrain, monkeypatch):
-    monkeypatch.setattr(gate, "ENOUGH_PICTURES", 24)
+    monkeypatch.setattr(quality_gate, "MIN_QUERIES", 24)
     for seed in range(12):
         add_image(textured(seed), f"thing {seed}")
     return retrain(choices=QUICK)
@@ -24,8 +24,8 @@ def first(add_image, retrain, monkeypatch):
 
 @pytest.fixture
 def outcomes(monkeypatch):
-    found, examine = [], gate.examine
-    monkeypatch.setattr(gate, "examine", lambda *given: found.append(examine(*given)) or found[-1])
+    found, compare = [], quality_gate.compare
+    monkeypatch.setattr(quality_gate, "compare", lambda *given: found.append(compare(*given)) or found[-1])
     return found
 
 
@@ -62,11 +62,11 @@ def test_the_test_set_is_used_but_for_copies_of_learned_images(
     for seed in (1, 2):
         add_image(another_view(textured(seed)), f"thing {seed}", role="test")
     retrain(automatic=True)
-    assert (outcomes[0].test_images, outcomes[0].imitations) == (2, 22)
+    assert (outcomes[0].test_images, outcomes[0].augmented) == (2, 22)
 
 
 def test_unlabelled_images_must_find_themselves(add_image, retrain, monkeypatch, outcomes):
-    monkeypatch.setattr(gate, "ENOUGH_PICTURES", 6)
+    monkeypatch.setattr(quality_gate, "MIN_QUERIES", 6)
     for seed in range(3):
         add_image(textured(seed))
     retrain(choices=QUICK)

@@ -1,2 +1,0 @@
-class UpkeepError(Exception):
-    """Its text is for admins."""

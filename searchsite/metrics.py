@@ -1,4 +1,4 @@
-"""Prometheus metrics, and the log's line for each request. docs/deployment.md lists them."""
+"""Prometheus metrics, and the log's line for each request. docs/monitoring.md lists them."""
 
 import logging
 import os

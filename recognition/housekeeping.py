@@ -30,9 +30,9 @@ def start(until: threading.Event) -> None:
 def tidy() -> None:
     if deletion.is_foreign():
         logger.error(deletion.FOREIGN)
-    chores = [queries.forget_expired, _delete_old_workers_and_sessions]
-    chores += [keys.forget_expired, ratelimit.forget_expired]
-    chores += [batches.tidy, export.tidy, uploads.tidy, changes.forget_old, trash.forget_old]
+    chores = [queries.delete_expired, _delete_old_workers_and_sessions]
+    chores += [keys.delete_expired, ratelimit.delete_expired]
+    chores += [batches.tidy, export.tidy, uploads.tidy, changes.delete_old, trash.delete_old]
     chores += [
         pruning.prune_all,
         deletion.sweep_model_folders,

@@ -60,7 +60,7 @@ def refund(attempts: list[Attempt]) -> None:
     Attempt.objects.filter(pk__in=[attempt.pk for attempt in attempts]).delete()
 
 
-def forget_expired() -> None:
+def delete_expired() -> None:
     Attempt.objects.filter(expires_at__lte=timezone.now()).delete()
 
 

@@ -36,7 +36,7 @@ def post_worker_init(worker: object) -> None:
 
     from recognition.jobs.heartbeat import repeat
     from recognition.networks import fetching
-    from recognition.searching import turns
+    from recognition.searching import concurrency
     from recognition.storage import deletion
     from recognition.system import database, machine
 
@@ -44,7 +44,9 @@ def post_worker_init(worker: object) -> None:
     from searchsite import celery, warmup  # noqa: F401
 
     database.limit_waits()
-    turns.turnstile = turns.Turnstile(running=max(machine.cores(), 2), admitted=ADMITTED_SEARCHES)
+    concurrency.limiter = concurrency.SearchLimiter(
+        running=max(machine.cores(), 2), admitted=ADMITTED_SEARCHES
+    )
     # Loads every view before another thread starts to import the same libraries.
     get_resolver().check()
     repeat(deletion.sweep_model_cache, deletion.SWEEP_SECONDS, until=threading.Event())

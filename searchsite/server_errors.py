@@ -11,7 +11,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.views import defaults
 
 from recognition.api.errors import error
-from recognition.searching.turns import Busy
+from recognition.searching.concurrency import Busy
 from recognition.system.outages import Outage
 
 NO_ROOM = "The server cannot write to its disk, which may be full. What it held before is safe."

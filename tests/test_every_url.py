@@ -10,7 +10,7 @@ from recognition import access
 from recognition.curation import images
 from recognition.models import Role
 from recognition.teams import members, tokens
-from tests.world import doors, photo, populate
+from tests.world import endpoints, photo, populate
 
 VISITORS = ["anonymous", "outsider", "viewer", "editor", "owner"]
 LEAST_VISITOR = {
@@ -95,15 +95,15 @@ FILE_FIELDS = {
 }
 
 
-def knock(client, door, world):
-    url, operation = door.url(world), door.name.removeprefix("api:")
-    if door.method == "GET":
+def send(client, endpoint, world):
+    url, operation = endpoint.url(world), endpoint.name.removeprefix("api:")
+    if endpoint.method == "GET":
         return client.get(url)
-    if operation in FILE_FIELDS and (door.is_api or operation != "search"):
+    if operation in FILE_FIELDS and (endpoint.is_api or operation != "search"):
         return client.post(url, {FILE_FIELDS[operation]: photo(), "wait": 0, "index": 0})
-    if door.is_api or operation in ("save_boxes", *UPLOAD_STARTS):
+    if endpoint.is_api or operation in ("save_boxes", *UPLOAD_STARTS):
         body = json.dumps(bodies(world).get(operation, {}))
-        return client.generic(door.method, f"{url}?confirm=Shop", body, "application/json")
+        return client.generic(endpoint.method, f"{url}?confirm=Shop", body, "application/json")
     return client.post(url, FORMS.get(operation, {}))
 
 
@@ -115,31 +115,33 @@ def client_of(user):
     return client
 
 
-def outcome(client, door, world):
+def outcome(client, endpoint, world):
     """Leaves the database and the visitor's session as they were."""
     cookies = copy.deepcopy(client.cookies)
     with transaction.atomic():
-        response = knock(client, door, world)
+        response = send(client, endpoint, world)
         transaction.set_rollback(True)
     client.cookies = cookies
-    to_sign_in = response.get("Location", "").startswith(("/login/", "/admin/")) and door.name != "logout"
-    status, words = REFUSALS.get(door.name, (None, ""))
+    to_sign_in = response.get("Location", "").startswith(("/login/", "/admin/")) and endpoint.name != "logout"
+    status, words = REFUSALS.get(endpoint.name, (None, ""))
     if response.status_code == status and words in response.text:
         return "refused as expected"
     return 401 if to_sign_in else response.status_code
 
 
-def is_right(door, visitor, status):
-    least = "admin" if door.name.startswith("admin:") else LEAST.get(door.name, "editor")
-    if door.name == "ready" and status == 503:
+def is_right(endpoint, visitor, status):
+    least = "admin" if endpoint.name.startswith("admin:") else LEAST.get(endpoint.name, "editor")
+    if endpoint.name == "ready" and status == 503:
         return True
-    if door.name in ("trust", "site_authority"):  # they exist only with --lan
+    if endpoint.name in ("trust", "site_authority"):  # they exist only with --lan
         return status == 404
     if status == 405:
-        return not door.is_api
+        return not endpoint.is_api
     if least in VISITORS and VISITORS.index(visitor) >= VISITORS.index(least):
         return (
-            status == "refused as expected" if door.name in REFUSALS else status in (200, 201, 202, 204, 302)
+            status == "refused as expected"
+            if endpoint.name in REFUSALS
+            else status in (200, 201, 202, 204, 302)
         )
     if visitor == "anonymous":
         return status == 401
@@ -159,15 +161,17 @@ def test_each_visitor_gets_in_exactly_where_they_may(filled, owner, teammate, ou
     images.trash(filled, [lamp.pk])
     world |= {"other_collection": other.pk, "other_class": lamp.image_class_id, "trashed": lamp.pk}
     clients = dict(zip(VISITORS, map(client_of, [None, outsider, teammate, editor, owner]), strict=True))
-    # Deleted files are not rolled back, so those doors come last.
-    every = sorted(doors(), key=lambda door: any(word in door.name for word in ("delete", "forget", "clear")))
-    assert set(LEAST) <= {door.name for door in every}
+    # Deleted files are not rolled back, so those endpoints come last.
+    every = sorted(
+        endpoints(), key=lambda endpoint: any(word in endpoint.name for word in ("delete", "forget", "clear"))
+    )
+    assert set(LEAST) <= {endpoint.name for endpoint in every}
     wrong = [
-        f"{door.name} {door.method} as {visitor}: {status}"
-        for door in every
+        f"{endpoint.name} {endpoint.method} as {visitor}: {status}"
+        for endpoint in every
         for visitor, client in clients.items()
         # The admin knows nothing of roles, so the highest stands for all.
-        if not door.name.startswith("admin:") or visitor in ("anonymous", "owner")
-        if not is_right(door, visitor, status := outcome(client, door, world))
+        if not endpoint.name.startswith("admin:") or visitor in ("anonymous", "owner")
+        if not is_right(endpoint, visitor, status := outcome(client, endpoint, world))
     ]
     assert not wrong, "\n".join(wrong)

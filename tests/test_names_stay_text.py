@@ -11,7 +11,7 @@ from django.test import Client
 
 from recognition.teams import tokens
 from tests.pictures import another_view, textured
-from tests.world import doors, photo, populate
+from tests.world import endpoints, photo, populate
 
 # A formula and a path both count only at the start of a name, so they cannot share one.
 NAMES = ["=1+1<b>x</b>", "../x"]
@@ -69,9 +69,11 @@ def test_on_every_page_download_and_header(name, collection, add_image, owner, r
     client = Client(headers={"Authorization": f"Bearer {tokens.create(owner, 'test')}"})
     client.force_login(owner)
 
-    urls = [door.url(world) for door in doors() if door.method == "GET"]
+    urls = [endpoint.url(world) for endpoint in endpoints() if endpoint.method == "GET"]
     urls += [
-        door.url(world | {"table": "classes"}) for door in doors() if "<" in door.route or "{" in door.route
+        endpoint.url(world | {"table": "classes"})
+        for endpoint in endpoints()
+        if "<" in endpoint.route or "{" in endpoint.route
     ]
     urls += [f"/collections/{collection.pk}/images/?class={world['classes']}"]
     responses = [client.get(url) for url in dict.fromkeys(urls)]

@@ -40,8 +40,8 @@ def populate(collection, owner, run_jobs, label="mug", file_name="photo.jpg"):
     collection.public_search = True
     collection.save()
     image = done.files.get().image
-    change = boxes.replace(image, [boxes.Drawn(label, (0.1, 0.1, 0.9, 0.9))], owner)
-    query = queries.ask(collection, owner, photo(), file_name)
+    change = boxes.replace(image, [boxes.LabelledBox(label, (0.1, 0.1, 0.9, 0.9))], owner)
+    query = queries.create(collection, owner, photo(), file_name)
     exported = export.start_export(collection, owner)
     reports.start_study(collection, "trees", owner)
     run_jobs()
@@ -80,7 +80,7 @@ def populate(collection, owner, run_jobs, label="mug", file_name="photo.jpg"):
 
 
 @dataclass(frozen=True)
-class Door:
+class Endpoint:
     name: str
     method: str
     route: str
@@ -99,13 +99,13 @@ class Door:
         return PARAMETER.sub(value, self.route)
 
 
-def doors():
+def endpoints():
     """Every page of the URL configuration by GET and POST, and every operation of the API."""
     for name, route in _routes(get_resolver().url_patterns):
-        yield from (Door(name, method, route) for method in ("GET", "POST"))
+        yield from (Endpoint(name, method, route) for method in ("GET", "POST"))
     for route, operations in api.get_openapi_schema()["paths"].items():
         yield from (
-            Door(f"api:{op['operationId']}", method.upper(), route) for method, op in operations.items()
+            Endpoint(f"api:{op['operationId']}", method.upper(), route) for method, op in operations.items()
         )
 
 

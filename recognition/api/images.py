@@ -85,18 +85,20 @@ def list_images(request: Request, collection_id: int, filters: Query[Filters]) -
     """Oldest first. Only editors see into the trash."""
     collection = access.get_collection(request.user, collection_id, browsing.role_to_see(filters.shelf))
     image_class = get_object_or_404(collection.classes, pk=filters.class_id) if filters.class_id else None
-    view = browsing.View(collection, filters.shelf or "", image_class, filters.q)
+    view = browsing.ImageFilter(collection, filters.shelf or "", image_class, filters.q)
     return Image.objects.filter(pk__in=view.ids()).select_related("image_class").order_by("pk")
 
 
 @router.post("/collections/{int:collection_id}/images", response={200: Added, 201: Added, 202: Added})
-def add_image(request: Request, collection_id: int, image: File[UploadedFile], how: Form[Adding]) -> Status:
+def add_image(
+    request: Request, collection_id: int, image: File[UploadedFile], params: Form[Adding]
+) -> Status:
     """Answers 201 once it is searchable, 200 if the collection had it, and 202 if the workers are busy."""
     collection = access.get_collection(request.user, collection_id, Role.EDITOR)
     if suffix_of(image.name or "") in {".zip", *LABELS_SUFFIXES}:
         raise UnreadableImage("That is not an image. Send zips and label files to the collection's imports.")
-    options = ImportOptions(layout="none", label=how.label, test=how.test)
-    run = whole.wait(whole.send(collection, request.user, [image], options), how.wait)
+    options = ImportOptions(layout="none", label=params.label, test=params.test)
+    run = whole.wait(whole.send(collection, request.user, [image], options), params.wait)
     if run.state == "running":
         return Status(202, {"outcome": "waiting", "reason": "", "image": None, "import_id": run.pk})
     line = run.files.first()
@@ -143,5 +145,5 @@ def get_boxes(request: Request, image_id: int) -> dict[str, Any]:
 @router.put("/images/{int:image_id}/boxes", response=ChangeOut)
 def replace_boxes(request: Request, image_id: int, payload: NewBoxes) -> Change:
     image = access.get_image(request.user, image_id, Role.EDITOR)
-    drawn = [boxes.Drawn(each.label, tuple(each.box)) for each in payload.boxes]  # type: ignore[arg-type]
+    drawn = [boxes.LabelledBox(each.label, tuple(each.box)) for each in payload.boxes]  # type: ignore[arg-type]
     return boxes.replace(image, drawn, request.user)

@@ -84,7 +84,7 @@ def search(
     collection, photo = access.get_collection(request.user, collection_id), cast(BinaryIO, image)
     if params.keep:
         return _stored_result(
-            queries.ask(
+            queries.create(
                 collection, request.user, photo, image.name or "", params.options(), params.parsed_area()
             )
         )
@@ -124,7 +124,7 @@ def list_searches(request: Request, collection_id: int) -> QuerySet[models.Query
 
 @router.delete("/collections/{int:collection_id}/searches", response={204: None})
 def clear_searches(request: Request, collection_id: int) -> Status:
-    queries.forget(_history(request, collection_id))
+    queries.delete(_history(request, collection_id))
     return Status(204, None)
 
 
@@ -140,7 +140,7 @@ def get_search_preview(request: Request, search_id: UUID) -> HttpResponseBase:
 
 @router.delete("/searches/{uuid:search_id}", response={204: None})
 def delete_search(request: Request, search_id: UUID) -> Status:
-    queries.forget(models.Query.objects.filter(pk=access.get_query(request.user, search_id).pk))
+    queries.delete(models.Query.objects.filter(pk=access.get_query(request.user, search_id).pk))
     return Status(204, None)
 
 

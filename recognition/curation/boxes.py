@@ -18,18 +18,21 @@ MAX_BOXES = 5000
 
 
 @dataclass(frozen=True)
-class Drawn:
+class LabelledBox:
     label: str
     corners: Area
 
 
-def of(image: Image) -> list[Drawn]:
+def of(image: Image) -> list[LabelledBox]:
     rows = image.boxes.order_by("pk").values_list("image_class__name", "x1", "y1", "x2", "y2")
-    return [Drawn(row[0], row[1:]) for row in rows]
+    return [LabelledBox(row[0], row[1:]) for row in rows]
 
 
 def replace(
-    image: Image, boxes: Sequence[Drawn], user: User | None = None, seen: Sequence[Drawn] | None = None
+    image: Image,
+    boxes: Sequence[LabelledBox],
+    user: User | None = None,
+    seen: Sequence[LabelledBox] | None = None,
 ) -> Change:
     """Give the boxes as they were `seen`, and nobody's work since then is overwritten."""
     _check(boxes)
@@ -43,9 +46,11 @@ def replace(
         return editor.done(f"Saved {counted(len(boxes), 'box')} on {image}.")
 
 
-def as_named_today(image: Image, boxes: Sequence[Drawn], shown: naming.Shown) -> list[Drawn]:
+def with_current_names(
+    image: Image, boxes: Sequence[LabelledBox], shown: naming.ShownClasses
+) -> list[LabelledBox]:
     labels = naming.current_names(image.collection, (box.label for box in boxes), shown)
-    return [Drawn(label, box.corners) for label, box in zip(labels, boxes, strict=True)]
+    return [LabelledBox(label, box.corners) for label, box in zip(labels, boxes, strict=True)]
 
 
 def row(image: Image, image_class: ImageClass, corners: Sequence[float]) -> Box:
@@ -53,7 +58,7 @@ def row(image: Image, image_class: ImageClass, corners: Sequence[float]) -> Box:
     return Box(image=image, image_class=image_class, x1=x1, y1=y1, x2=x2, y2=y2)
 
 
-def _check(boxes: Sequence[Drawn]) -> None:
+def _check(boxes: Sequence[LabelledBox]) -> None:
     if len(boxes) > MAX_BOXES:
         raise UserError(f"An image may have at most {MAX_BOXES:,} boxes.")
     for number, box in enumerate(boxes, 1):

@@ -15,7 +15,7 @@ MAX_WORDS, MAX_WORD = 10, 300
 
 
 @dataclass(frozen=True)
-class View:
+class ImageFilter:
     """The images of a class, or else of one of `SHELVES`, that have all the words of `text`."""
 
     collection: Collection
@@ -26,13 +26,13 @@ class View:
     def ids(self) -> QuerySet[Image, int]:
         """Paging sorts these alone, which an index holds, and then fetches one page's rows."""
         order = ("-trashed_at", "pk") if self.shelf == "trash" else ("pk",)
-        return self._matching(self._shelved()).order_by(*order).values_list("pk", flat=True)
+        return self._matching(self._on_shelf()).order_by(*order).values_list("pk", flat=True)
 
     def neighbours(self, image: Image) -> tuple[int | None, int | None]:
         ids = self.ids().order_by("pk")
         return ids.filter(pk__lt=image.pk).last(), ids.filter(pk__gt=image.pk).first()
 
-    def _shelved(self) -> QuerySet[Image]:
+    def _on_shelf(self) -> QuerySet[Image]:
         images = self.collection.images
         if self.shelf == "trash":
             return images.filter(trashed_at__isnull=False)
@@ -50,7 +50,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Sizes:
+class ImageCounts:
     shelves: dict[str, int]
     classes: dict[int | None, int]
 
@@ -59,7 +59,7 @@ def role_to_see(shelf: str | None) -> Role:
     return Role.EDITOR if shelf == "trash" else Role.VIEWER
 
 
-def sizes(collection: Collection) -> Sizes:
+def count_images(collection: Collection) -> ImageCounts:
     rows = collection.images.values_list("trashed_at", "role", "image_class").annotate(size=Count("*"))
     shelves, classes = Counter[str](), {}
     for trashed_at, role, class_id, size in rows:
@@ -68,14 +68,14 @@ def sizes(collection: Collection) -> Sizes:
         if not shelf:
             classes[class_id] = size
     shelves["none"] = classes.get(None, 0)
-    return Sizes({shelf: shelves[shelf] for shelf in SHELVES}, classes)
+    return ImageCounts({shelf: shelves[shelf] for shelf in SHELVES}, classes)
 
 
 def classes_matching(collection: Collection, text: str) -> QuerySet[ImageClass]:
     return collection.classes.filter(*(_has("name", word) for word in _words(text)))
 
 
-def tiles(ids: Sequence[int]) -> list[Image]:
+def load_images(ids: Sequence[int]) -> list[Image]:
     """The images in this order, each with its class and `has_boxes`."""
     rows = Image.objects.select_related("image_class").defer("fingerprint", "extra")
     found = rows.annotate(has_boxes=Exists(Box.objects.filter(image=OuterRef("pk")))).in_bulk(ids)

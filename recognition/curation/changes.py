@@ -10,15 +10,15 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from recognition import access
-from recognition.curation import aftermath
-from recognition.curation.record import Edit, Record, batches, ids_among, rows_of
+from recognition.curation import reindexing
+from recognition.curation.record import Edit, UndoRecord, existing_ids, in_chunks, rows_of
 from recognition.errors import UserError
 from recognition.locks import taking_turn
 from recognition.models import Collection, Image, ImageClass, Role
 from recognition.models.curation import Change
 
 KEPT_FOR = timedelta(days=90)
-OVERTAKEN = "That cannot be undone: what it changed has since been changed again, or deleted for good."
+CHANGED_SINCE = "That cannot be undone: what it changed has since been changed again, or deleted for good."
 ORIGINALS_GONE = (
     "That move cannot be undone: what it left in the trash has since been deleted, or lacks labels or boxes "
     "that the moved images have. Move them back from the other collection."
@@ -42,33 +42,35 @@ def recent(collection: Collection) -> QuerySet[Change]:
 
 def undo(change: Change) -> int:
     """Never overrules a later change: returns how many values it left alone for that reason."""
-    record, now = Record.model_validate(change.record), timezone.now()
+    record, now = UndoRecord.model_validate(change.record), timezone.now()
     touched = [each for each in (change.collection, change.destination) if each]
     with taking_turn():
         if not Change.objects.filter(pk=change.pk, undone_at=None).update(undone_at=now):
             raise UserError("That has already been undone.")
         originals, copies = _moved(record)
-        at_stake = _holdings(Image.objects.all(), copies)
+        in_copies = _inventory(Image.objects.all(), copies)
         try:
             left = _reverse(record)
         except IntegrityError as error:
             raise UserError("That cannot be undone: another class now has the old name.") from error
-        if at_stake - _holdings(Image.objects.live(), originals):
+        if in_copies - _inventory(Image.objects.live(), originals):
             raise UserError(ORIGINALS_GONE)
         for collection in touched:
             collection.mark_changed()
     change.undone_at = now
     backwards = [edit.model_copy(update={"after": edit.before}) for edit in record.edits]
     for collection in touched:
-        aftermath.follow(collection, Record(edits=backwards, added=record.added, removed=record.removed))
+        reindexing.index_changed(
+            collection, UndoRecord(edits=backwards, added=record.added, removed=record.removed)
+        )
     return left
 
 
-def forget_old() -> None:
+def delete_old() -> None:
     Change.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
 
 
-def _reverse(record: Record) -> int:
+def _reverse(record: UndoRecord) -> int:
     _check_possible(record)
     for table, rows in record.removed.items():
         stored = rows_of(table)
@@ -76,14 +78,14 @@ def _reverse(record: Record) -> int:
     total = sum(len(edit.ids) for edit in record.edits)
     reverted = sum(map(_revert, reversed(record.edits)))
     if total and not reverted:
-        raise UserError(OVERTAKEN)
+        raise UserError(CHANGED_SINCE)
     for table, ids in sorted(record.added.items(), key=lambda item: item[0] == "ImageClass"):
-        for part in batches(_unused_classes() if table == "ImageClass" else rows_of(table), ids):
+        for part in in_chunks(_unused_classes() if table == "ImageClass" else rows_of(table), ids):
             part.delete()
     return total - reverted
 
 
-def _check_possible(record: Record) -> None:
+def _check_possible(record: UndoRecord) -> None:
     """All that the old values refer to must still be there, or come back with them."""
     boxes = record.removed.get("Box", [])
     classes = {edit.before for edit in record.edits if edit.field in CLASS_FIELDS}
@@ -94,32 +96,32 @@ def _check_possible(record: Record) -> None:
         "Image": {box["image_id"] for box in boxes},
         "Box": set(record.added.get("Box", [])),
     }
-    if any(len(ids_among(rows_of(table), ids)) < len(ids) for table, ids in needed.items()):
-        raise UserError(OVERTAKEN)
+    if any(len(existing_ids(rows_of(table), ids)) < len(ids) for table, ids in needed.items()):
+        raise UserError(CHANGED_SINCE)
     if _has_newer_boxes(record):
-        raise UserError(OVERTAKEN)
+        raise UserError(CHANGED_SINCE)
 
 
-def _has_newer_boxes(record: Record) -> bool:
+def _has_newer_boxes(record: UndoRecord) -> bool:
     """The old boxes would lie on top of them, or take their place."""
-    added, today, left = set(record.added.get("Box", [])), record.boxes_today(), record.boxes_left
+    added, today, left = set(record.added.get("Box", [])), record.current_boxes(), record.boxes_left
     if left is None:
         replaced_all = "Box" in record.removed and "ImageClass" not in record.removed
         return replaced_all and today.keys() != added
     return any(pk not in left or (pk in added and left[pk] != class_id) for pk, class_id in today.items())
 
 
-def _moved(record: Record) -> tuple[list[int], list[int]]:
+def _moved(record: UndoRecord) -> tuple[list[int], list[int]]:
     """The ids of a move's originals, which went to the trash, and of the copies that it brought in."""
     trashings = [edit for edit in record.edits if edit.field == "trashed_at"]
     originals = [pk for edit in trashings if edit.after for pk in edit.ids]
     return originals, [pk for edit in trashings if originals and not edit.after for pk in edit.ids]
 
 
-def _holdings(images: QuerySet[Image], ids: list[int]) -> Counter[tuple[str, str]]:
+def _inventory(images: QuerySet[Image], ids: list[int]) -> Counter[tuple[str, str]]:
     """For each file: that it is there, whether it has a class, and how many boxes."""
     held = Counter[tuple[str, str]]()
-    for part in batches(images.annotate(box_count=Count("boxes")), ids):
+    for part in in_chunks(images.annotate(box_count=Count("boxes")), ids):
         for file, class_id, boxes in part.values_list("content_hash", "image_class", "box_count"):
             held |= Counter(
                 {(file, "image"): 1, (file, "class"): int(bool(class_id)), (file, "boxes"): boxes}
@@ -129,7 +131,7 @@ def _holdings(images: QuerySet[Image], ids: list[int]) -> Counter[tuple[str, str
 
 def _revert(edit: Edit) -> int:
     as_left = rows_of(edit.table).filter(**{edit.field: edit.after})
-    return sum(part.update(**{edit.field: edit.before}) for part in batches(as_left, edit.ids))
+    return sum(part.update(**{edit.field: edit.before}) for part in in_chunks(as_left, edit.ids))
 
 
 def _unused_classes() -> QuerySet[ImageClass]:

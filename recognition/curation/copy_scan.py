@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from django.db.models import Count, Max
 
-from recognition.curation.record import batches
+from recognition.curation.record import in_chunks
 from recognition.models import Collection
 from recognition.models.curation import CopyScan
 from recognition.pictures import closeup
@@ -66,7 +66,7 @@ def _lookalikes(collection: Collection) -> list[list[int]]:
 
 
 def _copies_among(collection: Collection, ids: list[int], on_read: Callable[[int], None]) -> list[list[int]]:
-    images = {image.pk: image for part in batches(collection.images.all(), ids) for image in part}
+    images = {image.pk: image for part in in_chunks(collection.images.all(), ids) for image in part}
 
     def load(pk: int) -> np.ndarray:
         on_read(pk)

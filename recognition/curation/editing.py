@@ -1,4 +1,4 @@
-"""Makes a change and writes down how to undo it, in one transaction."""
+"""Makes a change and records how to undo it, in one transaction."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,8 +8,8 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
 
-from recognition.curation import aftermath, naming
-from recognition.curation.record import Edit, Record, batches, rows_of
+from recognition.curation import naming, reindexing
+from recognition.curation.record import Edit, UndoRecord, in_chunks, rows_of
 from recognition.errors import UserError
 from recognition.locks import taking_turn
 from recognition.models import Collection, Image, ImageClass
@@ -21,17 +21,17 @@ MAX_NAME = ImageClass._meta.get_field("name").max_length or 0
 
 class Editor:
     def __init__(self, collection: Collection, user: User | None) -> None:
-        self.collection, self.user, self.record = collection, user, Record()
+        self.collection, self.user, self.record = collection, user, UndoRecord()
 
     def set(self, rows: QuerySet, field: str, value: Any, ids: Iterable[int] | None = None) -> int:
         """Sets a field of `rows`, or of those among them with `ids`. Returns how many it changed."""
         table, by_value = rows.model.__name__, defaultdict(list)
-        for part in [rows] if ids is None else batches(rows, ids):
+        for part in [rows] if ids is None else in_chunks(rows, ids):
             for pk, before in part.values_list("pk", field):
                 if before != value:
                     by_value[before].append(pk)
         changed = [pk for group in by_value.values() for pk in group]
-        for part in batches(rows_of(table), changed):
+        for part in in_chunks(rows_of(table), changed):
             part.update(**{field: value})
         self.record.edits += [
             Edit(table=table, field=field, before=before, after=value, ids=group)
@@ -39,7 +39,7 @@ class Editor:
         ]
         return len(changed)
 
-    def note_labels(self, images: Iterable[Image]) -> None:
+    def record_labels(self, images: Iterable[Image]) -> None:
         """For images that were saved with their classes: undoing takes those off, so that new ones can go."""
         by_class = defaultdict(list)
         for image in images:
@@ -58,7 +58,7 @@ class Editor:
             self.record.added.setdefault(table, []).extend(row.pk for row in new)
 
     def remove(self, rows: QuerySet) -> None:
-        """Deal first with the rows that refer to these: a cascade is not written down."""
+        """Deal first with the rows that refer to these: a cascade is not recorded."""
         self.record.removed.setdefault(rows.model.__name__, []).extend(rows.values())
         rows.delete()
 
@@ -72,7 +72,7 @@ class Editor:
         return found
 
     def done(self, summary: str, destination: Collection | None = None) -> Change:
-        self.record.boxes_left = self.record.boxes_today()
+        self.record.boxes_left = self.record.current_boxes()
         return self.collection.changes.create(
             user=self.user,
             summary=summary,
@@ -87,7 +87,7 @@ def editing(collection: Collection, user: User | None) -> Iterator[Editor]:
     with taking_turn():
         yield editor
         collection.mark_changed()
-    aftermath.follow(collection, editor.record)
+    reindexing.index_changed(collection, editor.record)
 
 
 def checked_name(name: str) -> str:

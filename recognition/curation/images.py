@@ -1,4 +1,4 @@
-"""Changes to many images at once. Ids that are not the collection's are passed over."""
+"""Changes to many images at once. Ids that are not the collection's are ignored."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from recognition.curation.editing import Editor, editing
-from recognition.curation.record import batches, ids_among
+from recognition.curation.record import existing_ids, in_chunks
 from recognition.errors import UserError
 from recognition.models import Box, Collection, Image
 from recognition.models.curation import Change
@@ -54,7 +54,7 @@ def restore(collection: Collection, image_ids: Iterable[int], user: User | None 
 
 
 def live_ids(collection: Collection, image_ids: Iterable[int]) -> list[int]:
-    if ids := ids_among(collection.images.live(), image_ids):
+    if ids := existing_ids(collection.images.live(), image_ids):
         return ids
     raise UserError(GONE)
 
@@ -62,7 +62,7 @@ def live_ids(collection: Collection, image_ids: Iterable[int]) -> list[int]:
 def set_class(editor: Editor, image_ids: list[int], class_id: int | None) -> int:
     """Boxes that carry their image's class follow it."""
     if class_id is not None:
-        for part in batches(Image.objects.all(), image_ids):
+        for part in in_chunks(Image.objects.all(), image_ids):
             own = Box.objects.filter(image__in=part, image_class=F("image__image_class"))
             editor.set(own, "image_class", class_id)
     return editor.set(Image.objects.all(), "image_class", class_id, image_ids)

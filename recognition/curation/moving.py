@@ -6,10 +6,10 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from recognition.curation import aftermath, naming
+from recognition.curation import naming, reindexing
 from recognition.curation.editing import Editor, editing
 from recognition.curation.images import live_ids
-from recognition.curation.record import batches
+from recognition.curation.record import in_chunks
 from recognition.errors import UserError
 from recognition.models import Box, Collection, Image, ImageClass
 from recognition.models.curation import Change
@@ -29,7 +29,9 @@ def move(
         ids, now = live_ids(collection, image_ids), timezone.now()
         held = set(destination.images.live().values_list("content_hash", "role"))
         copies = [
-            pk for part in batches(Image.objects.all(), ids) for pk in _copy(editor, part, destination, held)
+            pk
+            for part in in_chunks(Image.objects.all(), ids)
+            for pk in _copy(editor, part, destination, held)
         ]
         # The copies come out of the destination's trash, which is where undoing puts them back.
         editor.set(Image.objects.all(), "trashed_at", None, copies)
@@ -39,7 +41,7 @@ def move(
         if known := len(ids) - len(copies):
             summary += f" It already had {known:,} of them."
         change = editor.done(summary, destination)
-    aftermath.follow(destination, editor.record)
+    reindexing.index_changed(destination, editor.record)
     return change
 
 
@@ -52,7 +54,7 @@ def _copy(
     }
     boxes = [box for box in Box.objects.filter(image__in=part).order_by("pk") if box.image_id in images]
     used = {each.image_class_id for each in images.values()} | {box.image_class_id for box in boxes}
-    classes = _counterparts(editor, used, destination)
+    classes = _matching_classes(editor, used, destination)
     for image in images.values():
         image.pk, image.collection, image.trashed_at = None, destination, now
         image.image_class = classes.get(image.image_class_id)
@@ -60,18 +62,18 @@ def _copy(
     for box in boxes:
         box.pk, box.image, box.image_class = None, images[box.image_id], classes[box.image_class_id]
     editor.add(boxes)
-    editor.note_labels(images.values())
+    editor.record_labels(images.values())
     return [image.pk for image in images.values()]
 
 
-def _counterparts(
+def _matching_classes(
     editor: Editor, ids: set[int | None], destination: Collection
 ) -> dict[int | None, ImageClass]:
     """For each class, the one of that name in the destination, made if need be."""
     own = [each for each in editor.collection.classes.all() if each.pk in ids]
     theirs = {each.name: each for each in destination.classes.all()}
-    respelt = naming.spellings(destination, (each.name for each in own))
-    theirs |= {name: theirs[spelling] for name, spelling in respelt.items()}
+    respelled = naming.spellings(destination, (each.name for each in own))
+    theirs |= {name: theirs[spelling] for name, spelling in respelled.items()}
     missing = {
         each.name: ImageClass(collection=destination, name=each.name, notes=each.notes, link=each.link)
         for each in own

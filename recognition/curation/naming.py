@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
-from recognition.curation.record import batches
+from recognition.curation.record import in_chunks
 from recognition.errors import UserError
 from recognition.models import Collection, ImageClass, ImportFile
 from recognition.models.curation import MergedClass, Offer
 from recognition.sources.files import clean_text
 
-Shown = Mapping[str, int]
+ShownClasses = Mapping[str, int]
 """The classes that a page has filled in: each one's id, by the name that it had then."""
 
 
@@ -32,11 +32,11 @@ def find(collection: Collection, name: str) -> ImageClass | None:
     return collection.classes.filter(name=spellings(collection, [name]).get(name)).first()
 
 
-def successors(collection: Collection, class_ids: Iterable[int | None]) -> dict[int | None, ImageClass]:
+def current_classes(collection: Collection, class_ids: Iterable[int | None]) -> dict[int | None, ImageClass]:
     """For each id its class, or the class that it was merged into. A deleted class is left out."""
     ids = {pk for pk in class_ids if pk}
     found: dict[int | None, ImageClass] = {
-        each.pk: each for part in batches(collection.classes.order_by(), ids) for each in part
+        each.pk: each for part in in_chunks(collection.classes.order_by(), ids) for each in part
     }
     if gone := ids - found.keys():
         merges = MergedClass.objects.filter(into__collection=collection, former_id__in=gone)
@@ -44,9 +44,9 @@ def successors(collection: Collection, class_ids: Iterable[int | None]) -> dict[
     return found
 
 
-def current_names(collection: Collection, names: Iterable[str], shown: Shown) -> list[str]:
+def current_names(collection: Collection, names: Iterable[str], shown: ShownClasses) -> list[str]:
     """A name that a page filled in still means its class, whatever that is called by now."""
-    classes = successors(collection, shown.values())
+    classes = current_classes(collection, shown.values())
 
     def current(name: str) -> str:
         if name not in shown:

@@ -36,7 +36,7 @@ def offer(query: Query, right: bool, label: str = "") -> Offer:
         raise UserError("There was no match, so say what the photo shows.")
     if right:
         label, matched = "", result.match_class_id
-        named = naming.successors(query.collection, [matched]).get(matched)
+        named = naming.current_classes(query.collection, [matched]).get(matched)
     else:
         label = clean_text(label) and checked_name(label)
         named = naming.find(query.collection, label)
@@ -93,18 +93,18 @@ def current_label(offer: Offer) -> str:
 
 
 def class_of(offer: Offer) -> ImageClass | None:
-    return naming.successors(offer.query.collection, [offer.class_id]).get(offer.class_id)
+    return naming.current_classes(offer.query.collection, [offer.class_id]).get(offer.class_id)
 
 
 def accept(offer: Offer, label: str | None = None, user: User | None = None) -> Change:
     """Adds the photo, under `label` or else the one offered. A searched part becomes a box."""
-    new = _examined(offer.query)
+    new = _new_image(offer.query)
     with editing(offer.query.collection, user) as editor:
         _decide(editor, offer, Offer.State.ACCEPTED)
         label = clean_text(current_label(offer) if label is None else label)
         image = _stored(offer.query, new)
         if not editor.set(Image.objects.all(), "trashed_at", None, [image.pk]):
-            return editor.done(_complete(editor, image, label, offer.area))
+            return editor.done(_fill_in(editor, image, label, offer.area))
         if label:
             return editor.done(f"Added {image} to “{_label(editor, image, label, offer.area)}”.")
         kept = image.image_class
@@ -117,12 +117,12 @@ def decline(offer: Offer, user: User | None = None) -> Change:
         return editor.done("Declined an offered photo.")
 
 
-def _complete(editor: Editor, image: Image, label: str, area: list[float] | None) -> str:
+def _fill_in(editor: Editor, image: Image, label: str, area: list[float] | None) -> str:
     """An offer may fill in what a stored image lacks, but overrules nothing. Says what it did."""
     had = f"The collection already had that photo, as {image}."
     if label and not image.image_class:
         return f"{had} It is now labelled “{_label(editor, image, label, area)}”."
-    # A first box would narrow what the image teaches to that box.
+    # A first box would narrow what the model learns from the image to that box.
     if label and area and image.boxes.exists() and _add_box(editor, image, label, area):
         return f"{had} It got one more box."
     return f"{had} It stays in “{image.image_class}”." if image.image_class else had
@@ -148,7 +148,7 @@ def _decide(editor: Editor, offer: Offer, state: str) -> None:
         raise UserError(DECIDED)
 
 
-def _examined(query: Query) -> Image:
+def _new_image(query: Query) -> Image:
     """An unsaved row, in the trash: accepting takes it out, and undoing that puts it back."""
     image = Image(collection=query.collection, content_hash=query.content_hash, trashed_at=timezone.now())
     image.name = clean_text(query.name) or "Offered photo"

@@ -7,7 +7,7 @@ from django.apps import apps
 from django.db.models import QuerySet
 from pydantic import BaseModel
 
-IDS_A_QUERY = 10_000
+IDS_PER_QUERY = 10_000
 
 
 class Edit(BaseModel):
@@ -18,7 +18,7 @@ class Edit(BaseModel):
     ids: list[int]
 
 
-class Record(BaseModel):
+class UndoRecord(BaseModel):
     """A table goes by its model's name. `added` holds ids, and `removed` whole rows.
 
     `boxes_left` has the class of each box that the change left on the images whose boxes it touched.
@@ -31,12 +31,12 @@ class Record(BaseModel):
     removed: dict[str, list[dict[str, Any]]] = {}
     boxes_left: dict[int, int] | None = None
 
-    def boxes_today(self) -> dict[int, int]:
+    def current_boxes(self) -> dict[int, int]:
         """The class of each box that those images have now."""
         images = {box["image_id"] for box in self.removed.get("Box", [])}
-        for part in batches(rows_of("Box"), self.added.get("Box", [])):
+        for part in in_chunks(rows_of("Box"), self.added.get("Box", [])):
             images.update(part.values_list("image", flat=True))
-        boxes = (rows_of("Box").filter(image__in=part) for part in batches(rows_of("Image"), images))
+        boxes = (rows_of("Box").filter(image__in=part) for part in in_chunks(rows_of("Image"), images))
         return {pk: class_id for part in boxes for pk, class_id in part.values_list("pk", "image_class")}
 
 
@@ -44,12 +44,12 @@ def rows_of(table: str) -> QuerySet:
     return apps.get_model("recognition", table)._base_manager.all()
 
 
-def batches(rows: QuerySet, ids: Iterable[int]) -> Iterator[QuerySet]:
+def in_chunks(rows: QuerySet, ids: Iterable[int]) -> Iterator[QuerySet]:
     """The rows with these ids, in parts, since a database takes only so many parameters."""
     ordered = sorted(set(ids))
-    for start in range(0, len(ordered), IDS_A_QUERY):
-        yield rows.filter(pk__in=ordered[start : start + IDS_A_QUERY])
+    for start in range(0, len(ordered), IDS_PER_QUERY):
+        yield rows.filter(pk__in=ordered[start : start + IDS_PER_QUERY])
 
 
-def ids_among(rows: QuerySet, ids: Iterable[int]) -> list[int]:
-    return [pk for part in batches(rows, ids) for pk in part.values_list("pk", flat=True)]
+def existing_ids(rows: QuerySet, ids: Iterable[int]) -> list[int]:
+    return [pk for part in in_chunks(rows, ids) for pk in part.values_list("pk", flat=True)]

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from recognition.curation.record import Record, batches
+from recognition.curation.record import UndoRecord, in_chunks
 from recognition.errors import UserError
 from recognition.locks import taking_turn
 from recognition.models import Box, Collection, Image
@@ -32,7 +32,7 @@ def release(images: QuerySet[Image]) -> None:
     deletion.release(images.values_list("content_hash", flat=True))
 
 
-def forget_old() -> None:
+def delete_old() -> None:
     """Spares an image that was indexed in place while it has a file, or a rescan would add it again."""
     if settings.TRASH_DAYS <= 0:
         return
@@ -49,14 +49,16 @@ def _needed_for_undo(collection: Collection) -> set[int]:
     """An undone change counts too: it may have put an image back in the trash, with its old date."""
     changes = Change.objects.filter(Q(collection=collection) | Q(destination=collection))
     images, boxes = set[int](), set[int]()
-    for record in map(Record.model_validate, changes.values_list("record", flat=True).iterator(20)):
+    for record in map(UndoRecord.model_validate, changes.values_list("record", flat=True).iterator(20)):
         images.update(*(edit.ids for edit in record.edits if edit.table == "Image"))
         images.update(box["image_id"] for box in record.removed.get("Box", []))
         boxes.update(record.added.get("Box", []))
-    return images.union(*(part.values_list("image", flat=True) for part in batches(Box.objects.all(), boxes)))
+    return images.union(
+        *(part.values_list("image", flat=True) for part in in_chunks(Box.objects.all(), boxes))
+    )
 
 
 def _delete(ids: Ids[int]) -> None:
-    for part in batches(Image.objects.only("pk"), ids):
+    for part in in_chunks(Image.objects.only("pk"), ids):
         release(part)
         part.delete()

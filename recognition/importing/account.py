@@ -34,7 +34,7 @@ def conflicts(collection: Collection) -> QuerySet[ImportFile]:
 def with_current_labels(collection: Collection, files: Iterable[ImportFile]) -> list[tuple[ImportFile, str]]:
     """Each conflict, with what the class that it came under is called today."""
     files = list(files)
-    classes = naming.successors(collection, (file.class_id for file in files))
+    classes = naming.current_classes(collection, (file.class_id for file in files))
     return [(file, classes[file.class_id].name if file.class_id in classes else file.label) for file in files]
 
 

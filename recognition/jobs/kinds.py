@@ -128,7 +128,7 @@ BATCH_SEARCH = JobKind("batch_search", "Batch search", Queue.IMPORTS, ImportArgu
 FIND_COPIES = JobKind("find_copies", "Finding duplicates", Queue.IMPORTS, CopyScanArguments, Payload,
                       "recognition.curation.duplicates.run")
 INDEX = JobKind("index", "Indexing", Queue.IMPORTS, Payload, Payload,
-                "recognition.curation.aftermath.run")
+                "recognition.curation.reindexing.run")
 TRAIN = JobKind("train", "Training", Queue.TRAINING, TrainingArguments, TrainingResult,
                 "recognition.training.steps.run", plan="recognition.training.steps.plan")
 # With the imports, so that a rollback does not wait for a long training.

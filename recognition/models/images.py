@@ -52,7 +52,7 @@ class Image(models.Model):
 
 
 class Box(models.Model):
-    """Corners are shares of the upright picture's width and height."""
+    """Corners are fractions of the upright picture's width and height."""
 
     image = models.ForeignKey(Image, models.CASCADE, related_name="boxes")
     image_class = models.ForeignKey(ImageClass, models.CASCADE, related_name="boxes", verbose_name="class")

@@ -11,14 +11,14 @@ from django.utils import timezone
 
 from recognition.models import Collection, Image, Query
 from recognition.models.results import Area
-from recognition.searching import recognizers, turns
+from recognition.searching import concurrency, recognizers
 from recognition.searching.area import Crop
 from recognition.searching.search import search
 from recognition.storage import deletion, folders, originals, previews
 from recognition.vision import SearchOptions
 
 
-def ask(
+def create(
     collection: Collection,
     user: User | None,
     file: BinaryIO,
@@ -31,7 +31,7 @@ def ask(
     return _search_and_save(query, file, options, area)
 
 
-def ask_similar(image: Image, user: User | None, options: SearchOptions | None = None) -> Query:
+def create_similar(image: Image, user: User | None, options: SearchOptions | None = None) -> Query:
     """Searches with a stored image, which is itself left out of the result.
 
     Its preview stands in for it: that is small, and is there while a share is not mounted.
@@ -41,14 +41,14 @@ def ask_similar(image: Image, user: User | None, options: SearchOptions | None =
         return _search_and_save(query, file, options, None)
 
 
-def ask_again(query: Query, options: SearchOptions | None = None, area: Area | None = None) -> Query:
+def repeat(query: Query, options: SearchOptions | None = None, area: Area | None = None) -> Query:
     with originals.open_file(query) as file:
         _search(query, file, options, area)
     query.save(update_fields=["answer", "options", "area"])
     return query
 
 
-def ask_part(query: Query, options: SearchOptions, area: Area | None) -> Query:
+def create_for_area(query: Query, options: SearchOptions, area: Area | None) -> Query:
     """Another part of the photo, or the whole, is a search of its own: `query` keeps its result.
 
     One that was made already is given as it is.
@@ -70,7 +70,7 @@ def ask_part(query: Query, options: SearchOptions, area: Area | None) -> Query:
 def matched_points(query: Query, image: Image) -> dict[str, Any]:
     """Pairs of points, each as fractions of the width and height of its own whole picture."""
     recognizer = recognizers.current(query.collection).recognizer
-    with turns.turn(), originals.open_file(query) as file:
+    with concurrency.slot(), originals.open_file(query) as file:
         crop = Crop.read(file, query.area)
         points = recognizer.matched_points(crop.picture, image.pk)
     return {
@@ -80,16 +80,16 @@ def matched_points(query: Query, image: Image) -> dict[str, Any]:
     }
 
 
-def forget(queries: QuerySet[Query]) -> int:
+def delete(queries: QuerySet[Query]) -> int:
     """Deletes searches with their pictures, and withdraws what they offered. Returns how many."""
-    forgotten = list(queries.only("pk"))
+    deleted = list(queries.only("pk"))
     queries.delete()
     suffixes = ("", f".{previews.THUMBNAIL}.jpg", f".{previews.PREVIEW}.jpg")
-    deletion.discard(originals.query_name(query) + suffix for query in forgotten for suffix in suffixes)
-    return len(forgotten)
+    deletion.discard(originals.query_name(query) + suffix for query in deleted for suffix in suffixes)
+    return len(deleted)
 
 
-def forget_expired() -> None:
+def delete_expired() -> None:
     """Also removes the pictures of queries that went with their user or collection."""
     now = timezone.now()
     Query.objects.filter(expires_at__lte=now).delete()

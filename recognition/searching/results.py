@@ -76,7 +76,7 @@ def describe(collection: Collection, recognized: Recognized, maps: bool = False)
 
 def update_classes(collection: Collection, results: list[SearchResult]) -> None:
     """Follows renames and merges. A deleted class keeps its old name, and is marked in the ranking."""
-    classes = naming.successors(collection, (pk for result in results for pk in _class_ids(result)))
+    classes = naming.current_classes(collection, (pk for result in results for pk in _class_ids(result)))
     for result in results:
         if now := classes.get(result.match_class_id):
             result.match, result.match_class_id = now.name, now.pk

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from recognition.models import Collection
 from recognition.models.results import Area, SearchResult
-from recognition.searching import recognizers, turns
+from recognition.searching import concurrency, recognizers
 from recognition.searching.area import Crop
 from recognition.searching.results import Recognized, describe
 from recognition.vision import ModelError, SearchOptions
@@ -35,7 +35,7 @@ def recognize(
     """The slow part of a search. It asks the database nothing, so any thread may run it."""
     if options.threshold is None:
         options = options.model_copy(update={"threshold": current.threshold})
-    with turns.turn():
+    with concurrency.slot():
         started = time.perf_counter()
         crop = Crop.read(source, area)
         decoding = time.perf_counter() - started

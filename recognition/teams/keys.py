@@ -16,6 +16,6 @@ def digest(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()
 
 
-def forget_expired() -> None:
+def delete_expired() -> None:
     for model in (ApiToken, Invitation, PasswordReset):
         model.objects.filter(expires_at__lte=timezone.now()).delete()

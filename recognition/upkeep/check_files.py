@@ -37,7 +37,7 @@ def findings(quick: bool, on_progress: OnProgress) -> Iterator[Finding]:
             yield Finding(
                 f"The picture of search {query.pk} is {fault}.",
                 "Deletes that search.",
-                partial(queries.forget, Query.objects.filter(pk=query.pk)),
+                partial(queries.delete, Query.objects.filter(pk=query.pk)),
             )
     if not quick:
         yield from _of_previews()

@@ -5,7 +5,7 @@ from recognition.views import batches, history, uploads
 urlpatterns = [
     path("collections/<int:pk>/history/", history.listing, name="history"),
     path("collections/<int:pk>/history/clear/", history.clear, name="clear_history"),
-    path("searches/<uuid:pk>/delete/", history.forget, name="forget_search"),
+    path("searches/<uuid:pk>/delete/", history.delete, name="forget_search"),
     path("searches/<uuid:pk>/feedback/", history.feedback, name="feedback"),
     path("images/<int:pk>/similar/", history.similar, name="similar"),
     path("collections/<int:pk>/batches/", batches.start, name="new_batch"),

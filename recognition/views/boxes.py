@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from recognition import access
 from recognition.curation import boxes
-from recognition.curation.boxes import Drawn
-from recognition.curation.browsing import View
+from recognition.curation.boxes import LabelledBox
+from recognition.curation.browsing import ImageFilter
 from recognition.errors import UserError
 from recognition.forms.posted import ShownClasses
 from recognition.models import Image, Role
@@ -19,15 +19,15 @@ from recognition.views.http import Request, announce
 
 
 class Drawing(BaseModel):
-    boxes: list[Drawn]
-    seen: list[Drawn]
+    boxes: list[LabelledBox]
+    seen: list[LabelledBox]
     shown: ShownClasses = {}
 
 
 def page(request: Request, pk: int) -> HttpResponse:
     image = access.get_image(request.user, pk, Role.EDITOR)
     shelf = "test" if image.role == Image.Role.TEST else "" if image.image_class else "none"
-    previous, following = View(image.collection, shelf, image.image_class).neighbours(image)
+    previous, following = ImageFilter(image.collection, shelf, image.image_class).neighbours(image)
     own = {image.image_class.name: image.image_class.pk} if image.image_class else {}
     context = {
         "collection": image.collection,
@@ -50,7 +50,9 @@ def save(request: Request, pk: int) -> HttpResponse:
         drawing = Drawing.model_validate_json(request.body)
     except ValidationError as error:
         raise UserError("Each box needs a label and four corners.") from error
-    drawn, seen = (boxes.as_named_today(image, each, drawing.shown) for each in (drawing.boxes, drawing.seen))
+    drawn, seen = (
+        boxes.with_current_names(image, each, drawing.shown) for each in (drawing.boxes, drawing.seen)
+    )
     if drawn != boxes.of(image):
         announce(request, boxes.replace(image, drawn, request.user, seen))
     return JsonResponse({})

@@ -46,15 +46,15 @@ def listing(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def clear(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk)
-    queries.forget(access.queries(request.user).filter(collection=collection))
+    queries.delete(access.queries(request.user).filter(collection=collection))
     messages.success(request, "Deleted your searches and their photos.")
     return redirect("history", pk)
 
 
 @require_POST
-def forget(request: Request, pk: UUID) -> HttpResponse:
+def delete(request: Request, pk: UUID) -> HttpResponse:
     query = access.get_query(request.user, pk)
-    queries.forget(Query.objects.filter(pk=query.pk))
+    queries.delete(Query.objects.filter(pk=query.pk))
     messages.success(request, "Deleted the search and its photo.")
     return back(request, "history", query.collection_id)
 
@@ -74,6 +74,6 @@ def feedback(request: Request, pk: UUID) -> HttpResponse:
 def similar(request: Request, pk: int) -> HttpResponse:
     image = access.get_image(request.user, pk)
     with errors.as_message(request):
-        query = queries.ask_similar(image, request.user, SearchOptions(top=RESULTS_SHOWN))
+        query = queries.create_similar(image, request.user, SearchOptions(top=RESULTS_SHOWN))
         return redirect("result", query.pk)
     return redirect("images", image.collection_id)

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from recognition import access
 from recognition.curation import boxes, browsing, images, moving, naming, trash
-from recognition.curation.browsing import SHELVES, View
+from recognition.curation.browsing import SHELVES, ImageFilter
 from recognition.errors import UserError
 from recognition.forms.posted import class_name_in, id_of
 from recognition.models import Collection, Role
@@ -17,31 +17,31 @@ from recognition.sources.plan import counted
 from recognition.views import errors
 from recognition.views.http import Request, announce, back, paged
 
-IMAGES_A_PAGE = 60
-CLASSES_A_PAGE = 40
+IMAGES_PER_PAGE = 60
+CLASSES_PER_PAGE = 40
 
 
 class ClassGone(UserError, Http404):
     pass
 
 
-def _view(request: Request, collection: Collection, asked: QueryDict) -> View:
+def _filter(request: Request, collection: Collection, params: QueryDict) -> ImageFilter:
     """`class` is a class's id or one of the shelves, and `q` the words to look for."""
-    choice, text = asked.get("class", ""), asked.get("q", "")
+    choice, text = params.get("class", ""), params.get("q", "")
     if (role := browsing.role_to_see(choice)) > Role.VIEWER:
         access.require(request.user, collection, role)
     if choice in SHELVES:
-        return View(collection, shelf=choice, text=text)
+        return ImageFilter(collection, shelf=choice, text=text)
     class_id = id_of(choice)
-    if (image_class := naming.successors(collection, [class_id]).get(class_id)) is None:
+    if (image_class := naming.current_classes(collection, [class_id]).get(class_id)) is None:
         raise ClassGone("That class is no longer there.")
-    return View(collection, image_class=image_class, text=text)
+    return ImageFilter(collection, image_class=image_class, text=text)
 
 
 def gallery(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk)
     try:
-        view, sizes = _view(request, collection, request.GET), browsing.sizes(collection)
+        view, sizes = _filter(request, collection, request.GET), browsing.count_images(collection)
     except ClassGone as error:
         messages.info(request, str(error))
         return redirect("images", pk)
@@ -49,8 +49,8 @@ def gallery(request: Request, pk: int) -> HttpResponse:
     may_edit = access.may(request.user, collection, Role.EDITOR)
     shelves = {shelf: size for shelf, size in sizes.shelves.items() if may_edit or shelf != "trash"}
     matching = browsing.classes_matching(collection, request.GET.get("find", ""))
-    classes = paged(request, matching, CLASSES_A_PAGE, "classes")
-    page = paged(request, view.ids(), IMAGES_A_PAGE)
+    classes = paged(request, matching, CLASSES_PER_PAGE, "classes")
+    page = paged(request, view.ids(), IMAGES_PER_PAGE)
     context = {
         "collection": collection,
         "tab": "images",
@@ -62,7 +62,7 @@ def gallery(request: Request, pk: int) -> HttpResponse:
         "classes": classes,
         "class_sizes": [(each, sizes.classes.get(each.pk, 0)) for each in classes],
         "page": page,
-        "images": browsing.tiles(list(page)),
+        "images": browsing.load_images(list(page)),
         "destinations": editable.exclude(pk=pk).only("name") if may_edit else [],
     }
     return render(request, "collections/images.html", context)
@@ -73,7 +73,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     image = access.get_image(request.user, pk)
     context: dict[str, object] = {"image": image, "boxes": boxes.of(image)}
     if "class" in request.GET:
-        view = _view(request, image.collection, request.GET)
+        view = _filter(request, image.collection, request.GET)
         context["previous"], context["next"] = view.neighbours(image)
     return render(request, "collections/image.html", context)
 
@@ -98,7 +98,7 @@ def empty_trash(request: Request, pk: int) -> HttpResponse:
 def _selected(request: Request, collection: Collection) -> list[int]:
     """`all` holds how many images the view had when they were all selected."""
     if expected := request.POST.get("all"):
-        ids = list(_view(request, collection, request.POST).ids())
+        ids = list(_filter(request, collection, request.POST).ids())
         if str(len(ids)) != expected:
             raise UserError("The images here changed after you selected them. Select them again.")
         return ids

@@ -15,7 +15,7 @@ from recognition.views.http import Request, announce, back, paged
 COPIES_SHOWN = 24
 
 
-def offered(request: Request, pk: int) -> HttpResponse:
+def offer_list(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
     page = paged(request, offers.waiting(collection), 12)
     context = {"collection": collection, "tab": "review", "part": "offers", "page": page}
@@ -34,18 +34,20 @@ def decide(request: Request, pk: int) -> HttpResponse:
     return back(request, "review", offer.query.collection_id)
 
 
-def copies(request: Request, pk: int) -> HttpResponse:
+def duplicate_sets(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
     job = duplicates.refresh(collection, request.user)
     page = paged(request, [] if job else duplicates.waiting(collection), 10)
-    images = {image.pk: image for image in browsing.tiles([pk for ids in page for pk in ids[:COPIES_SHOWN]])}
+    images = {
+        image.pk: image for image in browsing.load_images([pk for ids in page for pk in ids[:COPIES_SHOWN]])
+    }
     sets = [{"ids": ids, "images": [images[pk] for pk in ids if pk in images]} for ids in page]
     context = {"collection": collection, "tab": "review", "part": "duplicates", "job": job, "page": page}
     return render(request, "review/duplicates.html", {**context, "sets": sets})
 
 
 @require_POST
-def settle_copies(request: Request, pk: int) -> HttpResponse:
+def resolve_duplicates(request: Request, pk: int) -> HttpResponse:
     """`keep` is the id of the one to keep, or "all"."""
     collection = access.get_collection(request.user, pk, Role.EDITOR)
     ids, keep = (

@@ -41,7 +41,7 @@ def ask(request: Request, pk: int) -> HttpResponse:
     if not form.is_valid():
         raise UserError(form.first_error())
     photo = form.cleaned_data["photo"]
-    query = queries.ask(collection, request.user, photo, photo.name, form.options())
+    query = queries.create(collection, request.user, photo, photo.name, form.options())
     return JsonResponse({"url": reverse("result", args=[query.pk])})
 
 
@@ -52,7 +52,7 @@ def ask_sample(request: Request, pk: int, slug: str) -> HttpResponse:
         raise Http404
     photo, options = io.BytesIO(sample.query_picture(slug)), SearchOptions(top=RESULTS_SHOWN)
     with errors.as_message(request):
-        query = queries.ask(collection, request.user, photo, sample.QUERIES[slug].title, options)
+        query = queries.create(collection, request.user, photo, sample.QUERIES[slug].title, options)
         return redirect("result", query.pk)
     return redirect("search", pk)
 
@@ -70,9 +70,9 @@ def result(request: Request, pk: UUID) -> HttpResponse:
     if not form.is_valid():
         return _show(request, query, problem=form.first_error())
     area = form.cleaned_data["area"]
-    ask = queries.ask_again if query.area == (area and list(area)) else queries.ask_part
+    run = queries.repeat if query.area == (area and list(area)) else queries.create_for_area
     try:
-        query = ask(query, form.options(), area)
+        query = run(query, form.options(), area)
     except UserError as error:
         return _show(request, query, problem=str(error))
     response = _show(request, query, form.cleaned_data["layer"])

@@ -25,7 +25,7 @@ def _own_upload(request: Request, pk: int) -> Import:
 
 def _class_asked_for(request: Request, collection: Collection) -> ImageClass | None:
     class_id = id_of(request.GET.get("class") or "0")
-    return naming.successors(collection, [class_id]).get(class_id)
+    return naming.current_classes(collection, [class_id]).get(class_id)
 
 
 def dropped(request: Request, pk: int | None = None) -> HttpResponse:

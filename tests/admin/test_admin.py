@@ -105,7 +105,7 @@ def test_edits_that_would_break_things_are_refused(admin_client, filled):
 
 
 def test_searches_stay_private_and_their_owner_can_be_deleted(admin_client, trained, owner):
-    query = queries.ask(trained, owner, photo(), "private.jpg")
+    query = queries.create(trained, owner, photo(), "private.jpg")
     own_pages = [page(Query, "changelist"), page(Query, "change", query.pk), page(Query, "delete", query.pk)]
     for url in [*own_pages, page(owner, "delete", owner.pk)]:
         assert "private.jpg" not in admin_client.get(url, follow=True).text

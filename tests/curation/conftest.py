@@ -37,6 +37,6 @@ def ask(trained, owner):
 
     def search(seed, user=owner, **options):
         photo = io.BytesIO(encoded(another_view(textured(seed))))
-        return queries.ask(trained, user, photo, "photo.jpg", **options)
+        return queries.create(trained, user, photo, "photo.jpg", **options)
 
     return search

@@ -5,8 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from recognition import access
-from recognition.curation import aftermath, boxes, changes, classes, images, moving, record, trash
-from recognition.curation.boxes import Drawn
+from recognition.curation import boxes, changes, classes, images, moving, record, reindexing, trash
+from recognition.curation.boxes import LabelledBox
 from recognition.errors import UserError
 from recognition.jobs import control, kinds
 from recognition.models import Image
@@ -22,7 +22,7 @@ def labels(collection):
 
 def test_relabelling_makes_the_class_and_takes_the_images_own_boxes_along(filled, ids):
     image = filled.images.get(name="mug-0.jpg")
-    boxes.replace(image, [Drawn("mug", MIDDLE), Drawn("lamp", MIDDLE)])
+    boxes.replace(image, [LabelledBox("mug", MIDDLE), LabelledBox("lamp", MIDDLE)])
     change = images.relabel(filled, ids("mug-0"), " Cafe\u0301 cup ")
     assert change.summary == "Labelled 1 image “Café cup”."
     assert (labels(filled)["mug-0.jpg"], labels(filled)["mug-1.jpg"]) == ("Café cup", "mug")
@@ -48,7 +48,7 @@ def act(collection, kind, chosen, name):
         "rename": lambda: classes.update(first, name=name, notes=name, background=True),
         "merge": lambda: classes.merge(first, classes.named(collection, name)),
         "delete": lambda: classes.delete(first),
-        "boxes": lambda: boxes.replace(Image.objects.get(pk=ids[0]), [Drawn(name, MIDDLE)]),
+        "boxes": lambda: boxes.replace(Image.objects.get(pk=ids[0]), [LabelledBox(name, MIDDLE)]),
     }
     return actions[kind]()
 
@@ -62,7 +62,7 @@ STEPS = st.tuples(
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(STEPS, min_size=1, max_size=7))
 def test_undoing_changes_in_reverse_gives_each_earlier_state(filled, state, monkeypatch, steps):
-    monkeypatch.setattr(record, "IDS_A_QUERY", 2)
+    monkeypatch.setattr(record, "IDS_PER_QUERY", 2)
     with transaction.atomic():
         done = []
         for step in steps:
@@ -129,22 +129,22 @@ def test_a_bad_class_edit_changes_nothing(filled, state, values, reason):
 @pytest.mark.parametrize("corners", [(0.5, 0, 0.5, 1), (0, 0, 1.1, 1), (0, 0, float("nan"), 1)])
 def test_a_box_must_lie_in_the_picture(filled, corners):
     with pytest.raises(UserError, match="Box 1 must be a rectangle"):
-        boxes.replace(filled.images.first(), [Drawn("mug", corners)])
+        boxes.replace(filled.images.first(), [LabelledBox("mug", corners)])
 
 
 def test_boxes_saved_meanwhile_are_not_overwritten(filled):
     image = filled.images.first()
-    boxes.replace(image, [Drawn("mug", MIDDLE)], seen=[])
+    boxes.replace(image, [LabelledBox("mug", MIDDLE)], seen=[])
     with pytest.raises(UserError, match="changed since"):
-        boxes.replace(image, [Drawn("lamp", MIDDLE)], seen=[])
-    assert boxes.of(image) == [Drawn("mug", MIDDLE)]
+        boxes.replace(image, [LabelledBox("lamp", MIDDLE)], seen=[])
+    assert boxes.of(image) == [LabelledBox("mug", MIDDLE)]
 
 
 def test_a_move_takes_classes_and_boxes_and_can_be_undone(filled, owner, ids):
     other = access.create_collection("Other", owner)
     moving.move(filled, ids("book-0"), other)
     images.restore(filled, ids("book-0"))
-    boxes.replace(filled.images.get(name="mug-0.jpg"), [Drawn("handle", MIDDLE)])
+    boxes.replace(filled.images.get(name="mug-0.jpg"), [LabelledBox("handle", MIDDLE)])
     classes.update(classes.named(filled, "mug"), notes="Blue")
     change = moving.move(filled, ids("mug-0") + ids("book-0"), other)
     assert change.summary == "Moved 2 images to “Other”. It already had 1 of them."
@@ -175,7 +175,7 @@ def test_each_change_shows_in_the_very_next_search(trained, ask, ids):
 def test_an_image_out_of_the_test_set_is_found_with_no_retrain(
     trained, add_image, ask, run_jobs, monkeypatch, at_once
 ):
-    monkeypatch.setattr(aftermath, "INDEXED_AT_ONCE", at_once)
+    monkeypatch.setattr(reindexing, "INDEXED_AT_ONCE", at_once)
     image = add_image(textured(7), "vase", role="test")
     images.set_role(trained, [image.pk], "train")
     assert trained.jobs.filter(kind="index").exists() == (not at_once)

@@ -110,7 +110,7 @@ def test_an_export_can_be_downloaded(as_owner, filled, run_jobs):
 def test_a_name_stays_text_on_every_page(as_owner, trained, ask):
     name, image = "<b>x</b>", trained.images.get(name="mug-0.jpg")
     classes.update(image.image_class, name=name, notes=name)
-    boxes.replace(image, [boxes.Drawn(name, (0, 0, 1, 1))])
+    boxes.replace(image, [boxes.LabelledBox(name, (0, 0, 1, 1))])
     query = ask(0)
     offers.offer(query, right=True)
     urls = [

@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw
 from pytest_django.asserts import assertContains, assertNotContains
 
 from recognition.curation import boxes, changes, duplicates, images, offers
-from recognition.curation.boxes import Drawn
+from recognition.curation.boxes import LabelledBox
 from recognition.errors import UserError
 from recognition.models import Query
 from recognition.pictures.decoding import decode
@@ -101,9 +101,9 @@ def test_an_accepted_photo_teaches_a_new_class_and_outlives_its_search(trained, 
     offers.accept(offer)
     with pytest.raises(UserError, match="already been decided"):
         offers.decline(offer)
-    queries.forget(Query.objects.all())
+    queries.delete(Query.objects.all())
     image = trained.images.get(image_class__name="vase")
-    assert boxes.of(image) == [Drawn("vase", (0.1, 0.1, 0.9, 0.9))]
+    assert boxes.of(image) == [LabelledBox("vase", (0.1, 0.1, 0.9, 0.9))]
     with originals.open_file(image) as file:
         assert len(file.read()) == image.file_size
     assert ask(7).result.match == "vase"
@@ -127,12 +127,12 @@ def test_the_page_of_similar_images_names_its_source(as_owner, trained, ids):
 
 def test_find_similar_leaves_the_image_itself_out(trained, owner, ids, ask):
     image = trained.images.get(name="mug-0.jpg")
-    query = queries.ask_similar(image, owner)
-    for result in (query.result, queries.ask_again(query).result):
+    query = queries.create_similar(image, owner)
+    for result in (query.result, queries.repeat(query).result):
         names = [found.name for found in result.images]
         assert (names[0], "mug-0.jpg" in names) == ("mug-1.jpg", False)
     assert image.pk in [found.id for found in ask(0).result.images]
     images.trash(trained, ids("mug-1"))
-    alone = queries.ask_similar(image, owner).result
+    alone = queries.create_similar(image, owner).result
     assert (alone.match, len(alone.images)) == (None, 4)
     assert "mug" not in [each.name for each in alone.classes]

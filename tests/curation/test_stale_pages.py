@@ -9,7 +9,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from recognition import importing
 from recognition.curation import boxes, changes, classes, images, offers
-from recognition.curation.boxes import Drawn
+from recognition.curation.boxes import LabelledBox
 from recognition.errors import UserError
 from recognition.importing import whole
 from recognition.searching import queries
@@ -94,7 +94,7 @@ def test_advice_an_upload_and_boxes_follow_the_class(as_owner, filled, mug, supe
     as_owner.post(reverse("save_boxes", args=[book.pk]), drawing, "application/json")
     book.refresh_from_db()
     assert (book.image_class.name, filled.imports.get().options["label"]) == ("cup", "cup")
-    assert (boxes.of(book), names(filled)) == ([Drawn("cup", MIDDLE)], ["book", "cup", "lamp"])
+    assert (boxes.of(book), names(filled)) == ([LabelledBox("cup", MIDDLE)], ["book", "cup", "lamp"])
 
 
 def test_a_conflict_follows_the_class_and_reads_as_settled(as_owner, filled, owner, supersede, run_jobs):
@@ -124,12 +124,12 @@ def test_another_spelling_joins_the_class(filled, owner, ids, mug, run_jobs):
 
 def test_an_offer_of_a_stored_photo_overrules_nothing(trained, owner):
     image = trained.images.get(name="mug-0.jpg")
-    boxes.replace(image, [Drawn("mug", MIDDLE)])
+    boxes.replace(image, [LabelledBox("mug", MIDDLE)])
     with originals.open_file(image) as file:
-        query = queries.ask(trained, owner, io.BytesIO(file.read()))
+        query = queries.create(trained, owner, io.BytesIO(file.read()))
     change = offers.accept(offers.offer(query, right=False, label="vase"))
     assert change.summary == "The collection already had that photo, as mug-0.jpg. It stays in “mug”."
-    assert (boxes.of(image), names(trained)) == ([Drawn("mug", MIDDLE)], ["book", "lamp", "mug"])
+    assert (boxes.of(image), names(trained)) == ([LabelledBox("mug", MIDDLE)], ["book", "lamp", "mug"])
 
 
 def test_an_upload_resumes_with_its_options_unless_they_are_given_anew(collection, owner):

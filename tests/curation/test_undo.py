@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from recognition import access
 from recognition.curation import boxes, changes, classes, images, moving, trash
-from recognition.curation.boxes import Drawn
+from recognition.curation.boxes import LabelledBox
 from recognition.errors import UserError
 from recognition.models import Box, Image
 from recognition.models.curation import Change
@@ -44,7 +44,7 @@ def edit(here, there, kind, number, name):
     actions = {
         "move": lambda: moving.move(here, [one_of(live).pk], there),
         "empty": lambda: trash.empty(here),
-        "boxes": lambda: boxes.replace(one_of(live), [Drawn(name, RIGHT)]),
+        "boxes": lambda: boxes.replace(one_of(live), [LabelledBox(name, RIGHT)]),
         "no boxes": lambda: boxes.replace(one_of(live), []),
         "relabel": lambda: images.relabel(here, [one_of(live).pk], name),
         "rename": lambda: classes.update(one_of(here.classes), name=name),
@@ -102,10 +102,10 @@ def test_a_move_whose_originals_are_gone_says_what_to_do(pair):
 
 def test_box_saves_of_the_first_release_are_undone_in_order_only(pair):
     image = pair[0].images.first()
-    cleared, drawn = boxes.replace(image, []), boxes.replace(image, [Drawn("mug", RIGHT)])
+    cleared, drawn = boxes.replace(image, []), boxes.replace(image, [LabelledBox("mug", RIGHT)])
     for change in (cleared, drawn):
         del change.record["boxes_left"]
     with pytest.raises(UserError, match="changed again"):
         changes.undo(cleared)
     assert changes.undo(drawn) == changes.undo(cleared) == 0
-    assert boxes.of(image) == [Drawn("mug", LEFT)]
+    assert boxes.of(image) == [LabelledBox("mug", LEFT)]

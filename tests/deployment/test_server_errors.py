@@ -7,23 +7,23 @@ import pytest
 from django.db import OperationalError, connection
 from django.urls import reverse
 
-from recognition.searching import recognizers, turns
+from recognition.searching import concurrency, recognizers
 from recognition.teams import tokens
 from searchsite.server_errors import ServerErrorMiddleware
 
 
-def test_a_turnstile_runs_some_keeps_some_waiting_and_refuses_the_rest():
-    turnstile, ran, refused = turns.Turnstile(running=1, admitted=2), [], threading.Event()
+def test_a_limiter_runs_some_keeps_some_waiting_and_refuses_the_rest():
+    limiter, ran, refused = concurrency.SearchLimiter(running=1, admitted=2), [], threading.Event()
 
     def search():
         try:
-            with turnstile.turn():
+            with limiter.slot():
                 ran.append(True)
-        except turns.Busy:
+        except concurrency.Busy:
             refused.set()
 
     others = [threading.Thread(target=search) for _ in range(2)]
-    with turnstile.turn():
+    with limiter.slot():
         for thread in others:
             thread.start()
         assert refused.wait(120)
@@ -34,18 +34,18 @@ def test_a_turnstile_runs_some_keeps_some_waiting_and_refuses_the_rest():
 
 
 def test_a_failed_search_gives_up_its_turn():
-    turnstile = turns.Turnstile(running=1, admitted=1)
+    limiter = concurrency.SearchLimiter(running=1, admitted=1)
     for _ in range(2):
-        with pytest.raises(KeyError), turnstile.turn():
+        with pytest.raises(KeyError), limiter.slot():
             raise KeyError
 
 
 def test_one_search_too_many_gets_a_503_by_the_api_and_on_a_page(client, collection, owner, monkeypatch):
     monkeypatch.setattr(recognizers, "current", lambda _: SimpleNamespace(recognizer=None, threshold=None))
-    monkeypatch.setattr(turns, "turnstile", turns.Turnstile(running=1, admitted=1))
+    monkeypatch.setattr(concurrency, "limiter", concurrency.SearchLimiter(running=1, admitted=1))
     collection.public_search = True
     collection.save()
-    with turns.turn():
+    with concurrency.slot():
         answer = client.post(
             f"/api/v1/collections/{collection.pk}/search",
             {"image": io.BytesIO(b"photo")},

@@ -38,7 +38,7 @@ def test_the_json_has_exactly_the_documented_keys(trained):
 
 
 def test_a_result_is_stored_with_its_format_and_opens_without_one(trained, owner):
-    query = queries.ask(trained, owner, photo(1))
+    query = queries.create(trained, owner, photo(1))
     assert query.answer.pop("format") == 1
     del query.answer["candidates"]
     assert (query.result.match, query.result.candidates) == ("book", [])
@@ -119,7 +119,7 @@ def test_a_warm_search_asks_three_queries(trained, django_assert_num_queries):
 
 @pytest.mark.parametrize("area", [None, (0.5, 0.05, 1, 1)])
 def test_coordinates_are_those_of_the_whole_full_size_picture(trained, owner, area):
-    query = queries.ask(trained, owner, book_on_the_right(), area=area)
+    query = queries.create(trained, owner, book_on_the_right(), area=area)
     assert (query.width, query.height) == (1600, 600)
     assert query.result.regions[0].box == pytest.approx([900, 60, 1540, 540], abs=70)
     points = queries.matched_points(query, trained.images.get(name="book-0.jpg"))
@@ -128,24 +128,24 @@ def test_coordinates_are_those_of_the_whole_full_size_picture(trained, owner, ar
 
 
 def test_a_query_can_be_asked_again_for_a_part(trained, owner):
-    query = queries.ask(trained, owner, book_on_the_right())
+    query = queries.create(trained, owner, book_on_the_right())
     assert query.result.match == "book"
-    queries.ask_again(query, area=(0, 0, 0.5, 1))
+    queries.repeat(query, area=(0, 0, 0.5, 1))
     assert Query.objects.get().result.match is None
 
 
 def test_an_unreadable_query_is_not_kept(trained, owner):
     with pytest.raises(UnreadableImage):
-        queries.ask(trained, owner, io.BytesIO(b"words"))
+        queries.create(trained, owner, io.BytesIO(b"words"))
     assert not Query.objects.exists()
 
 
 def test_an_expired_query_takes_its_pictures_with_it(trained, owner, data_dir):
-    expired, kept = (queries.ask(trained, owner, photo(0)) for _ in range(2))
+    expired, kept = (queries.create(trained, owner, photo(0)) for _ in range(2))
     previews.open_preview(expired).close()
     Query.objects.filter(pk=expired.pk).update(expires_at=timezone.now())
     folder = data_dir / "files" / "queries"
     for path in folder.iterdir():
         os.utime(path, (0, 0))
-    queries.forget_expired()
+    queries.delete_expired()
     assert [path.name for path in folder.iterdir()] == [str(kept.pk)]

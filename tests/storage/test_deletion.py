@@ -60,7 +60,7 @@ def test_nothing_is_deleted_under_a_backup(image, collection, data_dir):
     age(data_dir)
     before = files(data_dir)
     with holding_files():
-        queries.forget(Query.objects.all())
+        queries.delete(Query.objects.all())
         collections.delete(collection, "Shop")
         housekeeping.tidy()
         assert files(data_dir) > before
@@ -120,13 +120,13 @@ def test_features_stay_while_the_defaults_or_a_model_use_them(image, collection,
 def test_old_trash_goes_but_for_what_an_undo_or_a_rescan_needs(collection, add_image, settings):
     old, recent, boxed, in_place = (add_image(textured(seed, (96, 96)), "mug") for seed in range(4))
     Image.objects.filter(pk=in_place.pk).update(source_path="/share/a.jpg", source_mtime_ns=1)
-    drawing = boxes.replace(boxed, [boxes.Drawn("mug", (0, 0, 0.5, 0.5))])
+    drawing = boxes.replace(boxed, [boxes.LabelledBox("mug", (0, 0, 0.5, 0.5))])
     Image.objects.exclude(pk=recent.pk).update(trashed_at=LONG_AGO)
     images.trash(collection, [recent.pk])
     settings.TRASH_DAYS = 0
-    trash.forget_old()
+    trash.delete_old()
     assert collection.images.filter(pk=old.pk).exists()
     settings.TRASH_DAYS = 90
-    trash.forget_old()
+    trash.delete_old()
     assert set(collection.images.all()) == {recent, boxed, in_place}
     changes.undo(drawing)

@@ -80,7 +80,7 @@ def test_only_editors_get_a_picture_that_says_where_it_was_taken(client, opened,
     textured(0).save(tagged, "JPEG", exif=exif, xmp=b"<exif:GPSLatitude>48,51N</exif:GPSLatitude>")
     opened.images.filter(image_class__name="mug").update(content_hash=originals.save(tagged))
     image = opened.images.filter(image_class__name="mug").first()
-    query = queries.ask_similar(image, teammate)
+    query = queries.create_similar(image, teammate)
 
     def has_position(url):
         content = b"".join(client.get(url).streaming_content)

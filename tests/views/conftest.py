@@ -25,7 +25,7 @@ def as_owner(client, owner):
 
 @pytest.fixture
 def query(trained, owner):
-    return queries.ask(trained, owner, io.BytesIO(encoded(another_view(textured(0)))), "photo.jpg")
+    return queries.create(trained, owner, io.BytesIO(encoded(another_view(textured(0)))), "photo.jpg")
 
 
 @pytest.fixture

@@ -6,17 +6,17 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 
 class Busy(Exception):
-    """Its text is for users."""
+    """Not a `UserError`: the request was fine, and every door answers 503."""
 
 
-class Turnstile:
+class SearchLimiter:
     """Of the `admitted`, only `running` search at once, which bounds their memory. The others wait."""
 
     def __init__(self, running: int, admitted: int) -> None:
         self._running, self._admitted = threading.Semaphore(running), threading.Semaphore(admitted)
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def slot(self) -> Iterator[None]:
         if not self._admitted.acquire(blocking=False):
             raise Busy("The server is busy. Try again in a moment.")
         try:
@@ -26,9 +26,9 @@ class Turnstile:
             self._admitted.release()
 
 
-turnstile: Turnstile | None = None
+limiter: SearchLimiter | None = None
 """Web processes set it. Commands and workers are bounded by their own threads."""
 
 
-def turn() -> AbstractContextManager[None]:
-    return turnstile.turn() if turnstile else nullcontext()
+def slot() -> AbstractContextManager[None]:
+    return limiter.slot() if limiter else nullcontext()

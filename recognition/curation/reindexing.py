@@ -1,6 +1,6 @@
-"""What follows a change: images that have joined the search, or got other boxes, are indexed."""
+"""Indexes the images that a change has made searchable, or whose boxes it changed."""
 
-from recognition.curation.record import Record
+from recognition.curation.record import UndoRecord
 from recognition.indexing import index_new_images
 from recognition.jobs import control, kinds
 from recognition.jobs.work import Work
@@ -10,10 +10,10 @@ INDEXED_AT_ONCE = 10
 """More images than this are left to a worker, so that nobody waits for the page."""
 
 
-def follow(collection: Collection, record: Record) -> None:
+def index_changed(collection: Collection, record: UndoRecord) -> None:
     joined = [edit for edit in record.edits if edit.field in ("trashed_at", "role")]
     count = sum(len(edit.ids) for edit in joined if edit.after in (None, "train"))
-    # An image teaches only what lies in its boxes.
+    # Training and search use only what lies in its boxes.
     count += len(record.added.get("Box", ())) or len(record.removed.get("Box", ()))
     if count:
         _index(collection, count)

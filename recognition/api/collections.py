@@ -8,8 +8,8 @@ from recognition import access, overview
 from recognition.api.base import Input, paged
 from recognition.api.errors import Invalid
 from recognition.api.members import RoleName
+from recognition.curation import trash
 from recognition.models import Collection, Role
-from recognition.teams import collections
 from recognition.web import CollectionForm, Request
 
 router = Router(tags=["Collections"])
@@ -86,5 +86,5 @@ def change_collection(request: Request, collection_id: int, payload: CollectionC
 @router.delete("/collections/{int:collection_id}", response={204: None})
 def delete_collection(request: Request, collection_id: int, confirm: str) -> Status:
     """For owners. It cannot be undone, so `confirm` must be the collection's name."""
-    collections.delete(access.get_collection(request.user, collection_id, Role.OWNER), confirm)
+    trash.delete_collection(access.get_collection(request.user, collection_id, Role.OWNER), confirm)
     return Status(204, None)

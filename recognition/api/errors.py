@@ -12,7 +12,6 @@ from recognition.errors import UserError
 from recognition.importing import ImportRefused
 from recognition.pictures.decoding import UnreadableImage
 from recognition.ratelimit import TooManyAttempts
-from recognition.reports.runs import ReportError
 from recognition.searching.recognizers import NotSearchable
 from recognition.web import throttled
 
@@ -57,7 +56,7 @@ def _fields(failure: ValidationError) -> dict[str, str]:
 
 
 HANDLERS: dict[type[Exception], Callable[..., HttpResponse]] = {
-    **dict.fromkeys((UserError, ImportRefused, ReportError), lambda failure: error(409, failure)),
+    **dict.fromkeys((UserError, ImportRefused), lambda failure: error(409, failure)),
     **dict.fromkeys((Http404, ObjectDoesNotExist), lambda _: error(404, NOT_FOUND)),
     AuthenticationError: lambda _: error(401, "Send a valid token, as “Authorization: Bearer TOKEN”."),
     HttpError: lambda failure: error(failure.status_code, failure),

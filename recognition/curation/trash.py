@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from recognition.curation.record import UndoRecord, in_chunks
 from recognition.errors import UserError
-from recognition.locks import taking_turn
+from recognition.locks import collection_lock, taking_turn
 from recognition.models import Box, Collection, Image
 from recognition.models.curation import Change
 from recognition.storage import deletion
@@ -62,3 +62,13 @@ def _delete(ids: Ids[int]) -> None:
     for part in in_chunks(Image.objects.only("pk"), ids):
         release(part)
         part.delete()
+
+
+def delete_collection(collection: Collection, typed_name: str) -> None:
+    """Its jobs stop, and housekeeping frees its files. A folder that was indexed in place is not touched."""
+    if typed_name.split() != collection.name.split():
+        raise UserError(f"Nothing was deleted. To confirm, give the name exactly: “{collection}”.")
+    # Holds off its workers, whose new rows would make the deletion fail.
+    with collection_lock(collection.pk):
+        release(collection.images.all())
+        collection.delete()

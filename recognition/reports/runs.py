@@ -2,15 +2,12 @@
 
 from django.contrib.auth.models import User
 
+from recognition.errors import UserError
 from recognition.jobs import control, kinds
 from recognition.jobs.kinds import JobKind, ReportArguments, StudyArguments
 from recognition.locks import collection_lock
 from recognition.models import Collection, Image, Job, ModelVersion
 from recognition.models.reports import ConfirmedLabel, Study
-
-
-class ReportError(Exception):
-    """Its text is for users."""
 
 
 def after_training(version: ModelVersion) -> Job:
@@ -28,28 +25,28 @@ def start(version: ModelVersion, user: User | None = None, held_out: bool = Fals
 
 def start_study(collection: Collection, kind: str, user: User | None = None) -> Job:
     if kind not in Study.Kind.values:
-        raise ReportError(f"Choose one of the studies: {', '.join(Study.Kind.values)}.")
+        raise UserError(f"Choose one of the studies: {', '.join(Study.Kind.values)}.")
     arguments = StudyArguments(version=active_version(collection).pk, kind=Study.Kind(kind))
     return _queue_once(kinds.STUDY, collection, arguments, user)
 
 
 def active_version(collection: Collection) -> ModelVersion:
     if collection.active_version is None:
-        raise ReportError(f"“{collection}” has not been trained yet.")
+        raise UserError(f"“{collection}” has not been trained yet.")
     return collection.active_version
 
 
 def set_threshold(collection: Collection, threshold: float | None) -> None:
     """None goes back to the trained one."""
     if threshold is not None and not 0 <= threshold <= 1:
-        raise ReportError("A threshold lies between 0 and 1.")
+        raise UserError("A threshold lies between 0 and 1.")
     collection.threshold = threshold
     collection.save(update_fields=["threshold"])
 
 
 def confirm_label(image: Image) -> None:
     if image.image_class_id is None:
-        raise ReportError(f"“{image}” has no label.")
+        raise UserError(f"“{image}” has no label.")
     ConfirmedLabel.objects.update_or_create(image=image, defaults={"image_class_id": image.image_class_id})
 
 

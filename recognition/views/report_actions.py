@@ -8,9 +8,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from recognition import access
+from recognition.errors import UserError
 from recognition.jobs import kinds
 from recognition.models import Role
 from recognition.reports import runs
+from recognition.views import errors
 from recognition.views.changes import back
 from recognition.views.http import Request
 
@@ -21,7 +23,7 @@ def start(request: Request, pk: int) -> HttpResponse:
     field = forms.ModelChoiceField(collection.versions.all(), required=False)
     try:
         version = field.clean(request.POST.get("version")) or runs.active_version(collection)
-    except forms.ValidationError, runs.ReportError:
+    except forms.ValidationError, UserError:
         messages.error(request, "There is no such model to measure. Train the collection first.")
         return redirect("report", pk)
     runs.start(version, request.user, held_out="held_out" in request.POST)
@@ -34,12 +36,10 @@ def start(request: Request, pk: int) -> HttpResponse:
 def start_study(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
     kind = request.POST.get("kind", "")
-    try:
+    with errors.as_message(request):
         job = runs.start_study(collection, kind, request.user)
-    except runs.ReportError as error:
-        messages.error(request, str(error))
-        return redirect("studies", pk)
-    return redirect(reverse("studies", args=[pk], fragment=kinds.STUDY.arguments_of(job).kind))
+        return redirect(reverse("studies", args=[pk], fragment=kinds.STUDY.arguments_of(job).kind))
+    return redirect("studies", pk)
 
 
 @require_POST
@@ -48,7 +48,7 @@ def set_threshold(request: Request, pk: int) -> HttpResponse:
     try:
         chosen = None if "reset" in request.POST else forms.FloatField().clean(request.POST.get("threshold"))
         runs.set_threshold(collection, chosen)
-    except forms.ValidationError, runs.ReportError:
+    except forms.ValidationError, UserError:
         messages.error(request, "A threshold is a number from 0 to 1.")
     else:
         needed = "the trained confidence" if chosen is None else f"a confidence of {chosen:.0%}"
@@ -59,10 +59,6 @@ def set_threshold(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def confirm_label(request: Request, pk: int) -> HttpResponse:
     image = access.get_image(request.user, pk, Role.EDITOR)
-    try:
+    with errors.as_message(request, f"Kept “{image}” as {image.image_class}."):
         runs.confirm_label(image)
-    except runs.ReportError as error:
-        messages.error(request, str(error))
-    else:
-        messages.success(request, f"Kept “{image}” as {image.image_class}.")
     return back(request, "report", image.collection_id)

@@ -10,11 +10,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from recognition import access
+from recognition.curation import trash
 from recognition.errors import UserError
 from recognition.forms.posted import own_edits
 from recognition.forms.teams import InvitationForm, MemberForm, RoleForm
 from recognition.models import Collection, Role
-from recognition.teams import collections, invitations, members
+from recognition.teams import invitations, members
 from recognition.views import errors
 from recognition.views.http import Request, valid
 from recognition.web import CollectionForm, shared_url
@@ -84,7 +85,7 @@ def set_public(request: Request, pk: int) -> HttpResponse:
 def delete(request: Request, pk: int) -> HttpResponse:
     collection = _get_owned(request, pk)
     with errors.as_message(request, f"“{collection}” is deleted."):
-        collections.delete(collection, request.POST.get("name", ""))
+        trash.delete_collection(collection, request.POST.get("name", ""))
     return _back(request, pk, "delete")
 
 

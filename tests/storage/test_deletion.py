@@ -16,7 +16,6 @@ from recognition.models import Image, Query
 from recognition.searching import queries
 from recognition.storage import deletion, features, originals, previews
 from recognition.storage.deletion import holding_files
-from recognition.teams import collections
 from recognition.vision.features import sift
 from tests.pictures import textured
 
@@ -47,7 +46,7 @@ def test_a_deleted_collection_leaves_no_file(image, collection, data_dir):
     default_storage.save(originals.query_name(query), io.BytesIO(b"picture"))
     age(data_dir)
     assert len(files(data_dir)) == 4
-    collections.delete(collection, "Shop")
+    trash.delete_collection(collection, "Shop")
     housekeeping.tidy()
     assert files(data_dir) == set()
 
@@ -61,7 +60,7 @@ def test_nothing_is_deleted_under_a_backup(image, collection, data_dir):
     before = files(data_dir)
     with holding_files():
         queries.delete(Query.objects.all())
-        collections.delete(collection, "Shop")
+        trash.delete_collection(collection, "Shop")
         housekeeping.tidy()
         assert files(data_dir) > before
     housekeeping.tidy()

@@ -91,11 +91,11 @@ print(*(ended(job).log.count("Checking the model: done") for job in (first, seco
 def test_a_collection_deleted_while_it_trains_leaves_nothing(shop):
     code = """
 from recognition import access
-from recognition.teams import collections
+from recognition.curation import trash
 from recognition.storage import deletion
 job = runs.start(shop)
 until(job.steps.filter(state="running", arguments__do="build").exists)
-collections.delete(shop, "Shop")
+trash.delete_collection(shop, "Shop")
 next_job = runs.start(access.create_collection("Next", None))
 until(Job.objects.filter(pk=next_job.pk, state="failed").exists)
 deletion.FOLDER_GRACE = timedelta()

@@ -15,12 +15,12 @@ from django.db import connection
 from django.utils import timezone
 
 from recognition import housekeeping
+from recognition.curation import trash
 from recognition.errors import UserError
 from recognition.jobs import control, kinds
 from recognition.models import Collection, Job, Query, Worker
 from recognition.storage import deletion, originals
 from recognition.system import machine
-from recognition.teams import collections
 from recognition.upkeep import archive, backup, restore, tables
 from tests.pictures import textured
 
@@ -81,7 +81,7 @@ def test_it_is_of_one_moment_while_the_site_goes_on(image, collection, tmp_path,
         dump(model, file)
 
     def add_after_deleting(*arguments):
-        collections.delete(collection, "Shop")
+        trash.delete_collection(collection, "Shop")
         housekeeping.tidy()
         return add_file(*arguments)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from recognition.errors import UserError
 from recognition.jobs import kinds
 from recognition.management import downloading, report_text
 from recognition.management.base import SiteCommand, printable
@@ -53,7 +54,7 @@ class Command(SiteCommand):
 def _version(collection: Collection, number: int | None) -> ModelVersion:
     try:
         return runs.active_version(collection) if number is None else collection.versions.get(number=number)
-    except runs.ReportError as error:
+    except UserError as error:
         raise CommandError(error) from error
     except ModelVersion.DoesNotExist as error:
         raise CommandError(f"“{collection}” has no version {number}.") from error

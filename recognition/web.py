@@ -1,4 +1,4 @@
-"""What the pages and the API share: requests, addresses, picture responses and the collection's form."""
+"""What the pages, the API and the admin share: addresses, picture responses and the collection's form."""
 
 from typing import Any
 
@@ -25,6 +25,13 @@ class Request(HttpRequest):
     """A request whose user is known, by session or by token."""
 
     user: User
+
+
+def percent(share: float) -> str:
+    """A whole percentage that says 0% or 100% only when that is exactly so."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return f"{min(round(share * 100), 99 if share < 1 else 100)}%"
 
 
 def shared_url(request: HttpRequest, name: str, *args: object) -> str:

@@ -4,7 +4,7 @@ from django.utils.html import format_html
 
 from recognition.admin.base import Listing, links, thumbnail
 from recognition.models.reports import ConfirmedLabel, Report, Study
-from recognition.templatetags.ui import percent
+from recognition.web import percent
 
 
 @admin.register(Report)

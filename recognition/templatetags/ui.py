@@ -14,7 +14,10 @@ from django.template.defaultfilters import pluralize, stringfilter
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from recognition.web import percent
+
 register = template.Library()
+register.filter(percent)
 
 ICONS = settings.BASE_DIR / "static" / "vendor" / "lucide" / "icon-nodes.json"
 TONES = {"success": "good", "error": "danger", "warning": "warning"}
@@ -50,14 +53,6 @@ def page_url(context: template.RequestContext, number: int, parameter: str = "")
     query = request.GET.copy()
     query[parameter or "page"] = str(number)
     return f"{request.path}?{query.urlencode()}"
-
-
-@register.filter
-def percent(share: float) -> str:
-    """A whole percentage that says 0% or 100% only when that is exactly so."""
-    if 0 < share < 0.005:
-        return "<1%"
-    return f"{min(round(share * 100), 99 if share < 1 else 100)}%"
 
 
 @register.filter

@@ -7,12 +7,12 @@ from datetime import timedelta
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from recognition import ratelimit
+from recognition import batch_search, ratelimit
 from recognition.curation import changes, trash
 from recognition.importing import export, uploads
 from recognition.jobs.heartbeat import repeat
 from recognition.models import Worker
-from recognition.searching import batches, queries
+from recognition.searching import queries
 from recognition.storage import deletion
 from recognition.teams import keys
 from recognition.training import corpus_snapshot, damage, pruning
@@ -32,7 +32,7 @@ def tidy() -> None:
         logger.error(deletion.FOREIGN)
     chores = [queries.delete_expired, _delete_old_workers_and_sessions]
     chores += [keys.delete_expired, ratelimit.delete_expired]
-    chores += [batches.tidy, export.tidy, uploads.tidy, changes.delete_old, trash.delete_old]
+    chores += [batch_search.tidy, export.tidy, uploads.tidy, changes.delete_old, trash.delete_old]
     chores += [
         pruning.prune_all,
         deletion.sweep_model_folders,

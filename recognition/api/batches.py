@@ -3,12 +3,11 @@ from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from ninja import File, Form, Router, Schema, Status, UploadedFile
 
-from recognition import access, importing
+from recognition import access, batch_search, importing
 from recognition.api.base import SEARCHES, Seconds, download, gives, paged
 from recognition.api.imports import ImportOut, Reply
 from recognition.importing import whole
 from recognition.models import Import
-from recognition.searching import batches
 from recognition.web import Request
 
 router = Router(tags=["Batch search"])
@@ -19,7 +18,7 @@ class Waiting(Schema):
 
 
 def _own(request: Request, pk: int) -> Import:
-    return get_object_or_404(batches.own(request.user), pk=pk)
+    return get_object_or_404(batch_search.own(request.user), pk=pk)
 
 
 @router.post("/collections/{int:collection_id}/batches", response={202: ImportOut}, auth=SEARCHES)
@@ -36,7 +35,7 @@ def start_batch(
 @paged
 def list_batches(request: Request, collection_id: int) -> QuerySet[Import]:
     collection = access.get_collection(request.user, collection_id)
-    return batches.own(request.user).filter(collection=collection).select_related("job")
+    return batch_search.own(request.user).filter(collection=collection).select_related("job")
 
 
 @router.get("/batches/{int:batch_id}", response=ImportOut)
@@ -44,15 +43,15 @@ def get_batch(request: Request, batch_id: int, wait: Seconds = 0) -> Import:
     return whole.wait(_own(request, batch_id), wait)
 
 
-@router.get("/batches/{int:batch_id}/rows", response=list[batches.Row])
+@router.get("/batches/{int:batch_id}/rows", response=list[batch_search.Row])
 @paged
-def list_batch_rows(request: Request, batch_id: int) -> list[batches.Row]:
-    return batches.rows(_own(request, batch_id))
+def list_batch_rows(request: Request, batch_id: int) -> list[batch_search.Row]:
+    return batch_search.rows(_own(request, batch_id))
 
 
 @router.get("/batches/{int:batch_id}/csv", openapi_extra=gives("text/csv"))
 def download_batch(request: Request, batch_id: int) -> FileResponse:
-    return download(batches.csv_of(_own(request, batch_id)), f"batch-search-{batch_id}.csv", "text/csv")
+    return download(batch_search.csv_of(_own(request, batch_id)), f"batch-search-{batch_id}.csv", "text/csv")
 
 
 @router.post("/batches/{int:batch_id}/answer", response=ImportOut, auth=SEARCHES)
@@ -64,5 +63,5 @@ def answer_batch(request: Request, batch_id: int, payload: Reply) -> Import:
 
 @router.delete("/batches/{int:batch_id}", response={204: None})
 def delete_batch(request: Request, batch_id: int) -> Status:
-    batches.delete(_own(request, batch_id))
+    batch_search.delete(_own(request, batch_id))
     return Status(204, None)

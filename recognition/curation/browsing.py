@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from recognition.models import Box, Collection, Image, ImageClass, Role
-from recognition.sources.files import clean_text
+from recognition.text import clean_text
 
 SHELVES = {"": "All images", "none": "Unlabelled", "test": "Test set", "trash": "Trash"}
 MAX_WORDS, MAX_WORD = 10, 300

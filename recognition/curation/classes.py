@@ -11,8 +11,8 @@ from recognition.curation.editing import Editor, checked_name, editing
 from recognition.errors import UserError
 from recognition.models import Collection, ImageClass
 from recognition.models.curation import Change, MergedClass
-from recognition.sources.files import clean_text
 from recognition.sources.plan import counted
+from recognition.text import clean_text
 
 MAX_NOTES = 10_000
 MAX_LINK = ImageClass._meta.get_field("link").max_length or 0

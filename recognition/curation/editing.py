@@ -14,7 +14,7 @@ from recognition.errors import UserError
 from recognition.locks import taking_turn
 from recognition.models import Collection, Image, ImageClass
 from recognition.models.curation import Change
-from recognition.sources.files import clean_text
+from recognition.text import clean_text
 
 MAX_NAME = ImageClass._meta.get_field("name").max_length or 0
 

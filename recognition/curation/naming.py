@@ -6,7 +6,7 @@ from recognition.curation.record import in_chunks
 from recognition.errors import UserError
 from recognition.models import Collection, ImageClass, ImportFile
 from recognition.models.curation import MergedClass, Offer
-from recognition.sources.files import clean_text
+from recognition.text import clean_text
 
 ShownClasses = Mapping[str, int]
 """The classes that a page has filled in: each one's id, by the name that it had then."""

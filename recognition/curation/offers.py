@@ -17,8 +17,8 @@ from recognition.models.queries import expiry
 from recognition.models.results import SearchResult
 from recognition.pictures.decoding import UnreadableImage, decode
 from recognition.pictures.fingerprint import fingerprint
-from recognition.sources.files import clean_text
 from recognition.storage import originals, previews
+from recognition.text import clean_text
 
 DECIDED = "That photo has already been decided on."
 

@@ -12,10 +12,11 @@ from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.pictures.fingerprint import fingerprint
 from recognition.pictures.picture import Picture
 from recognition.pictures.usability import MIN_SIDE, defect
-from recognition.sources.files import SourceFile, is_storable
+from recognition.sources.files import SourceFile
 from recognition.sources.plan import Entry
 from recognition.storage import originals, previews
 from recognition.system.outages import raise_if_outage
+from recognition.text import is_storable
 
 Outcome = ImportFile.Outcome
 

@@ -19,12 +19,13 @@ from recognition.jobs import control, kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Collection, Image, Job
-from recognition.sources.files import clean_text, has_image_suffix, is_junk, suffix_of
+from recognition.sources.files import has_image_suffix, is_junk, suffix_of
 from recognition.sources.manifest import MANIFEST_NAME, ListedBox, ListedImage, Manifest
 from recognition.sources.options import ImportRefused
 from recognition.sources.plan import ClassDetails
 from recognition.storage import originals
 from recognition.storage.folders import listing
+from recognition.text import clean_text
 
 ROOT = "exports"
 KEPT_FOR = timedelta(days=7)

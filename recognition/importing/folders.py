@@ -7,8 +7,8 @@ from django.db import transaction
 
 from recognition.importing.uploads import queue
 from recognition.models import Collection, Import
-from recognition.sources.files import clean_text, is_storable
 from recognition.sources.options import ImportOptions, ImportRefused
+from recognition.text import clean_text, is_storable
 
 
 def prepare(

@@ -124,7 +124,7 @@ IMPORT = JobKind("import_files", "Import", Queue.IMPORTS, ImportArguments, Impor
 EXPORT = JobKind("export", "Export", Queue.IMPORTS, Payload, ExportResult,
                  "recognition.importing.export.run")
 BATCH_SEARCH = JobKind("batch_search", "Batch search", Queue.IMPORTS, ImportArguments, Payload,
-                       "recognition.searching.batches.run")
+                       "recognition.batch_search.run")
 FIND_COPIES = JobKind("find_copies", "Finding duplicates", Queue.IMPORTS, CopyScanArguments, Payload,
                       "recognition.curation.duplicates.run")
 INDEX = JobKind("index", "Indexing", Queue.IMPORTS, Payload, Payload,

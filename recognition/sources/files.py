@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -12,6 +11,7 @@ from typing import BinaryIO
 
 from recognition.pictures.decoding import IMAGE_SUFFIXES, MAX_FILE_BYTES
 from recognition.sources.options import ImportRefused
+from recognition.text import clean_text
 
 MAX_FILES = 1_000_000
 MAX_LABELS_BYTES = 1024**3
@@ -23,7 +23,6 @@ JUNK = frozenset(
     {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "#recycle", "#snapshot"}
     | {"$recycle.bin", "system volume information", "lost+found"}
 )
-SURROGATE = re.compile("[\ud800-\udfff]")
 NOT_AN_IMAGE = "Not an image."
 UNSUPPORTED = {
     suffix: reason
@@ -76,17 +75,6 @@ class SourceFile:
 def suffix_of(path: str) -> str:
     stem, dot, ending = path.rpartition("/")[2].rpartition(".")
     return dot + ending.lower() if stem else ""
-
-
-def clean_text(text: str) -> str:
-    """One spelling for what looks the same: macOS keeps accents apart from their letters."""
-    storable = SURROGATE.sub("\ufffd", text).replace("\0", "").replace("\xa0", " ")
-    return unicodedata.normalize("NFC", storable).strip()
-
-
-def is_storable(path: str) -> bool:
-    """False for a name on disk that is not UTF-8, which no database can hold."""
-    return not SURROGATE.search(path)
 
 
 def clean_path(path: str) -> str:

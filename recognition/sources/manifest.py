@@ -5,10 +5,11 @@ from typing import Literal
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from recognition.sources.annotations.coco import first_fault
-from recognition.sources.files import SourceFile, clean_text
+from recognition.sources.files import SourceFile
 from recognition.sources.options import ImportRefused
 from recognition.sources.plan import SHARES, ClassDetails, Plan, PlannedBox
 from recognition.sources.tables import read_text
+from recognition.text import clean_text
 
 MANIFEST_NAME = "treesight.json"
 

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from recognition.errors import UserError
+
 Layout = Literal["auto", "folders", "top", "nested", "names", "numbered", "none"]
 
 LAYOUTS: dict[Layout, str] = {
@@ -52,8 +54,8 @@ class Question(BaseModel):
     preview: Preview | None = None
 
 
-class ImportRefused(Exception):
-    """Its text is for users."""
+class ImportRefused(UserError):
+    pass
 
 
 class Ambiguous(ImportRefused):

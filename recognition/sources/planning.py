@@ -13,7 +13,6 @@ from recognition.sources.files import (
     NOT_AN_IMAGE,
     SourceFile,
     check_file_count,
-    clean_text,
     has_image_suffix,
     list_folder,
     local_file,
@@ -24,6 +23,7 @@ from recognition.sources.labels import read_labels, settle_classes
 from recognition.sources.manifest import MANIFEST_NAME, read_manifest
 from recognition.sources.options import LAYOUTS, ImportOptions, ImportRefused, Layout
 from recognition.sources.plan import Entry, Plan, counted
+from recognition.text import clean_text
 
 
 def list_path(path: Path, leave_out: Path | None = None) -> list[SourceFile]:

@@ -12,8 +12,9 @@ from itertools import islice
 from typing import Any
 
 from recognition.sources.encodings import TABLE_ENCODINGS, ask_encoding, decode_as
-from recognition.sources.files import MAX_FILES, MAX_LABELS_BYTES, SourceFile, clean_text, has_image_suffix
+from recognition.sources.files import MAX_FILES, MAX_LABELS_BYTES, SourceFile, has_image_suffix
 from recognition.system.outages import raise_if_outage
+from recognition.text import clean_text
 
 # Headings, without case, spaces or punctuation; of several, the earlier wins.
 HEADINGS = {

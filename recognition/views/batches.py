@@ -8,9 +8,8 @@ from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from recognition import access, importing
+from recognition import access, batch_search, importing
 from recognition.models import Import
-from recognition.searching import batches
 from recognition.views.http import Request, paged
 
 TONES = {
@@ -23,19 +22,19 @@ TONES = {
 
 
 def _own(request: Request, pk: int) -> Import:
-    return get_object_or_404(batches.own(request.user).select_related("collection", "job"), pk=pk)
+    return get_object_or_404(batch_search.own(request.user).select_related("collection", "job"), pk=pk)
 
 
 def start(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk)
-    earlier = batches.own(request.user).filter(collection=collection).select_related("job")
+    earlier = batch_search.own(request.user).filter(collection=collection).select_related("job")
     context = {"collection": collection, "tab": "search", "page": paged(request, earlier, 10)}
     return render(request, "search/batch_start.html", context)
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
     batch, chosen = _own(request, pk), request.GET.get("result", "")
-    rows = batches.rows(batch) if batch.finished_at else []
+    rows = batch_search.rows(batch) if batch.finished_at else []
     counts = Counter[str](row.verdict for row in rows)
     page = paged(request, [row for row in rows if row.verdict == chosen or chosen not in counts], 50)
     shown = batch.collection.images.live().filter(pk__in=[row.image_id for row in page if row.image_id])
@@ -53,7 +52,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
 
 def download(request: Request, pk: int) -> FileResponse:
     try:
-        table = batches.csv_of(_own(request, pk))
+        table = batch_search.csv_of(_own(request, pk))
     except importing.ImportRefused as error:
         raise Http404 from error
     name = f"batch-search-{pk}.csv"
@@ -71,5 +70,5 @@ def answer(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
     batch = _own(request, pk)
-    batches.delete(batch)
+    batch_search.delete(batch)
     return redirect("new_batch", batch.collection_id)

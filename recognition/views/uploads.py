@@ -6,13 +6,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from recognition import access, importing
+from recognition import access, batch_search, importing
 from recognition.curation import naming
 from recognition.errors import UserError
 from recognition.forms.posted import id_of
 from recognition.forms.uploads import Announcement, pieces_of
 from recognition.models import Collection, ImageClass, Import, Role
-from recognition.searching import batches
 from recognition.views.http import Request, paged, refusal
 
 # Room for the names of some 300,000 files.
@@ -20,7 +19,9 @@ LISTING_BYTES = 48 * 2**20
 
 
 def _own_upload(request: Request, pk: int) -> Import:
-    return batches.own(request.user).filter(pk=pk).first() or access.get_import(request.user, pk, own=True)
+    return batch_search.own(request.user).filter(pk=pk).first() or access.get_import(
+        request.user, pk, own=True
+    )
 
 
 def _class_asked_for(request: Request, collection: Collection) -> ImageClass | None:

@@ -62,8 +62,11 @@ def test_a_large_zip_is_sent_in_chunks(page, tmp_path):
         for path in folder.rglob("*.jpg"):
             archive.write(path, path.relative_to(folder))
     new_collection(page, "Zipped")
+    sent = []
+    page.on("request", lambda request: sent.append(request))
     choose(page, "Choose files", tmp_path / "photos.zip")
     expect_added(page, 6)
+    assert sum(request.url.endswith("/pieces/") for request in sent) == 3  # 18 MB, 8 MB at a time
 
 
 def test_a_folder_dropped_on_the_home_page_becomes_a_collection(page, tmp_path):

@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
+from recognition.curation import changes
 from recognition.importing import conflicts, resolve_conflict, summary
 from recognition.models import Box
 from recognition.pictures.decoding import trial
@@ -58,6 +59,14 @@ def test_one_picture_under_two_labels_is_one_conflict(take, collection, use_new_
     assert classes(collection) == {"a.jpg": expected}
     take()
     assert not conflicts(collection)
+
+
+def test_settling_a_conflict_is_a_change_that_can_be_undone(take, collection):
+    take({"cup/a.jpg": photo(0), "mug/a.jpg": photo(0)})
+    resolve_conflict(conflicts(collection).get(), use_new_label=True)
+    assert (classes(collection), conflicts(collection).count()) == ({"a.jpg": "mug"}, 0)
+    changes.undo(collection.changes.get())
+    assert (classes(collection), conflicts(collection).count()) == ({"a.jpg": "cup"}, 1)
 
 
 def test_a_test_set_may_repeat_a_training_image(take, collection):

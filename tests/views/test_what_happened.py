@@ -3,12 +3,11 @@
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
-from recognition import importing
+from recognition import batch_search, importing
 from recognition.importing import whole
 from recognition.jobs import control
 from recognition.models import Import, Query
 from recognition.reports import runs
-from recognition.searching import batches
 from tests.pictures import encoded, textured
 from tests.world import photo
 
@@ -32,8 +31,8 @@ def test_history_tells_one_of_these_from_no_match(as_owner, query):
 
 
 def test_a_batch_tells_one_of_these_from_no_match(as_owner, trained, owner, run_jobs, monkeypatch):
-    describe = batches.describe
-    monkeypatch.setattr(batches, "describe", lambda *given: describe(*given) | AMBIGUOUS)
+    describe = batch_search.describe
+    monkeypatch.setattr(batch_search, "describe", lambda *given: describe(*given) | AMBIGUOUS)
     batch = whole.send(trained, owner, [photo()], importing.ImportOptions(), is_search=True)
     run_jobs()
     page = as_owner.get(reverse("batch", args=[batch.pk]))

@@ -2,10 +2,11 @@
 
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
-from recognition.sources.files import SourceFile, clean_text
+from recognition.sources.files import SourceFile
 from recognition.sources.lookup import ImageLookup, NotFound
 from recognition.sources.plan import Entry, Plan, PlannedBox
 from recognition.sources.tables import UnreadableLabels
+from recognition.text import clean_text
 
 
 class _Image(BaseModel):

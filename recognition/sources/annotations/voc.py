@@ -5,10 +5,11 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from recognition.sources.files import SourceFile, clean_text
+from recognition.sources.files import SourceFile
 from recognition.sources.lookup import ImageLookup
 from recognition.sources.plan import Plan, PlannedBox
 from recognition.sources.tables import UnreadableLabels
+from recognition.text import clean_text
 
 
 def is_voc(text: str) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import yaml
 
-from recognition.sources.files import SourceFile, clean_text
+from recognition.sources.files import SourceFile
 from recognition.sources.lookup import ImageLookup
 from recognition.sources.plan import SHARES, Plan, PlannedBox
 from recognition.sources.tables import UnreadableLabels, read_text
+from recognition.text import clean_text
 
 NUMBER = r"-?\d*\.?\d+(?:[eE][+-]?\d{1,2})?"
 LINE = re.compile(rf"\s*\d{{1,9}}(?:\.0+)?(?:[ \t]+(?>{NUMBER})){{4,}}\s*")

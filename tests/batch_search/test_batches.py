@@ -9,9 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 
+from recognition import batch_search
 from recognition.importing import uploads
 from recognition.models import Import
-from recognition.searching import batches
 from tests.pictures import another_view, encoded, textured
 
 
@@ -32,7 +32,7 @@ def send(client, teammate, trained, run_jobs):
         url = client.post(started["finish"]).json()["url"]
         run_jobs()
         assert client.get(url).status_code == 200
-        return batches.own(teammate).first()
+        return batch_search.own(teammate).first()
 
     return run
 
@@ -63,17 +63,17 @@ def test_a_zip_gives_a_row_for_each_file_and_no_formula(client, trained, send):
 
 def test_a_batch_is_private_and_expires(client, owner, trained, send, settings):
     batch = send({"mine/a.jpg": photo(1), "mine/raw.cr2": b"raw"})
-    assert [row.result for row in batches.rows(batch)] == ["match", "skipped"]
+    assert [row.result for row in batch_search.rows(batch)] == ["match", "skipped"]
     client.force_login(owner)
     for name in ("batch", "batch_csv", "import"):
         assert client.get(reverse(name, args=[batch.pk])).status_code == 404
     for name in ("batch_delete", "batch_answer", "upload_pieces", "upload_finish"):
         assert client.post(reverse(name, args=[batch.pk])).status_code == 404
     assert not trained.imports.exists()
-    batches.tidy()
+    batch_search.tidy()
     assert default_storage.listdir("batches")[1]
     Import.with_searches.update(created_at=timezone.now() - timedelta(days=settings.QUERY_DAYS + 1))
-    batches.tidy()
+    batch_search.tidy()
     assert not default_storage.listdir("batches")[1]
 
 

@@ -42,10 +42,6 @@ class Threshold(Input):
     )
 
 
-def _report(request: Request, pk: int) -> Report:
-    return access.get(request.user, Report.objects.all(), pk)
-
-
 @router.get("/collections/{int:collection_id}/reports", response=list[ReportOut])
 @paged
 def list_reports(request: Request, collection_id: int) -> QuerySet[Report]:
@@ -61,7 +57,7 @@ def start_report(request: Request, version_id: int, held_out: bool = False) -> S
 @router.get("/reports/{int:report_id}", response=dict[str, Any])
 def get_report(request: Request, report_id: int) -> JsonResponse:
     """The same JSON as the `evaluate` command's."""
-    return JsonResponse(export.as_json(_report(request, report_id)))
+    return JsonResponse(export.as_json(access.get(request.user, Report.objects.all(), report_id)))
 
 
 @router.get(
@@ -70,7 +66,7 @@ def get_report(request: Request, report_id: int) -> JsonResponse:
     openapi_extra=gives("text/csv"),
 )
 def download_report_table(request: Request, report_id: int, table: str) -> FileResponse:
-    report = _report(request, report_id)
+    report = access.get(request.user, Report.objects.all(), report_id)
     if table not in export.TABLES:
         raise Http404
     return download(export.as_csv(export.table(report, table)), f"report-{report_id}-{table}.csv", "text/csv")

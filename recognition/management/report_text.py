@@ -5,16 +5,10 @@ from itertools import groupby
 from typing import Any
 
 from recognition.models.reports import Study
-from recognition.reports import studies
+from recognition.reports import advice, studies
 from recognition.vision import METHODS
 
 LISTED = 15
-ADVICE = {
-    "mislabelled": "Probably mislabelled",
-    "lookalikes": "Classes that look like one",
-    "needs_photos": "Classes that need more photos",
-    "little_detail": "Images with too little detail",
-}
 
 
 def of_report(report: dict[str, Any]) -> Iterator[str]:
@@ -29,7 +23,9 @@ def of_report(report: dict[str, Any]) -> Iterator[str]:
     for kind, group in groupby(report["advice"], lambda row: row["kind"]):
         rows = list(group)
         cells = [[row[key] or "" for key in ("name", "class", "other_class", "detail")] for row in rows]
-        yield from _table([f"{ADVICE[kind]}: {len(rows):,}", "class", "looks like", ""], cells[:LISTED])
+        yield from _table(
+            [f"{advice.TITLES[kind]}: {len(rows):,}", "class", "looks like", ""], cells[:LISTED]
+        )
 
 
 def _accuracy(report: dict[str, Any]) -> Iterator[str]:

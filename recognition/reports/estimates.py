@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 Z = 1.959964
 
@@ -17,15 +18,15 @@ class Estimate:
     n: int
 
 
-def wilson(value: float, independent: float, n: int) -> Estimate:
-    """Wilson's interval, for `n` samples that are worth as much as `independent` unrelated ones."""
-    pull = Z * Z / independent
+def wilson(value: float, effective_n: float, n: int) -> Estimate:
+    """Wilson's interval for `n` samples. SciPy's takes no fractional `effective_n`."""
+    pull = Z * Z / effective_n
     centre = (value + pull / 2) / (1 + pull)
     reach = math.sqrt(max(value * (1 - value), 0) * pull + pull * pull / 4) / (1 + pull)
     return Estimate(value, min(value, max(centre - reach, 0)), max(value, min(centre + reach, 1)), n)
 
 
-def worth(groups: Sequence[int], weights: Sequence[float] | None = None) -> float:
+def effective_sample_size(groups: Sequence[int], weights: Sequence[float] | None = None) -> float:
     """Kish's effective sample size, if the images of one group were to succeed or fail together."""
     shares = np.bincount(np.unique(groups, return_inverse=True)[1], weights).astype(float)
     return float(shares.sum() ** 2 / np.square(shares).sum())
@@ -33,7 +34,7 @@ def worth(groups: Sequence[int], weights: Sequence[float] | None = None) -> floa
 
 def mean(values: Sequence[float], groups: Sequence[int]) -> Estimate | None:
     """Of values from 0 to 1. Those in between vary less than yes and no do, so their interval errs wide."""
-    return wilson(float(np.mean(values)), worth(groups), len(values)) if len(values) else None
+    return wilson(float(np.mean(values)), effective_sample_size(groups), len(values)) if len(values) else None
 
 
 def f_score(hits: Sequence[bool], groups: Sequence[int]) -> Estimate | None:
@@ -47,6 +48,4 @@ def f_score(hits: Sequence[bool], groups: Sequence[int]) -> Estimate | None:
 
 def mcnemar(gained: int, lost: int) -> float:
     """The exact two-sided p-value that a change is as likely to gain a query as to lose one."""
-    changed = gained + lost
-    tail = sum(math.comb(changed, k) for k in range(min(gained, lost) + 1))
-    return min(1.0, 2 * tail / 2**changed)
+    return float(scipy.stats.binomtest(gained, gained + lost).pvalue) if gained or lost else 1.0

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from recognition.models.reports import Report, Study
-from recognition.reports import figures, fixes, stages, studies
+from recognition.reports import advice, figures, stages, studies
 from recognition.reports.confusion import Confusion
 from recognition.reports.estimates import Estimate
 from recognition.reports.findings import Findings
@@ -24,7 +24,7 @@ def as_json(report: Report) -> dict[str, Any]:
     """docs/reports.md lists its keys."""
     findings = Findings.of(report)
     overall, whole = figures.overall(findings), stages.whole_search(findings)
-    clean = figures.within(1, [each for each in findings.outcomes if each.copy_of is None])
+    clean = figures.top_k(1, [each for each in findings.known if each.copy_of is None])
     return {
         **{key: overall[key].estimate.value if overall else None for key in ("top1", "top6", "map")},
         "collection": report.collection.name,
@@ -35,12 +35,12 @@ def as_json(report: Report) -> dict[str, Any]:
         "why_not": report.why_not or None,
         "method": findings.method,
         "notes": findings.notes,
-        "copies": sum(each.copy_of is not None for each in findings.outcomes),
+        "copies": sum(each.copy_of is not None for each in findings.known),
         "top1_without_copies": clean and clean.value,
         "at_threshold": asdict(figures.tradeoff(findings, threshold_of(report))) if overall else None,
-        "unknown_queries": len(findings.strangers),
-        "unknown_method": findings.stranger_method,
-        "seconds": whole and {"median": whole.median, "p95": whole.slow},
+        "unknown_queries": len(findings.unknown),
+        "unknown_method": findings.unknown_method,
+        "seconds": whole and {"median": whole.median, "p95": whole.p95},
         "labels_checked": findings.advice.checked,
         "stages_in_training": findings.stages,
         **{name: table(report, findings) for name, (_, table) in TABLES.items()},
@@ -97,26 +97,26 @@ def _outcomes(report: Report, findings: Findings) -> Rows:
             "name": each.name,
             "image": each.image,
             "class": findings.names[each.truth],
-            "answer": findings.names.get(each.guess or 0),
-            "confidence": each.marks.reply.confidence,
-            "rank": each.marks.rank,
-            "average_precision": each.marks.precision,
-            "seconds": each.marks.total_seconds,
+            "answer": findings.names.get(each.predicted or 0),
+            "confidence": each.result.prediction.confidence,
+            "rank": each.result.rank,
+            "average_precision": each.result.average_precision,
+            "seconds": each.result.total_seconds,
             "copy_of_image": each.copy_of,
         }
-        for each in findings.outcomes
+        for each in findings.known
     ]
 
 
 def _confusion(report: Report, findings: Findings) -> Rows:
     return [
-        {"class": findings.names[truth], "answer": findings.names.get(guess or 0), "queries": count}
-        for (truth, guess), count in Confusion(findings).counts.most_common()
+        {"class": findings.names[truth], "answer": findings.names.get(predicted or 0), "queries": count}
+        for (truth, predicted), count in Confusion(findings).counts.most_common()
     ]
 
 
 def _thresholds(report: Report, findings: Findings) -> Rows:
-    return [asdict(figures.tradeoff(findings, each)) for each in figures.THRESHOLDS if findings.outcomes]
+    return [asdict(figures.tradeoff(findings, each)) for each in figures.THRESHOLDS if findings.known]
 
 
 def _stages(report: Report, findings: Findings) -> Rows:
@@ -125,7 +125,7 @@ def _stages(report: Report, findings: Findings) -> Rows:
             "stage": row.name,
             "ran": row.latency.ran if row.latency else 0,
             "median_seconds": row.latency and row.latency.median,
-            "p95_seconds": row.latency and row.latency.slow,
+            "p95_seconds": row.latency and row.latency.p95,
             "top1_so_far": row.top1,
             "adds": row.adds,
         }
@@ -145,18 +145,18 @@ def _advice(report: Report, findings: Findings) -> Rows:
             "detail": detail,
         }
 
-    todo = fixes.outstanding(report, findings.advice)
+    todo = advice.outstanding(report, findings.advice)
     return [
         *(
             row("mislabelled", f"{o.confidence:.0%} sure", image, other=to)
             for image, to, o in todo.mislabelled
         ),
         *(
-            row("lookalikes", f"{p.crossed} of {p.images} cross", of=a, other=b)
+            row("lookalikes", f"{p.confused} of {p.images} cross", of=a, other=b)
             for a, b, p in todo.lookalikes
         ),
-        *(row("needs_photos", f"has {thin.photos}", of=of) for of, thin in todo.thin),
-        *(row("little_detail", f"{points} points", image) for image, points in todo.plain),
+        *(row("needs_photos", f"has {small.photos}", of=of) for of, small in todo.needs_photos),
+        *(row("little_detail", f"{points} points", image) for image, points in todo.little_detail),
     ]
 
 

@@ -1,4 +1,4 @@
-"""A report's figures, from its outcomes."""
+"""A report's figures, from its queries' results."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ import numpy as np
 
 from recognition.reports import estimates
 from recognition.reports.estimates import Estimate
-from recognition.reports.findings import Findings, Outcome
-from recognition.vision import SHORTLIST, chance_precision, chance_within
+from recognition.reports.findings import Findings, KnownQuery
+from recognition.vision import REPORTED_TOP_K, chance_average_precision, chance_top_k
 
 THRESHOLDS = [step / 100 for step in range(101)]
 
@@ -45,30 +45,30 @@ class Tradeoff:
     false_match: float | None
 
 
-def within(top: int, outcomes: Sequence[Outcome]) -> Estimate | None:
-    ranks = (each.marks.rank for each in outcomes)
-    return estimates.mean([rank is not None and rank <= top for rank in ranks], _groups(outcomes))
+def top_k(top: int, known: Sequence[KnownQuery]) -> Estimate | None:
+    ranks = (each.result.rank for each in known)
+    return estimates.mean([rank is not None and rank <= top for rank in ranks], _groups(known))
 
 
 def overall(findings: Findings) -> dict[str, Figure]:
-    outcomes, sizes = findings.outcomes, findings.sizes
-    top1, top6 = within(1, outcomes), within(SHORTLIST, outcomes)
-    precision = estimates.mean([each.marks.precision for each in outcomes], _groups(outcomes))
+    known, sizes = findings.known, findings.sizes
+    top1, top6 = top_k(1, known), top_k(REPORTED_TOP_K, known)
+    precision = estimates.mean([each.result.average_precision for each in known], _groups(known))
     if not (top1 and top6 and precision):
         return {}
-    truths, classes = [each.truth for each in outcomes], by_class(findings)
+    truths, classes = [each.truth for each in known], by_class(findings)
     tested = Counter(truths)
-    worth = estimates.worth(_groups(outcomes), [1 / tested[truth] for truth in truths])
+    effective_n = estimates.effective_sample_size(_groups(known), [1 / tested[truth] for truth in truths])
 
     def over_classes(name: str) -> Estimate:
         values = [estimate.value if (estimate := getattr(each, name)) else 0 for each in classes]
-        return estimates.wilson(float(np.mean(values)), worth, len(outcomes))
+        return estimates.wilson(float(np.mean(values)), effective_n, len(known))
 
-    shuffled = {size: chance_precision(size, findings.images) for size in set(sizes.values())}
+    shuffled = {size: chance_average_precision(size, findings.images) for size in set(sizes.values())}
     chances = {
-        "top1": chance_within(1, truths, sizes),
+        "top1": chance_top_k(1, truths, sizes),
         "balanced_accuracy": 1 / len(sizes),
-        "top6": chance_within(SHORTLIST, truths, sizes),
+        "top6": chance_top_k(REPORTED_TOP_K, truths, sizes),
         "map": float(np.mean([shuffled[sizes[truth]] for truth in truths])),
     }
     rows = [
@@ -96,26 +96,26 @@ def overall(findings: Findings) -> dict[str, Figure]:
 def by_class(findings: Findings) -> list[ClassFigures]:
     """The classes that were tested, worst first."""
     showing, named = defaultdict(list), defaultdict(list)
-    for outcome in findings.outcomes:
-        showing[outcome.truth].append(outcome)
-        named[outcome.guess].append(outcome)
+    for query in findings.known:
+        showing[query.truth].append(query)
+        named[query.predicted].append(query)
     rows = []
-    for class_id, outcomes in showing.items():
-        involved = outcomes + [each for each in named[class_id] if each.truth != class_id]
+    for class_id, known in showing.items():
+        involved = known + [each for each in named[class_id] if each.truth != class_id]
         f_score = estimates.f_score([each.is_right for each in involved], _groups(involved))
-        recall = within(1, outcomes)
+        recall = top_k(1, known)
         assert recall and f_score
         rows.append(
-            ClassFigures(class_id, findings.names[class_id], recall, within(1, named[class_id]), f_score)
+            ClassFigures(class_id, findings.names[class_id], recall, top_k(1, named[class_id]), f_score)
         )
     return sorted(rows, key=lambda row: (row.f_score.value, -row.recall.n, row.name))
 
 
 def tradeoff(findings: Findings, threshold: float) -> Tradeoff:
-    named = [(each.marks.reply.named_at(threshold), each.truth) for each in findings.outcomes]
+    named = [(each.result.prediction.named_at(threshold), each.truth) for each in findings.known]
     right = sum(name == truth for name, truth in named)
     refused = sum(name is None for name, _ in named)
-    accepted = [each.reply.named_at(threshold) is not None for each in findings.strangers]
+    accepted = [each.prediction.named_at(threshold) is not None for each in findings.unknown]
     right_share, wrong, refused_share = (
         n / len(named) for n in (right, len(named) - right - refused, refused)
     )
@@ -126,7 +126,7 @@ def tradeoff(findings: Findings, threshold: float) -> Tradeoff:
 
 def localization(findings: Findings) -> list[Figure]:
     """Empty if no test image has a box."""
-    boxed = [(each.marks.boxes, each.group) for each in findings.outcomes if each.marks.boxes]
+    boxed = [(each.result.boxes, each.group) for each in findings.known if each.result.boxes]
 
     def sample(tries: Sequence[int]) -> tuple[list[bool], list[int]]:
         pairs = list(zip(boxed, tries, strict=True))
@@ -144,5 +144,5 @@ def localization(findings: Findings) -> list[Figure]:
     return [Figure(key, title, meaning, estimate) for key, title, meaning, estimate in rows if estimate]
 
 
-def _groups(outcomes: Sequence[Outcome]) -> list[int]:
-    return [each.group for each in outcomes]
+def _groups(known: Sequence[KnownQuery]) -> list[int]:
+    return [each.group for each in known]

@@ -76,5 +76,5 @@ def paired(old: Mapping[int, bool], new: Mapping[int, bool]) -> Comparison | Non
 
 def _results(version: ModelVersion) -> dict[int, bool]:
     report = standing_reports().filter(version=version).first()
-    outcomes = Findings.of(report).outcomes if report else []
-    return {each.image: each.is_right for each in outcomes if each.image is not None}
+    known = Findings.of(report).known if report else []
+    return {each.image: each.is_right for each in known if each.image is not None}

@@ -10,17 +10,25 @@ from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import ModelVersion
 from recognition.models.reports import Report
-from recognition.reports import advising, exams, figures, headlines
-from recognition.reports.exams import Exam, Hall
-from recognition.reports.findings import Findings, Outcome, Stranger
-from recognition.reports.questions import UNREADABLE, Question
+from recognition.reports import advice, figures, headlines, splits
+from recognition.reports.findings import Findings, KnownQuery, UnknownQuery
+from recognition.reports.queries import UNREADABLE, LabelledQuery
+from recognition.reports.splits import Evaluator, Split
 from recognition.storage import features
-from recognition.vision import Examiner, ModelError, Progress, TrainingError, lot, part_of, without_classes
+from recognition.vision import (
+    ModelError,
+    Progress,
+    QueryScorer,
+    TrainingError,
+    part_of,
+    seeded_hash,
+    without_classes,
+)
 
-KEPT_A_VERSION = 5
+KEPT_PER_VERSION = 5
 LOOK_UP_SECONDS = 2
-FEW_STRANGERS = 20
-STRANGE_SHARE = 0.25
+FEW_UNKNOWN = 20
+LEFT_OUT_SHARE = 0.25
 
 
 class Superseded(Exception):
@@ -29,8 +37,8 @@ class Superseded(Exception):
 
 def run(work: Work[kinds.ReportArguments, kinds.ReportResult]) -> None:
     try:
-        with version_of(work) as version, Hall(version) as hall:
-            Run(work, hall).report()
+        with version_of(work) as version, Evaluator(version) as evaluator:
+            ReportBuilder(work, evaluator).report()
     except Superseded:
         work.log("Skipped: there is a newer version, or a report already.")
 
@@ -59,28 +67,28 @@ def _is_needless(work: Work) -> bool:
     return pk not in wanted or headlines.standing_reports().filter(version=pk).exists()
 
 
-class Run:
-    def __init__(self, work: Work, hall: Hall) -> None:
-        self.work, self.hall = work, hall
+class ReportBuilder:
+    def __init__(self, work: Work, evaluator: Evaluator) -> None:
+        self.work, self.evaluator = work, evaluator
         self.thorough: bool = work.arguments.thorough
-        self.limits = exams.THOROUGH if self.thorough else exams.SHORT
+        self.limits = splits.THOROUGH if self.thorough else splits.SHORT
         self._next_look = 0.0
 
     def report(self) -> None:
-        hall, arguments = self.hall, self.work.arguments
+        evaluator, arguments = self.evaluator, self.work.arguments
         preparing = self._stage("Preparing the test", 0, 0.45)
-        exam = hall.exam(self.limits, preparing, arguments.folder, arguments.held_out)
+        split = evaluator.split(self.limits, preparing, arguments.folder, arguments.held_out)
         findings = Findings(
-            names=dict(hall.collection.classes.values_list("pk", "name")),
-            stages=exam.recognizer.model.summary["stages"],
-            method=exam.method,
-            notes=exam.notes,
+            names=dict(evaluator.collection.classes.values_list("pk", "name")),
+            stages=split.recognizer.model.summary["stages"],
+            method=split.method,
+            notes=split.notes,
         )
-        if exam.questions:
-            self._test(exam, findings)
+        if split.queries:
+            self._test(split, findings)
         checking = self._stage("Checking the labels", 0.85, 1)
-        findings.advice = advising.advise(hall.recognizer, hall.corpus, self.limits.labels, checking)
-        self._save(exam, findings)
+        findings.advice = advice.advise(evaluator.recognizer, evaluator.corpus, self.limits.labels, checking)
+        self._save(split, findings)
 
     def _stage(self, title: str, start: float, stop: float) -> Progress:
         def progress(share: float) -> None:
@@ -92,89 +100,91 @@ class Run:
 
         return part_of(progress, start, stop)
 
-    def _test(self, exam: Exam, findings: Findings) -> None:
-        examiner = Examiner(exam.recognizer, self.hall.collection.threshold)
-        findings.sizes, findings.images = dict(examiner.sizes), examiner.images
+    def _test(self, split: Split, findings: Findings) -> None:
+        scorer = QueryScorer(split.recognizer, self.evaluator.collection.threshold)
+        findings.sizes, findings.images = dict(scorer.sizes), scorer.images
         progress, unreadable = self._stage("Searching with the test images", 0.45, 0.7), []
-        for done, question in enumerate(exam.questions):
-            progress(done / len(exam.questions))
+        for done, query in enumerate(split.queries):
+            progress(done / len(split.queries))
             try:
-                _ask(examiner, question, findings)
+                _score(scorer, query, findings)
             except UNREADABLE:
-                unreadable.append(question.name)
+                unreadable.append(query.name)
         if unreadable:
-            findings.notes.append(exams.unreadable_note(unreadable))
-        self._find_strangers(exam, findings)
+            findings.notes.append(splits.unreadable_note(unreadable))
+        self._add_unknown_queries(split, findings)
 
-    def _find_strangers(self, exam: Exam, findings: Findings) -> None:
+    def _add_unknown_queries(self, split: Split, findings: Findings) -> None:
         """Real pictures of unknown things say most. Where they are few, known things are made unknown."""
         methods = ["Test images of the background, or of classes that the collection lacks."]
-        methods = methods if findings.strangers else []
-        if len(findings.strangers) < FEW_STRANGERS:
-            replies = ((each.group, each.marks.if_unknown) for each in findings.outcomes)
-            if hidden := [Stranger(group, reply) for group, reply in replies if reply]:
-                findings.strangers += hidden
+        methods = methods if findings.unknown else []
+        if len(findings.unknown) < FEW_UNKNOWN:
+            predictions = ((each.group, each.result.with_class_hidden) for each in findings.known)
+            if hidden := [UnknownQuery(group, prediction) for group, prediction in predictions if prediction]:
+                findings.unknown += hidden
                 methods.append("Each test image was searched again with its whole class hidden.")
-            elif self.thorough and len(findings.sizes) > 2 and exam.source != Report.Source.FOLDER:
-                findings.strangers += self._of_classes_left_out(exam, list(findings.sizes))
+            elif self.thorough and len(findings.sizes) > 2 and split.source != Report.Source.FOLDER:
+                findings.unknown += self._of_classes_left_out(split, list(findings.sizes))
                 methods.append(
                     "One more model learned without a quarter of the classes, and was shown those."
                 )
-        findings.stranger_method = " ".join(methods)
+        findings.unknown_method = " ".join(methods)
 
-    def _of_classes_left_out(self, exam: Exam, class_ids: Sequence[int]) -> list[Stranger]:
-        left_out = set(sorted(class_ids, key=lot)[: max(1, round(STRANGE_SHARE * len(class_ids)))])
-        rest = without_classes(exam.corpus.examples, left_out)
+    def _of_classes_left_out(self, split: Split, class_ids: Sequence[int]) -> list[UnknownQuery]:
+        left_out = set(sorted(class_ids, key=seeded_hash)[: max(1, round(LEFT_OUT_SHARE * len(class_ids)))])
+        rest = without_classes(split.corpus.examples, left_out)
         if not rest:
             return []
         progress = self._stage("Trying things that it does not know", 0.7, 0.85)
-        examiner, strangers = Examiner(self.hall.train(rest, part_of(progress, 0, 0.9))), []
-        everything = [each for each in self.hall.corpus.examples if each.class_id in left_out]
+        scorer, unknown = QueryScorer(self.evaluator.train(rest, part_of(progress, 0, 0.9))), []
+        everything = [each for each in self.evaluator.corpus.examples if each.class_id in left_out]
         learned = {each.group for each in rest}
-        unseen = sorted((e for e in everything if e.group not in learned), key=lambda e: lot(e.image_id))
-        for example in unseen[: exams.SHORT.held_out]:
+        unseen = sorted(
+            (e for e in everything if e.group not in learned), key=lambda e: seeded_hash(e.image_id)
+        )
+        for example in unseen[: splits.SHORT.held_out]:
             progress(0.9)
-            strangers.append(
-                Stranger(example.group, examiner.reply(exam.corpus.store.picture(example.image_id)))
+            unknown.append(
+                UnknownQuery(example.group, scorer.predict(split.corpus.store.picture(example.image_id)))
             )
-        return strangers
+        return unknown
 
-    def _save(self, exam: Exam, findings: Findings) -> None:
-        version, top1 = self.hall.version, figures.within(1, findings.outcomes)
+    def _save(self, split: Split, findings: Findings) -> None:
+        version, top1 = self.evaluator.version, figures.top_k(1, findings.known)
         report = Report(
             collection=version.collection,
             version=version,
             job=self.work.job,
-            source=exam.source,
+            source=split.source,
             thorough=self.thorough,
-            queries=len(findings.outcomes),
+            queries=len(findings.known),
             findings=findings.model_dump(mode="json"),
         )
         if top1:
             report.top1, report.low, report.high = top1.value, top1.low, top1.high
         else:
-            report.why_not = "None of the test images could be read." if exam.questions else exam.method
+            report.why_not = "None of the test images could be read." if split.queries else split.method
         with self.work.committing():
             if not ModelVersion.objects.filter(pk=version.pk).exists():
                 raise JobError("That version has been deleted.")
             Report.objects.filter(job=self.work.job).delete()
             report.save()
             alike = version.reports.filter(source=report.source).values_list("pk", flat=True)
-            Report.objects.filter(pk__in=list(alike[KEPT_A_VERSION:])).delete()
+            Report.objects.filter(pk__in=list(alike[KEPT_PER_VERSION:])).delete()
             self.work.save_result(kinds.ReportResult(report=report.pk))
 
 
-def _ask(examiner: Examiner, question: Question, findings: Findings) -> None:
+def _score(scorer: QueryScorer, query: LabelledQuery, findings: Findings) -> None:
     started = time.perf_counter()
-    picture = question.read()
+    picture = query.read()
     decoding = time.perf_counter() - started
-    if question.truth is None or question.truth not in examiner.sizes:
-        findings.strangers.append(Stranger(question.group, examiner.reply(picture)))
+    if query.truth is None or query.truth not in scorer.sizes:
+        findings.unknown.append(UnknownQuery(query.group, scorer.predict(picture)))
         return
-    marks = examiner.mark(picture, question.truth, question.boxes)
-    marks = replace(
-        marks, seconds={"decode": decoding, **marks.seconds}, total_seconds=decoding + marks.total_seconds
+    result = scorer.score(picture, query.truth, query.boxes)
+    result = replace(
+        result, seconds={"decode": decoding, **result.seconds}, total_seconds=decoding + result.total_seconds
     )
-    findings.outcomes.append(
-        Outcome(question.name, question.image, question.truth, question.group, marks, question.copy_of)
+    findings.known.append(
+        KnownQuery(query.name, query.image, query.truth, query.group, result, query.copy_of)
     )

@@ -15,7 +15,7 @@ class Latency:
 
     ran: float
     median: float
-    slow: float
+    p95: float
     """The 95th percentile."""
 
 
@@ -31,19 +31,19 @@ class StageRow:
 
 
 def whole_search(findings: Findings) -> Latency | None:
-    return _latency([each.marks.total_seconds for each in findings.outcomes if each.marks.seconds], findings)
+    return _latency([each.result.total_seconds for each in findings.known if each.result.seconds], findings)
 
 
 def rows(findings: Findings) -> list[StageRow]:
-    marks = [each.marks for each in findings.outcomes]
+    result = [each.result for each in findings.known]
     titles = OTHER_STEPS | {stage["name"]: stage["title"] for stage in findings.stages}
-    cascade = list(dict.fromkeys(name for each in marks for name in each.right_after))
+    cascade = list(dict.fromkeys(name for each in result for name in each.top1_by_stage))
     table, before = [], None
-    for name in dict.fromkeys(["decode", *cascade, *(name for each in marks for name in each.seconds)]):
-        latency = _latency([each.seconds[name] for each in marks if name in each.seconds], findings)
+    for name in dict.fromkeys(["decode", *cascade, *(name for each in result for name in each.seconds)]):
+        latency = _latency([each.seconds[name] for each in result if name in each.seconds], findings)
         title = titles.get(name, name.capitalize())
         if name in cascade:
-            top1 = sum(each.right_after.get(name, False) for each in marks) / len(marks)
+            top1 = sum(each.top1_by_stage.get(name, False) for each in result) / len(result)
             table.append(StageRow(name, title, latency, top1, None if before is None else top1 - before))
             before = top1
         elif latency:
@@ -54,4 +54,4 @@ def rows(findings: Findings) -> list[StageRow]:
 def _latency(seconds: list[float], findings: Findings) -> Latency | None:
     if not seconds:
         return None
-    return Latency(len(seconds) / len(findings.outcomes), *np.percentile(seconds, [50, 95]).tolist())
+    return Latency(len(seconds) / len(findings.known), *np.percentile(seconds, [50, 95]).tolist())

@@ -1,7 +1,7 @@
 """The two papers' experiments, on a collection."""
 
 from collections import defaultdict
-from functools import cache, partial
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel
@@ -10,38 +10,26 @@ from recognition.jobs import kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models.reports import Study
-from recognition.pictures.picture import Picture
-from recognition.reports import estimates, exams
+from recognition.reports import estimates, splits
 from recognition.reports.estimates import Estimate
-from recognition.reports.exams import Exam, Hall
 from recognition.reports.job import version_of
-from recognition.reports.questions import UNREADABLE
+from recognition.reports.queries import UNREADABLE
+from recognition.reports.splits import Evaluator
 from recognition.vision import (
-    DEPTH,
-    HEAD,
-    PUBLISHED,
-    SHAPE,
-    SHORTLIST,
-    USING_ANSWERS,
-    Extractor,
-    Features,
-    Forest,
+    REPORTED_TOP_K,
     Progress,
-    Query,
-    Recognizer,
-    SearchOptions,
-    chance_within,
+    TreeComparison,
+    chance_top_k,
     learning_curves,
     part_of,
 )
 
-DEFAULT = "default"
 SCHEMES = {
     "sift": "SIFT",
     "surf": "SURF",
     "fused": "SIFT ⊕ SURF",
     "cascade": "SIFT → SURF, as it really runs",
-    USING_ANSWERS: "SIFT → SURF, using the answers",
+    "cascade_using_answers": "SIFT → SURF, using the answers",
 }
 SCORINGS = {
     "weighted_tfidf": "Weighted TF-IDF",
@@ -49,7 +37,7 @@ SCORINGS = {
     "class_tfidf": "Class TF-IDF",
     "signatures": "Signatures (ours)",
 }
-LIMITS = exams.Limits(held_out=500, test_set=1000)
+LIMITS = splits.Limits(held_out=500, test_set=1000)
 
 
 class TreeCell(BaseModel):
@@ -97,11 +85,11 @@ def figures_of(study: Study) -> TreeStudy | CurveStudy:
 def run(work: Work[kinds.StudyArguments, kinds.StudyResult]) -> None:
     kind = work.arguments.kind
     progress = partial(work.progress, stage=kind.label)
-    with version_of(work) as version, Hall(version) as hall:
+    with version_of(work) as version, Evaluator(version) as evaluator:
         if kind == Study.Kind.TREES:
-            figures: BaseModel = _trees(hall, work.arguments, progress)
+            figures: BaseModel = _trees(evaluator, work.arguments, progress)
         else:
-            figures = _curves(hall, progress)
+            figures = _curves(evaluator, progress)
     with work.committing():
         version.collection.studies.filter(kind=kind).delete()
         study = Study.objects.create(
@@ -113,74 +101,51 @@ def run(work: Work[kinds.StudyArguments, kinds.StudyResult]) -> None:
         work.save_result(kinds.StudyResult(study=study.pk))
 
 
-def _curves(hall: Hall, progress: Progress) -> CurveStudy:
-    settings = hall.model.settings
+def _curves(evaluator: Evaluator, progress: Progress) -> CurveStudy:
+    settings = evaluator.model.settings
     surf = "surf" in settings.descriptors
-    points = learning_curves(hall.corpus, settings.classifier, progress, settings.seed, surf)
+    points = learning_curves(evaluator.corpus, settings.classifier, progress, settings.seed, surf)
     if not points:
         raise JobError("The curves need two classes or more, with at least three unrelated photos each.")
     return CurveStudy(words=settings.classifier.words, points=[CurvePoint(**p._asdict()) for p in points])
 
 
-def _trees(hall: Hall, arguments: kinds.StudyArguments, progress: Progress) -> TreeStudy:
-    if not set(HEAD) & set(hall.model.settings.descriptors):
-        raise JobError(f"The table needs SIFT or SURF, and {hall.version} uses neither.")
+def _trees(evaluator: Evaluator, arguments: kinds.StudyArguments, progress: Progress) -> TreeStudy:
     preparing = part_of(progress, 0, 0.4)
-    exam = hall.exam(LIMITS, preparing, arguments.folder, arguments.held_out)
-    if not exam.questions:
-        raise JobError(exam.method)
-    published = Forest.as_published(exam.corpus, hall.model.settings, part_of(progress, 0.4, 0.6))
-    return _table(exam, published, part_of(progress, 0.6, 1))
-
-
-def _table(exam: Exam, published: Forest, progress: Progress) -> TreeStudy:
-    sizes = exam.class_sizes
+    split = evaluator.split(LIMITS, preparing, arguments.folder, arguments.held_out)
+    if not split.queries:
+        raise JobError(split.method)
+    comparison = TreeComparison(split.recognizer, split.corpus, part_of(progress, 0.4, 0.6))
+    sizes = split.class_sizes
     ranks, truths, groups = defaultdict(list), [], []
-    for done, question in enumerate(exam.questions):
-        progress(done / len(exam.questions))
-        if question.truth is None or question.truth not in sizes:
+    for done, query in enumerate(split.queries):
+        progress(0.6 + 0.4 * done / len(split.queries))
+        if query.truth is None or query.truth not in sizes:
             continue
         try:
-            picture = question.read()
+            picture = query.read()
         except UNREADABLE:
             continue
-        for key, rank in _ranks(picture, question.truth, published, exam.recognizer).items():
+        for key, rank in comparison.ranks(picture, query.truth):
             ranks[key].append(rank)
-        truths.append(question.truth)
-        groups.append(question.group)
+        truths.append(query.truth)
+        groups.append(query.group)
     if not truths:
         raise JobError("None of the test images could be read.")
 
     def cell(scheme: str, scoring: str) -> TreeCell:
         top1, top6 = (
-            estimates.mean([r <= top for r in ranks[scheme, scoring]], groups) for top in (1, SHORTLIST)
+            estimates.mean([r <= top for r in ranks[scheme, scoring]], groups) for top in (1, REPORTED_TOP_K)
         )
         assert top1 and top6
         return TreeCell(scheme=scheme, scoring=scoring, top1=top1, top6=top6)
 
     return TreeStudy(
-        method=exam.method,
-        notes=exam.notes,
-        shape=SHAPE,
+        method=split.method,
+        notes=split.notes,
+        shape=comparison.SHAPE,
         classes=len(sizes),
-        chance=chance_within(SHORTLIST, truths, sizes),
-        cells=[cell(*key) for key in ranks if DEFAULT not in key],
-        default=cell(DEFAULT, DEFAULT),
+        chance=chance_top_k(REPORTED_TOP_K, truths, sizes),
+        cells=[cell(*key) for key in ranks if key != comparison.DEFAULT_SEARCH],
+        default=cell(*comparison.DEFAULT_SEARCH),
     )
-
-
-def _ranks(picture: Picture, truth: int, published: Forest, ours: Recognizer) -> dict[tuple[str, str], int]:
-    @cache
-    def extract(extractor: Extractor) -> Features:
-        return extractor.extract(picture)
-
-    as_published, query = (Query(each.index_view, lambda: picture, extract) for each in (published, ours))
-    signed = Forest([tree for tree in ours.model.trees if tree.name in HEAD], ours.index_view)
-    ranks: dict[tuple[str, str], int] = {
-        (scheme, scoring): rank
-        for scoring in PUBLISHED
-        for scheme, rank in published.ranks(as_published, truth, scoring)
-    }
-    ranks |= {(scheme, "signatures"): rank for scheme, rank in signed.ranks(query, truth, "signatures")}
-    listed = [each.id for each in ours.answer(query, SearchOptions(top=SHORTLIST)).classes]
-    return ranks | {(DEFAULT, DEFAULT): listed.index(truth) + 1 if truth in listed else DEPTH}

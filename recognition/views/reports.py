@@ -13,19 +13,15 @@ from recognition import access
 from recognition.jobs import kinds, workers
 from recognition.models import Collection, Job, ModelVersion, Role
 from recognition.models.reports import Report
-from recognition.reports import confusion, export, figures, fixes, headlines, stages
-from recognition.reports.findings import Findings, Outcome
+from recognition.reports import confusion, export, figures, headlines, stages
+from recognition.reports.advice import TITLES as ADVICE
+from recognition.reports.advice import outstanding
+from recognition.reports.findings import Findings, KnownQuery
 from recognition.views.http import Request, paged
 from recognition.vision import THRESHOLD
 
-MISTAKES_SHOWN, MIXUPS_SHOWN, CLASSES_SHOWN, FIXES_SHOWN = 8, 3, 12, 8
-A_PAGE = 48
-ADVICE = {
-    "mislabelled": "Probably mislabelled",
-    "lookalikes": "Classes that look like one",
-    "thin": "Classes that need more photos",
-    "plain": "Images with too little detail",
-}
+MISTAKES_SHOWN, CONFUSIONS_SHOWN, CLASSES_SHOWN, FIXES_SHOWN = 8, 3, 12, 8
+PER_PAGE = 48
 
 
 def page(request: Request, pk: int) -> HttpResponse:
@@ -56,7 +52,7 @@ def _chosen(request: Request, collection: Collection) -> tuple[ModelVersion | No
 
 def _contents(request: Request, report: Report) -> dict[str, Any]:
     findings = Findings.of(report)
-    todo = fixes.outstanding(report, findings.advice)
+    todo = outstanding(report, findings.advice)
     advice = [(kind, title, getattr(todo, kind)) for kind, title in ADVICE.items()]
     contents = {
         "findings": findings,
@@ -68,28 +64,28 @@ def _contents(request: Request, report: Report) -> dict[str, Any]:
         "tables": [(name, title) for name, (title, _) in export.TABLES.items()],
         "changed": report.collection.changes.filter(created_at__gt=report.created_at).exists(),
     }
-    return contents | (_measured(request, report, findings) if findings.outcomes else {})
+    return contents | (_measured(request, report, findings) if findings.known else {})
 
 
 def _measured(request: Request, report: Report, findings: Findings) -> dict[str, Any]:
-    matrix, mistakes = confusion.Confusion(findings), confusion.mistakes(findings.outcomes)
-    piece = paged(request, matrix.classes(), confusion.SIDE, "matrix")
+    matrix, mistakes = confusion.Confusion(findings), confusion.mistakes(findings.known)
+    matrix_page = paged(request, matrix.classes(), confusion.CLASSES_PER_PAGE, "matrix")
     threshold, classes = export.threshold_of(report), figures.by_class(findings)
     curve = [asdict(figures.tradeoff(findings, each)) for each in figures.THRESHOLDS]
-    rows = matrix.rows(list(piece))
-    originals = [each for each in findings.outcomes if each.copy_of is None]
+    rows = matrix.rows(list(matrix_page))
+    originals = [each for each in findings.known if each.copy_of is None]
     return {
         "figures": figures.overall(findings),
         "boxes": figures.localization(findings),
-        "copies": len(findings.outcomes) - len(originals),
-        "without_copies": figures.within(1, originals),
+        "copies": len(findings.known) - len(originals),
+        "without_copies": figures.top_k(1, originals),
         "mistake_count": len(mistakes),
         "mistakes": _cards(report, findings, mistakes[:MISTAKES_SHOWN]),
-        "mixups": matrix.mixups()[:MIXUPS_SHOWN],
-        "piece": piece,
+        "confusions": matrix.confusions()[:CONFUSIONS_SHOWN],
+        "matrix_page": matrix_page,
         "matrix": rows,
         "matrix_has_rest": any(row[-1].count for row in rows),
-        "matrix_is_whole": len(piece) >= len(classes),
+        "matrix_is_whole": len(matrix_page) >= len(classes),
         "class_count": len(classes),
         "untested": len(findings.sizes) - len(classes),
         "classes": classes[:CLASSES_SHOWN],
@@ -127,16 +123,18 @@ def progress(request: Request, pk: int) -> HttpResponse:
 def images(request: Request, pk: int) -> HttpResponse:
     """`?class=` and `?answer=` take class ids. `?show=` is "mistakes" or "copies"."""
     report, findings, context = _open(request, pk)
-    truth, guess, show = _number(request, "class"), _number(request, "answer"), request.GET.get("show")
-    wrong = confusion.mistakes(findings.outcomes)
-    outcomes = [
+    truth, predicted, show = _number(request, "class"), _number(request, "answer"), request.GET.get("show")
+    wrong = confusion.mistakes(findings.known)
+    known = [
         each
-        for each in (wrong if show == "mistakes" else wrong + [e for e in findings.outcomes if e.is_right])
-        if truth in (None, each.truth) and guess in (None, each.guess) and (show != "copies" or each.copy_of)
+        for each in (wrong if show == "mistakes" else wrong + [e for e in findings.known if e.is_right])
+        if truth in (None, each.truth)
+        and predicted in (None, each.predicted)
+        and (show != "copies" or each.copy_of)
     ]
-    shown = paged(request, outcomes, A_PAGE)
+    shown = paged(request, known, PER_PAGE)
     context |= {"page": shown, "cards": _cards(report, findings, list(shown)), "show": show}
-    context |= {"truth": findings.names.get(truth or 0), "guess": findings.names.get(guess or 0)}
+    context |= {"truth": findings.names.get(truth or 0), "predicted": findings.names.get(predicted or 0)}
     return render(request, "reports/images.html", context)
 
 
@@ -153,19 +151,19 @@ def advice(request: Request, pk: int, kind: str) -> HttpResponse:
     report, findings, context = _open(request, pk)
     if kind not in ADVICE:
         raise Http404
-    rows = paged(request, getattr(fixes.outstanding(report, findings.advice), kind), A_PAGE)
+    rows = paged(request, getattr(outstanding(report, findings.advice), kind), PER_PAGE)
     section = {"kind": kind, "title": ADVICE[kind], "count": rows.paginator.count, "rows": rows}
     return render(request, "reports/advice.html", context | {"section": section, "page": rows})
 
 
 def as_json(request: Request, pk: int) -> FileResponse:
-    report = _get_report(request, pk)
+    report = access.get(request.user, Report.objects.all(), pk)
     content = json.dumps(export.as_json(report), indent=1).encode()
     return download(content, report.collection, f"v{report.version.number}-report.json")
 
 
 def as_csv(request: Request, pk: int, table: str) -> FileResponse:
-    report = _get_report(request, pk)
+    report = access.get(request.user, Report.objects.all(), pk)
     if table not in export.TABLES:
         raise Http404
     content = export.as_csv(export.table(report, table))
@@ -177,32 +175,26 @@ def download(content: bytes, collection: Collection, ending: str) -> FileRespons
     return FileResponse(io.BytesIO(content), as_attachment=True, filename=name)
 
 
-def _get_report(request: Request, pk: int) -> Report:
-    report = get_object_or_404(Report.objects.select_related("collection", "version"), pk=pk)
-    access.require(request.user, report.collection, Role.EDITOR)
-    return report
-
-
 def _open(request: Request, pk: int) -> tuple[Report, Findings, dict[str, Any]]:
-    report = _get_report(request, pk)
+    report = access.get(request.user, Report.objects.all(), pk)
     findings = Findings.of(report)
     context = {"collection": report.collection, "tab": "report", "report": report, "findings": findings}
     return report, findings, context
 
 
-def _cards(report: Report, findings: Findings, outcomes: list[Outcome]) -> list[dict[str, Any]]:
-    """Each outcome beside the stored image that it was most like. Either may have been deleted since."""
-    pairs = [(each.image, each.copy_of or each.marks.reply.nearest) for each in outcomes]
+def _cards(report: Report, findings: Findings, known: list[KnownQuery]) -> list[dict[str, Any]]:
+    """Each query beside the stored image that it was most like. Either may have been deleted since."""
+    pairs = [(each.image, each.copy_of or each.result.prediction.nearest) for each in known]
     found = report.collection.images.filter(pk__in=[pk for pair in pairs for pk in pair if pk])
     there, threshold = set(found.values_list("pk", flat=True)), export.threshold_of(report)
     return [
         {
-            "outcome": outcome,
+            "query": query,
             "image": image if image in there else None,
             "other": other if other in there else None,
-            "refused": outcome.marks.reply.named_at(threshold) is None,
+            "refused": query.result.prediction.named_at(threshold) is None,
         }
-        for outcome, (image, other) in zip(outcomes, pairs, strict=True)
+        for query, (image, other) in zip(known, pairs, strict=True)
     ]
 
 

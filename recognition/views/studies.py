@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from django.http import FileResponse, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
 from recognition import access
 from recognition.jobs import kinds
@@ -49,17 +49,11 @@ def _curves(found: studies.CurveStudy) -> dict[str, Any]:
 
 
 def as_json(request: Request, pk: int) -> FileResponse:
-    study = _get_study(request, pk)
+    study = access.get(request.user, Study.objects.all(), pk)
     content = json.dumps(export.study_json(study), indent=1).encode()
     return download(content, study.collection, f"{study.kind}.json")
 
 
 def as_csv(request: Request, pk: int) -> FileResponse:
-    study = _get_study(request, pk)
+    study = access.get(request.user, Study.objects.all(), pk)
     return download(export.as_csv(export.study_table(study)), study.collection, f"{study.kind}.csv")
-
-
-def _get_study(request: Request, pk: int) -> Study:
-    study = get_object_or_404(Study.objects.select_related("collection"), pk=pk)
-    access.require(request.user, study.collection, Role.EDITOR)
-    return study

@@ -79,7 +79,10 @@ def browse(shop, session):
     for name in ("search", "images", "report", "versions", "changes", "history", "collection_jobs"):
         get(name, shop)
     get("version", shop.active_version)
-    get("report_json", shop.reports.first())
+    stored = shop.reports.last()
+    report = json.load(get("report_json", stored))
+    assert (report["top1"], len(report["outcomes"])) == (stored.top1, stored.queries)
+    assert all(each["answer"] and each["average_precision"] for each in report["outcomes"])
     get("result", shop.queries.get())
     Image.open(get("query_preview", shop.queries.get())).load()
     for image in shop.images.all():

@@ -4,21 +4,25 @@ from datetime import timedelta
 
 from recognition.models import ModelVersion
 from recognition.models.reports import Report
-from recognition.reports.findings import Findings, Outcome
-from recognition.vision.metrics.asking import Marks, Reply
+from recognition.reports.findings import Findings, KnownQuery
+from recognition.vision.evaluation.scorer import Prediction, QueryResult
 
 
 def findings_of(answers, **more):
-    """Each answer is a true class, a guess and, optionally, a confidence."""
-    outcomes = [
-        Outcome(
-            f"{n}.jpg", None, truth, n, Marks(Reply(guess, *sure or [0.9], True), 1 if truth == guess else 2)
+    """Each answer is a true class, a predicted one and, optionally, a confidence."""
+    known = [
+        KnownQuery(
+            f"{n}.jpg",
+            None,
+            truth,
+            n,
+            QueryResult(Prediction(predicted, *sure or [0.9], True), 1 if truth == predicted else 2),
         )
-        for n, (truth, guess, *sure) in enumerate(answers)
+        for n, (truth, predicted, *sure) in enumerate(answers)
     ]
     classes = {class_id for answer in answers for class_id in answer[:2]}
     names, sizes = {each: f"class {each}" for each in classes}, dict.fromkeys(classes, 3)
-    return Findings(**{"names": names, **more}, sizes=sizes, images=3 * len(classes), outcomes=outcomes)
+    return Findings(**{"names": names, **more}, sizes=sizes, images=3 * len(classes), known=known)
 
 
 def report_of(collection, findings):
@@ -37,6 +41,6 @@ def report_of(collection, findings):
     return collection.reports.create(
         version=collection.active_version,
         source=Report.Source.HELD_OUT,
-        queries=len(findings.outcomes),
+        queries=len(findings.known),
         findings=findings.model_dump(mode="json"),
     )

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from recognition.reports import figures, headlines
-from recognition.reports.confusion import SIDE, Confusion
-from recognition.reports.findings import Stranger
-from recognition.vision.metrics.asking import Reply
+from recognition.reports.confusion import CLASSES_PER_PAGE, Confusion
+from recognition.reports.findings import UnknownQuery
+from recognition.vision.evaluation.scorer import Prediction
 from tests.reports.made_up import findings_of
 
 answers = st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30)), min_size=1, max_size=80)
@@ -17,13 +17,13 @@ answers = st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30)), min_size=1
 @pytest.mark.filterwarnings("ignore:The number of unique classes")
 @given(answers)
 def test_figures_agree_with_scikit_learn(pairs):
-    truths, guesses = zip(*pairs, strict=True)
+    truths, predictions = zip(*pairs, strict=True)
     macro = precision_recall_fscore_support(
-        truths, guesses, labels=sorted(set(truths)), average="macro", zero_division=0
+        truths, predictions, labels=sorted(set(truths)), average="macro", zero_division=0
     )
     found = {key: figure.estimate for key, figure in figures.overall(findings_of(pairs)).items()}
     values = [found[key].value for key in ("top1", "balanced_accuracy", "precision", "recall", "f_score")]
-    assert values == pytest.approx([accuracy_score(truths, guesses), macro[1], *macro[:3]])
+    assert values == pytest.approx([accuracy_score(truths, predictions), macro[1], *macro[:3]])
     assert all(0 <= each.low <= each.value <= each.high <= 1 for each in found.values())
 
 
@@ -31,13 +31,13 @@ def test_figures_agree_with_scikit_learn(pairs):
 def test_a_piece_of_the_matrix_accounts_for_every_photo_of_its_rows(pairs):
     matrix = Confusion(findings_of(pairs))
     assert {each for pair in pairs if pair[0] != pair[1] for each in pair} <= set(matrix.classes())
-    for row in matrix.rows(matrix.classes()[:SIDE]):
+    for row in matrix.rows(matrix.classes()[:CLASSES_PER_PAGE]):
         assert sum(cell.count for cell in row) == sum(truth == row[0].truth for truth, _ in pairs)
 
 
 def test_a_higher_threshold_trades_errors_for_refusals():
-    strangers = [Stranger(0, Reply(1, 0.6, True)), Stranger(1, Reply(1, 0.99, False))]
-    findings = findings_of([(1, 1, 0.9), (1, 1, 0.5), (1, 2, 0.6), (2, 1, 0.1)], strangers=strangers)
+    unknown = [UnknownQuery(0, Prediction(1, 0.6, True)), UnknownQuery(1, Prediction(1, 0.99, False))]
+    findings = findings_of([(1, 1, 0.9), (1, 1, 0.5), (1, 2, 0.6), (2, 1, 0.1)], unknown=unknown)
     assert astuple(figures.tradeoff(findings, 0.5)) == (0.5, 0.5, 0.25, 0.25, 0.5)
     assert astuple(figures.tradeoff(findings, 0.7)) == (0.7, 0.25, 0, 0.75, 0)
 

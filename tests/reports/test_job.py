@@ -8,7 +8,7 @@ from recognition.jobs.inline import run_here
 from recognition.models import Image, Job
 from recognition.pictures.decoding import decode
 from recognition.pictures.fingerprint import fingerprint
-from recognition.reports import exams, export, headlines, runs
+from recognition.reports import export, headlines, runs, splits
 from recognition.storage import originals
 from tests.pictures import another_view, textured
 
@@ -35,14 +35,14 @@ def test_scored_images_and_their_relatives_take_no_part_in_the_model(
         copies = [add_image(each, label) for each in (view, view.resize((view.width // 2, view.height // 2)))]
         fingerprinted(*copies)
         relatives += [{each.pk for each in pair} for pair in (copies, add_views(seed, label, 2, group=label))]
-    learned, real = [], exams.Hall.train
+    learned, real = [], splits.Evaluator.train
 
-    def spy(hall, examples, progress):
-        recognizer = real(hall, examples, progress)
+    def spy(evaluator, examples, progress):
+        recognizer = real(evaluator, examples, progress)
         learned.extend(recognizer.model.image_ids.tolist())
         return recognizer
 
-    monkeypatch.setattr(exams.Hall, "train", spy)
+    monkeypatch.setattr(splits.Evaluator, "train", spy)
     report = measure()
     scored = {each["image"] for each in report["outcomes"]}
     assert (report["source"], report["top1"], len(scored)) == ("held_out", 1, 4)
@@ -111,9 +111,9 @@ def test_advice_names_each_fault_until_it_is_fixed(collection, add_image, add_vi
     wrong = add_image(another_view(textured(0), 30), "book", "wrong.jpg")
     for angle, label in [(0, "vase"), (14, "Vase")]:
         add_image(another_view(textured(5), angle), label)
-    plain = Picture.new("RGB", (320, 240), "white")
-    ImageDraw.Draw(plain).rectangle((0, 0, 160, 240), fill="grey")
-    plain = add_image(plain, "card", "plain.jpg")
+    little_detail = Picture.new("RGB", (320, 240), "white")
+    ImageDraw.Draw(little_detail).rectangle((0, 0, 160, 240), fill="grey")
+    little_detail = add_image(little_detail, "card", "plain.jpg")
 
     report = measure()
     assert report["labels_checked"] == 16
@@ -122,10 +122,10 @@ def test_advice_names_each_fault_until_it_is_fixed(collection, add_image, add_vi
     ]
     assert [{row["class"], row["other_class"]} for row in advice(report, "lookalikes")] == [{"vase", "Vase"}]
     assert {row["class"] for row in advice(report, "needs_photos")} == {"vase", "Vase", "card"}
-    assert [row["image"] for row in advice(report, "little_detail")] == [plain.pk]
+    assert [row["image"] for row in advice(report, "little_detail")] == [little_detail.pk]
 
     runs.confirm_label(wrong)
-    images.trash(collection, [plain.pk])
+    images.trash(collection, [little_detail.pk])
     left = {row["kind"] for row in export.table(collection.reports.get(), "advice")}
     assert left == {"lookalikes", "needs_photos"}
 
@@ -152,7 +152,9 @@ def test_the_papers_experiments(collection, add_views, train):
         add_views(seed, label)
     version = train()
     for kind in ("trees", "curves"):
-        assert run_here(kinds.STUDY, collection, {"version": version.pk, "kind": kind}).error == ""
+        assert (
+            run_here(kinds.STUDY, collection, kinds.StudyArguments(version=version.pk, kind=kind)).error == ""
+        )
     curves, trees = map(export.study_table, collection.studies.all())
     assert len(trees) == 5 * 4 + 1
     assert {(row["queries"], row["top1"]) for row in trees if row["scoring"] == "class_tfidf"} == {(3, 1)}

@@ -28,7 +28,7 @@ def test_only_editors_see_reports(filled, report, outsider, teammate, editor):
         *[("get", name, filled.pk) for name in ("report", "report_progress", "studies")],
         *[("get", name, report.pk) for name in ("report_json", "report_images", "report_classes")],
         ("get", "report_csv", report.pk, "classes"),
-        ("get", "report_advice", report.pk, "thin"),
+        ("get", "report_advice", report.pk, "needs_photos"),
         *[("get", name, study.pk) for name in ("study_json", "study_csv")],
         *[("post", name, filled.pk) for name in ("start_report", "start_study", "set_threshold")],
         ("post", "confirm_label", filled.images.first().pk),
@@ -49,7 +49,7 @@ def test_class_names_stay_text(report, visit):
 def test_a_cell_of_the_matrix_leads_to_its_photos(report, visit):
     assert "?class=1&answer=2" in visit("report", report.collection_id).text
     cards = visit("report_images", report.pk, **{"class": 1, "answer": 2}).context["cards"]
-    assert [card["outcome"].name for card in cards] == ["1.jpg"]
+    assert [card["query"].name for card in cards] == ["1.jpg"]
 
 
 def test_a_thousand_classes_make_a_small_page(collection, visit, django_assert_max_num_queries):
@@ -57,7 +57,7 @@ def test_a_thousand_classes_make_a_small_page(collection, visit, django_assert_m
     with django_assert_max_num_queries(50):
         response = visit("report", collection.pk, matrix=2)
     assert len(response.context["matrix"]) == 20
-    assert response.context["piece"].paginator.count == 400
+    assert response.context["matrix_page"].paginator.count == 400
     assert len(response.content) < 120_000
 
 

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from recognition.pictures.picture import Picture
 from recognition.vision import persistence
 from recognition.vision.classify.classifier import Classifier
-from recognition.vision.classify.curves import learning_curves
 from recognition.vision.classify.folds import folds_by_group
 from recognition.vision.classify.sampling import even_sample
 from recognition.vision.classify.settings import METHODS, ClassifierSettings
 from recognition.vision.classify.training import train_classifier
 from recognition.vision.classify.view import View
 from recognition.vision.corpus import Corpus, Example
+from recognition.vision.evaluation.learning_curves import learning_curves
 from tests.vision.shapes import CLUTTER, CROSS, FLAG, RING, STRIPES, Pictures, corpus_of, photo, unheard
 
 THREE = {RING: 8, CROSS: 8, STRIPES: 8}

@@ -85,8 +85,8 @@ def _classes_in_turn(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return rows[np.argsort(turns, kind="stable")]
 
 
-def _point(method: Method, images: int, guesses: np.ndarray, truths: np.ndarray) -> CurvePoint:
+def _point(method: Method, images: int, predictions: np.ndarray, truths: np.ndarray) -> CurvePoint:
     from sklearn.metrics import f1_score
 
-    f_score = f1_score(truths, guesses, average="macro")
-    return CurvePoint(method, int(images), float(np.mean(guesses == truths)), float(f_score))
+    f_score = f1_score(truths, predictions, average="macro")
+    return CurvePoint(method, int(images), float(np.mean(predictions == truths)), float(f_score))

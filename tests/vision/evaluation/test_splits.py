@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recognition.vision.corpus import Example
-from recognition.vision.metrics.splitting import hold_out, without_classes
+from recognition.vision.evaluation.splits import hold_out, without_classes
 
 labelled = st.lists(st.tuples(st.none() | st.integers(1, 5), st.integers(0, 12)), max_size=60)
 collections = labelled.map(lambda rows: [Example(n, *row) for n, row in enumerate(rows)])
@@ -30,7 +30,7 @@ def test_a_class_that_is_left_out_takes_its_groups_along(examples):
 
 
 def test_a_fifth_of_each_class_is_tested():
-    tested = hold_out(separate(100, 4), 300).tested
+    tested = hold_out(separate(100, 4), 300)[1]
     assert sorted(each.class_id for each in tested) == sorted([0, 1, 2, 3] * 5)
 
 
@@ -40,5 +40,5 @@ def test_a_large_collection_loses_only_what_is_tested():
 
 
 def test_a_grown_collection_is_tested_on_mostly_the_same_images():
-    before, after = (set(hold_out(separate(count, 20), 300).tested) for count in (2000, 2100))
+    before, after = (set(hold_out(separate(count, 20), 300)[1]) for count in (2000, 2100))
     assert len(before & after) > 250

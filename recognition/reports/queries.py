@@ -24,7 +24,7 @@ UNKNOWN_CLASS = -2
 
 
 @dataclass(frozen=True)
-class Question:
+class LabelledQuery:
     """`read` raises one of `UNREADABLE`. A class that the collection lacks is `UNKNOWN_CLASS`."""
 
     name: str
@@ -37,19 +37,19 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Given:
-    """A question that a user brought, with what tells its relatives."""
+class SuppliedQuery:
+    """A query from a test set or folder, with what is needed to find its copies and its group."""
 
-    question: Question
+    query: LabelledQuery
     fingerprint: bytes
     group: str
 
 
-def of_examples(examples: Sequence[Example], corpus: Corpus) -> list[Question]:
+def of_examples(examples: Sequence[Example], corpus: Corpus) -> list[LabelledQuery]:
     store = corpus.store
     assert isinstance(store, StoredImages)
     return [
-        Question(
+        LabelledQuery(
             store.images[each.image_id].name,
             each.class_id,
             partial(store.picture, each.image_id),
@@ -61,15 +61,17 @@ def of_examples(examples: Sequence[Example], corpus: Corpus) -> list[Question]:
     ]
 
 
-def of_test_set(collection: models.Collection) -> list[Given]:
+def of_test_set(collection: models.Collection) -> list[SuppliedQuery]:
     images = collection.images.live().filter(role=models.Image.Role.TEST).order_by("pk")
     store, boxes = StoredImages(images), defaultdict(list)
     rows = models.Box.objects.filter(image__in=images)
     for image_id, class_id, *corners in rows.values_list("image", "image_class", "x1", "y1", "x2", "y2"):
         boxes[image_id].append(Box(class_id, *corners))
     return [
-        Given(
-            Question(each.name, each.image_class_id, partial(store.picture, pk), 0, pk, tuple(boxes[pk])),
+        SuppliedQuery(
+            LabelledQuery(
+                each.name, each.image_class_id, partial(store.picture, pk), 0, pk, tuple(boxes[pk])
+            ),
             bytes(each.fingerprint),
             each.group,
         )
@@ -79,7 +81,7 @@ def of_test_set(collection: models.Collection) -> list[Given]:
 
 def of_folder(
     collection: models.Collection, path: Path, zips: OpenZips, progress: Progress
-) -> tuple[list[Given], list[str]]:
+) -> tuple[list[SuppliedQuery], list[str]]:
     """Labels are read as an import would read them. Also returns the files that cannot be read."""
     class_ids = dict(collection.classes.values_list("name", "pk"))
     try:
@@ -103,7 +105,7 @@ def of_folder(
     return given, unreadable
 
 
-def _of_entry(entry: Entry, class_ids: dict[str, int]) -> Given:
+def _of_entry(entry: Entry, class_ids: dict[str, int]) -> SuppliedQuery:
     def read(side: int = WORKING_SIDE) -> Picture:
         with entry.file.open() as stream:
             return decode(stream, side, rough=side == WORKING_SIDE)
@@ -112,16 +114,18 @@ def _of_entry(entry: Entry, class_ids: dict[str, int]) -> Given:
     placed = ((class_ids.get(box.label), box.shares(small.full_size)) for box in entry.boxes)
     boxes = tuple(Box(class_id, *corners) for class_id, corners in placed if class_id and corners)
     truth = class_ids.get(entry.label, UNKNOWN_CLASS) if entry.label else None
-    return Given(Question(entry.file.path, truth, read, boxes=boxes), fingerprint(small), entry.group)
+    return SuppliedQuery(
+        LabelledQuery(entry.file.path, truth, read, boxes=boxes), fingerprint(small), entry.group
+    )
 
 
-def related(given: Sequence[Given], learned: dict[int, bytes]) -> list[Question]:
-    """Joins the questions into groups, and points out copies of the `learned` images' fingerprints."""
+def grouped(given: Sequence[SuppliedQuery], learned: dict[int, bytes]) -> list[LabelledQuery]:
+    """Joins the queries into groups, and points out copies of the `learned` images' fingerprints."""
     prints = [each.fingerprint for each in given]
     groups = group_copies(prints, [each.group for each in given]).tolist()
     pictures = group_copies([*prints, *learned.values()]).tolist()
     originals = dict(zip(pictures[len(given) :], learned, strict=True))
     return [
-        replace(each.question, group=group, copy_of=originals.get(picture))
+        replace(each.query, group=group, copy_of=originals.get(picture))
         for each, group, picture in zip(given, groups, pictures, strict=False)
     ]

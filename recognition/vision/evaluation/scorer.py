@@ -1,4 +1,4 @@
-"""Asks a recognizer about pictures whose answer is known."""
+"""Scores a recognizer on queries whose true class is known."""
 
 import math
 import time
@@ -14,8 +14,7 @@ from recognition.vision.answer import Answer
 from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.query import Query
 from recognition.vision.corpus import Box
-from recognition.vision.metrics.ranking import DEPTH, average_precision
-from recognition.vision.metrics.regions import BoxCounts, count_boxes
+from recognition.vision.evaluation.metrics import RANKING_LENGTH, BoxCounts, average_precision, count_boxes
 from recognition.vision.recognizer import Recognizer
 from recognition.vision.retrieval.index_view import NO_CLASS
 from recognition.vision.settings import SearchOptions
@@ -23,17 +22,17 @@ from recognition.vision.stopwatch import Stopwatch
 
 
 @dataclass(frozen=True)
-class Reply:
-    """`guess` is the best class. `offered` is whether it is named once `confidence` is enough."""
+class Prediction:
+    """The best class. Unless it is `nameable`, a search refuses it at any threshold."""
 
-    guess: int | None = None
+    class_id: int | None = None
     confidence: float = 0.0
-    offered: bool = False
+    nameable: bool = False
     nearest: int | None = None
     """The image of that class that is most like the picture."""
 
     @classmethod
-    def of(cls, answer: Answer) -> Reply:
+    def of(cls, answer: Answer) -> Prediction:
         if not answer.classes:
             return cls()
         best = answer.classes[0]
@@ -42,30 +41,30 @@ class Reply:
         return cls(best.id, answer.confidence, leads)
 
     def named_at(self, threshold: float) -> int | None:
-        return self.guess if self.offered and self.confidence >= threshold else None
+        return self.class_id if self.nameable and self.confidence >= threshold else None
 
 
 @dataclass(frozen=True)
-class Marks:
-    """`rank` is the true class's, from 1. `right_after` is whether a search cut off there had it first."""
+class QueryResult:
+    """`rank` is the true class's, from 1. `top1_by_stage` has top-1 for a search that ends at each stage."""
 
-    reply: Reply = Reply()
+    prediction: Prediction = Prediction()
     rank: int | None = None
-    precision: float = 0.0
+    average_precision: float = 0.0
     seconds: dict[str, float] = field(default_factory=dict)
     total_seconds: float = 0.0
-    right_after: dict[str, bool] = field(default_factory=dict)
+    top1_by_stage: dict[str, bool] = field(default_factory=dict)
     boxes: BoxCounts | None = None
-    if_unknown: Reply | None = None
+    with_class_hidden: Prediction | None = None
 
 
-class Examiner:
+class QueryScorer:
     """`sizes` has the images of each class that a search can name."""
 
     def __init__(self, recognizer: Recognizer, threshold: float | None = None) -> None:
         self.recognizer = recognizer
         self.index_view = index_view = recognizer.index_view
-        self.options = SearchOptions(top=DEPTH, threshold=threshold)
+        self.options = SearchOptions(top=RANKING_LENGTH, threshold=threshold)
         rows = index_view.live_rows
         classes = index_view.class_ids[index_view.owners[rows]].tolist()
         self.class_of = dict(zip(index_view.image_ids[rows].tolist(), classes, strict=True))
@@ -73,39 +72,39 @@ class Examiner:
         self.images = sum(each != recognizer.background_class for each in classes)
 
     @property
-    def can_forget(self) -> bool:
+    def can_hide_classes(self) -> bool:
         """Hiding a class's images makes it unknown, unless a classifier has learned from them."""
         return self.recognizer.model.classifier is None and len(self.sizes) > 1
 
-    def reply(self, picture: Picture) -> Reply:
-        return Reply.of(self.recognizer.search(picture, self.options))
+    def predict(self, picture: Picture) -> Prediction:
+        return Prediction.of(self.recognizer.search(picture, self.options))
 
-    def mark(self, picture: Picture, truth: int, boxes: Sequence[Box] = ()) -> Marks:
+    def score(self, picture: Picture, truth: int, boxes: Sequence[Box] = ()) -> QueryResult:
         if defect(picture):
-            return Marks()
+            return QueryResult()
         started = time.perf_counter()
         query = Query.of(self.index_view, picture)
         answer = self.recognizer.answer(query, self.options)
         total_seconds = time.perf_counter() - started
         ranked = [each.id for each in answer.classes]
         hits = [self.class_of[image.id] == truth for image in answer.images]
-        return Marks(
-            reply=self._with_example(answer),
+        return QueryResult(
+            prediction=self._with_example(answer),
             rank=ranked.index(truth) + 1 if truth in ranked else None,
-            precision=average_precision(hits, self.sizes[truth]),
+            average_precision=average_precision(hits, self.sizes[truth]),
             seconds=answer.seconds,
             total_seconds=total_seconds,
-            right_after=self._right_after(query, answer, truth),
+            top1_by_stage=self._top1_by_stage(query, answer, truth),
             boxes=count_boxes(answer.regions, boxes, picture.full_size) if boxes else None,
-            if_unknown=self._if_unknown(query, truth) if self.can_forget else None,
+            with_class_hidden=self._with_class_hidden(query, truth) if self.can_hide_classes else None,
         )
 
-    def _with_example(self, answer: Answer) -> Reply:
-        reply = Reply.of(answer)
-        alike = (image.id for image in answer.images if self.class_of[image.id] == reply.guess)
-        return replace(reply, nearest=next(alike, None))
+    def _with_example(self, answer: Answer) -> Prediction:
+        prediction = Prediction.of(answer)
+        alike = (image.id for image in answer.images if self.class_of[image.id] == prediction.class_id)
+        return replace(prediction, nearest=next(alike, None))
 
-    def _right_after(self, query: Query, answer: Answer, truth: int) -> dict[str, bool]:
+    def _top1_by_stage(self, query: Query, answer: Answer, truth: int) -> dict[str, bool]:
         right = {}
         verdicts = self.recognizer.cascade(
             Evidence(query, self.index_view, self.recognizer.model.settings.scoring), Stopwatch()
@@ -116,9 +115,9 @@ class Examiner:
             right[name] = bool(
                 self.index_view.class_ids[np.where(named, verdict.order, -np.inf).argmax()] == truth
             )
-        leads = Reply.of(answer).guess == truth
+        leads = Prediction.of(answer).class_id == truth
         return {stage.name: right.get(stage.name, leads) for stage in self.recognizer.stages}
 
-    def _if_unknown(self, query: Query, truth: int) -> Reply:
+    def _with_class_hidden(self, query: Query, truth: int) -> Prediction:
         own = self.index_view.class_ids[self.index_view.owners] == truth
-        return Reply.of(self.recognizer.without(own).answer(query, self.options))
+        return Prediction.of(self.recognizer.without(own).answer(query, self.options))

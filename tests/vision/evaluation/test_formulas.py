@@ -3,13 +3,12 @@ from itertools import permutations
 import numpy as np
 import pytest
 from scipy.stats import binomtest
-from sklearn.metrics import average_precision_score
 
 from recognition.reports import estimates
 from recognition.vision.answer import Region
 from recognition.vision.corpus import Box
-from recognition.vision.metrics import ranking
-from recognition.vision.metrics.regions import count_boxes
+from recognition.vision.evaluation import metrics
+from recognition.vision.evaluation.metrics import count_boxes
 
 
 @pytest.mark.parametrize(("right", "total"), [(0, 5), (1, 1), (81, 263), (50, 50)])
@@ -27,28 +26,30 @@ def test_a_shoot_counts_as_one_photo():
     assert (shoots.low, shoots.n) == (pytest.approx(photos.low), 30)
 
 
-@pytest.mark.parametrize(("gained", "lost"), [(1, 0), (6, 0), (3, 3), (12, 4), (700, 800)])
-def test_mcnemar_is_the_exact_sign_test(gained, lost):
-    assert estimates.mcnemar(gained, lost) == pytest.approx(binomtest(gained, gained + lost).pvalue)
+@pytest.mark.parametrize(
+    ("gained", "lost", "p_value"), [(0, 0, 1), (3, 3, 1), (6, 0, 2 / 64), (1, 4, 12 / 32)]
+)
+def test_mcnemar_is_the_exact_sign_test(gained, lost, p_value):
+    assert estimates.mcnemar(gained, lost) == pytest.approx(p_value)
 
 
 def test_average_precision_counts_a_missing_image_as_zero():
     hits = [False, True, True, False, True]
-    whole = average_precision_score(hits, [5, 4, 3, 2, 1])
-    assert ranking.average_precision(hits, 3) == pytest.approx(whole)
-    assert ranking.average_precision(hits, 6) == pytest.approx(whole / 2)
+    whole = (1 / 2 + 2 / 3 + 3 / 5) / 3
+    assert metrics.average_precision(hits, 3) == pytest.approx(whole)
+    assert metrics.average_precision(hits, 6) == pytest.approx(whole / 2)
 
 
 @pytest.mark.parametrize(("relevant", "images"), [(1, 1), (1, 5), (2, 6), (4, 4)])
 def test_chance_is_the_mean_of_every_order(relevant, images):
     orders = permutations([n < relevant for n in range(images)])
-    mean = np.mean([ranking.average_precision(order, relevant) for order in orders])
-    assert ranking.chance_precision(relevant, images) == pytest.approx(mean)
+    mean = np.mean([metrics.average_precision(order, relevant) for order in orders])
+    assert metrics.chance_average_precision(relevant, images) == pytest.approx(mean)
 
 
 def test_chance_knows_that_one_can_always_name_the_largest_class():
-    assert ranking.chance_within(1, [1] * 9 + [2], {1: 90, 2: 5, 3: 5}) == 0.9
-    assert ranking.chance_within(1, [2, 3], {1: 90, 2: 5, 3: 5}) == pytest.approx(1 / 3)
+    assert metrics.chance_top_k(1, [1] * 9 + [2], {1: 90, 2: 5, 3: 5}) == 0.9
+    assert metrics.chance_top_k(1, [2, 3], {1: 90, 2: 5, 3: 5}) == pytest.approx(1 / 3)
 
 
 def test_a_box_is_found_once_by_its_own_class():

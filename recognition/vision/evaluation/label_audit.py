@@ -1,4 +1,4 @@
-"""A second opinion on each label: what a search would say of an image, were its group not there."""
+"""Finds label errors by leave-one-group-out prediction."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,28 +17,28 @@ from recognition.vision.stopwatch import Stopwatch
 
 
 @dataclass(frozen=True)
-class Opinion:
-    """`lead` is the log odds of `guess` against the label; None if the class has no other group to find."""
+class LabelCheck:
+    """`log_odds` is of `predicted` against the label; None if the class has no other group."""
 
     image_id: int
     label: int
-    guess: int
+    predicted: int
     confidence: float
-    lead: float | None
+    log_odds: float | None
     nearest: int
 
 
-class Auditor:
-    """The model has seen these images, so its opinions are advice and never a measure of accuracy."""
+class LabelAuditor:
+    """The model has seen these images, so these predictions are advice and never a measure of accuracy."""
 
     def __init__(self, recognizer: Recognizer, corpus: Corpus) -> None:
         self.recognizer, self.index_view, self.corpus = recognizer, recognizer.index_view, corpus
 
     def held_out(self, examples: Sequence[Example]) -> Iterator[tuple[Example, IndexView]]:
-        """The arguments of `opinion` for each of them."""
+        """The arguments of `check` for each of them."""
         return held_out(self.index_view, self.corpus.examples, examples)
 
-    def opinion(self, example: Example, index_view: IndexView) -> Opinion | None:
+    def check(self, example: Example, index_view: IndexView) -> LabelCheck | None:
         """None if the image is unlabelled, or there is nothing else to compare it with."""
         classes = index_view.present & (index_view.class_ids != NO_CLASS)
         if example.class_id is None or not classes.any():
@@ -52,12 +52,12 @@ class Auditor:
         best = int(np.where(classes, verdict.order, -np.inf).argmax())
         own = verdict.order[classes & (index_view.class_ids == example.class_id)]
         nearest = np.where(index_view.owners == best, evidence.image_scores, -np.inf).argmax()
-        return Opinion(
+        return LabelCheck(
             image_id=example.image_id,
             label=example.class_id,
-            guess=int(index_view.class_ids[best]),
+            predicted=int(index_view.class_ids[best]),
             confidence=float(verdict.scores[best]),
-            lead=float(verdict.order[best] - own[0]) if len(own) else None,
+            log_odds=float(verdict.order[best] - own[0]) if len(own) else None,
             nearest=int(index_view.image_ids[nearest]),
         )
 

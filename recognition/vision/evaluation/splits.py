@@ -1,30 +1,25 @@
-"""Sets images aside to test on. The same ones are chosen each time, so that versions can be compared."""
+"""Train and test splits. They are deterministic, so that versions can be compared."""
 
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from recognition.vision.corpus import Example
 
-SHARE = 0.2
-SCORED_A_GROUP = 10
+TEST_SHARE = 0.2
+MAX_TESTED_PER_GROUP = 10
 
 
-class Split(NamedTuple):
-    """Images of a group that is set aside are never in `training`, whether or not they are `tested`."""
-
-    training: list[Example]
-    tested: list[Example]
-
-
-def lot(number: int, draw: str = "") -> bytes:
+def seeded_hash(number: int, seed: str = "") -> bytes:
     """A sort key as good as random, which stays the same whatever else joins the collection."""
-    return hashlib.blake2b(f"{draw}{number}".encode(), digest_size=8).digest()
+    return hashlib.blake2b(f"{seed}{number}".encode(), digest_size=8).digest()
 
 
-def hold_out(examples: Sequence[Example], limit: int) -> Split:
-    """A fifth of each class's groups, until `limit` images are tested. Every class keeps one group."""
+def hold_out(examples: Sequence[Example], limit: int) -> tuple[list[Example], list[Example]]:
+    """(training, test). A fifth of each class's groups is held out, until `limit` images are tested.
+
+    Every class keeps one group. No image of a held-out group is in training, even if it is not tested.
+    """
     members = defaultdict(list)
     for example in sorted(examples, key=lambda each: each.image_id):
         if example.class_id is not None:
@@ -38,23 +33,25 @@ def hold_out(examples: Sequence[Example], limit: int) -> Split:
             left.subtract(classes[group])
             held.add(group)
             tested += _some_of_each_class(members[group])
-    return Split([each for each in examples if each.group not in held], tested[:limit])
+    return [each for each in examples if each.group not in held], tested[:limit]
 
 
 def _candidates(members: dict[int, list[Example]]) -> list[int]:
     by_class: defaultdict[int | None, list[int]] = defaultdict(list)
-    for group in sorted(members, key=lambda group: lot(members[group][0].image_id)):
+    for group in sorted(members, key=lambda group: seeded_hash(members[group][0].image_id)):
         for class_id in {each.class_id for each in members[group]}:
             by_class[class_id].append(group)
-    chosen = {group for groups in by_class.values() for group in groups[: max(1, round(SHARE * len(groups)))]}
-    return sorted(chosen, key=lambda group: lot(members[group][0].image_id, "order"))
+    chosen = {
+        group for groups in by_class.values() for group in groups[: max(1, round(TEST_SHARE * len(groups)))]
+    }
+    return sorted(chosen, key=lambda group: seeded_hash(members[group][0].image_id, "order"))
 
 
 def _some_of_each_class(images: list[Example]) -> list[Example]:
     by_class = defaultdict(list)
-    for image in sorted(images, key=lambda each: lot(each.image_id)):
+    for image in sorted(images, key=lambda each: seeded_hash(each.image_id)):
         by_class[image.class_id].append(image)
-    return [image for of_class in by_class.values() for image in of_class[:SCORED_A_GROUP]]
+    return [image for of_class in by_class.values() for image in of_class[:MAX_TESTED_PER_GROUP]]
 
 
 def without_classes(examples: Sequence[Example], class_ids: set[int]) -> list[Example]:

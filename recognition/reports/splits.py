@@ -1,4 +1,4 @@
-"""Pairs questions with a model that has never seen them."""
+"""Pairs test queries with a model that was not trained on them."""
 
 import shutil
 from collections import Counter
@@ -14,8 +14,8 @@ from recognition import networks
 from recognition.jobs.kinds import JobError
 from recognition.models import ModelVersion
 from recognition.models.reports import Source
-from recognition.reports import questions
-from recognition.reports.questions import Given, Question
+from recognition.reports import queries
+from recognition.reports.queries import LabelledQuery, SuppliedQuery
 from recognition.sources.archives import OpenZips
 from recognition.sources.plan import counted
 from recognition.storage import features, folders, loaded
@@ -28,8 +28,8 @@ from recognition.vision import (
     Progress,
     Recognizer,
     hold_out,
-    lot,
     part_of,
+    seeded_hash,
     train,
     training_extractors,
 )
@@ -55,14 +55,14 @@ THOROUGH = Limits(held_out=2000)
 
 
 @dataclass(frozen=True)
-class Exam:
-    """`recognizer` learned from `corpus`. With nothing to ask, `method` says why."""
+class Split:
+    """`recognizer` learned from `corpus`. With no queries, `method` says why."""
 
     source: Source
     method: str
     recognizer: Recognizer
     corpus: Corpus
-    questions: list[Question] = field(default_factory=list)
+    queries: list[LabelledQuery] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -71,8 +71,8 @@ class Exam:
         return Counter(each for each in classes if each is not None and each != self.corpus.background_class)
 
 
-class Hall(ExitStack):
-    """Sets exams for one version. The models that it trains and the zips that it opens go when it closes."""
+class Evaluator(ExitStack):
+    """Makes splits for one version. Closing it deletes the models that it trained."""
 
     def __init__(self, version: ModelVersion) -> None:
         super().__init__()
@@ -88,12 +88,12 @@ class Hall(ExitStack):
         self.corpus = replace(corpus, class_names=class_names(self.collection))
         self.settings = self.model.settings.without(*networks.unavailable())
 
-    def exam(self, limits: Limits, progress: Progress, folder: str = "", held_out: bool = False) -> Exam:
+    def split(self, limits: Limits, progress: Progress, folder: str = "", held_out: bool = False) -> Split:
         """A folder if there is one, else the test set, else images set aside."""
         if folder:
             return self._of_folder(Path(folder), progress)
-        exam = None if held_out else self._of_test_set(limits.test_set)
-        return exam or self._held_out(limits.held_out, progress)
+        split = None if held_out else self._of_test_set(limits.test_set)
+        return split or self._held_out(limits.held_out, progress)
 
     def train(self, examples: Sequence[Example], progress: Progress) -> Recognizer:
         """A whole model, from the vocabulary to the threshold, with the version's settings."""
@@ -102,20 +102,20 @@ class Hall(ExitStack):
         classes = {example.image_id: example.class_id for example in examples}
         return Recognizer.of(Model.load(folder), classes, background_class=self.corpus.background_class)
 
-    def _held_out(self, limit: int, progress: Progress) -> Exam:
+    def _held_out(self, limit: int, progress: Progress) -> Split:
         examples = self._readable(self.learned, part_of(progress, 0, 0.05))
         rest, tested = hold_out(examples, limit)
         classes = {each.class_id for each in examples} - {None, self.corpus.background_class}
         if not any(each.class_id in classes for each in tested):
-            return Exam(Source.NONE, NO_SECOND_PHOTO if classes else NO_LABELS, self.recognizer, self.corpus)
+            return Split(Source.NONE, NO_SECOND_PHOTO if classes else NO_LABELS, self.recognizer, self.corpus)
         method = (
             f"Set aside: {counted(len(examples) - len(rest), 'image')}, with all copies and whole groups. "
             f"A second model with the same settings learned from the other {len(rest):,} alone, and was "
             f"tested. {self.version} learned from them all, so it probably does a little better."
         )
         recognizer = self.train(rest, part_of(progress, 0.05, 1))
-        asked = questions.of_examples(tested, self.corpus)
-        return Exam(Source.HELD_OUT, method, recognizer, replace(self.corpus, examples=rest), asked)
+        asked = queries.of_examples(tested, self.corpus)
+        return Split(Source.HELD_OUT, method, recognizer, replace(self.corpus, examples=rest), asked)
 
     def _readable(self, image_ids: Ids[int], progress: Progress) -> list[Example]:
         store, extractors = self.corpus.store, training_extractors(self.settings, len(image_ids))
@@ -130,9 +130,9 @@ class Hall(ExitStack):
             readable.append(example)
         return readable
 
-    def _of_test_set(self, limit: int | None) -> Exam | None:
-        everything = questions.of_test_set(self.collection)
-        given = [each for each in everything if each.question.image not in self.learned]
+    def _of_test_set(self, limit: int | None) -> Split | None:
+        everything = queries.of_test_set(self.collection)
+        given = [each for each in everything if each.query.image not in self.learned]
         if not self._has_known_class(given):
             return None
         notes = []
@@ -143,12 +143,12 @@ class Hall(ExitStack):
             )
         if limit and len(given) > limit:
             notes.append(f"This short report drew {limit:,} of the {len(given):,} test images.")
-            given = sorted(given, key=lambda each: lot(each.question.image or 0))[:limit]
+            given = sorted(given, key=lambda each: seeded_hash(each.query.image or 0))[:limit]
         return self._as_given(Source.TEST_SET, "your test set", given, notes)
 
-    def _of_folder(self, path: Path, progress: Progress) -> Exam:
+    def _of_folder(self, path: Path, progress: Progress) -> Split:
         zips = self.enter_context(OpenZips(site.DATA_DIR))
-        given, unreadable = questions.of_folder(self.collection, path, zips, progress)
+        given, unreadable = queries.of_folder(self.collection, path, zips, progress)
         if not self._has_known_class(given):
             raise JobError(
                 f"No image in {path} is labelled with a class of “{self.collection}”. "
@@ -157,23 +157,25 @@ class Hall(ExitStack):
         notes = [unreadable_note(unreadable)] if unreadable else []
         return self._as_given(Source.FOLDER, f"the images in “{path.name}”", given, notes)
 
-    def _has_known_class(self, given: list[Given]) -> bool:
+    def _has_known_class(self, given: list[SuppliedQuery]) -> bool:
         known = set(self.recognizer.index_view.class_ids.tolist()) - {self.corpus.background_class}
-        return any(each.question.truth in known for each in given)
+        return any(each.query.truth in known for each in given)
 
-    def _as_given(self, source: Source, title: str, given: list[Given], notes: list[str]) -> Exam:
-        labelled = [each for each in given if each.question.truth is not None]
+    def _as_given(self, source: Source, title: str, given: list[SuppliedQuery], notes: list[str]) -> Split:
+        labelled = [each for each in given if each.query.truth is not None]
         if unlabelled := len(given) - len(labelled):
             notes.append(f"Left out {counted(unlabelled, 'image')} with no label.")
         groups = set(self.collection.images.searchable().exclude(group="").values_list("group", flat=True))
-        if kin := sum(each.group in groups for each in labelled):
-            notes.append(f"Test images that share a group with training images, and so may be easy: {kin:,}.")
+        if sharing := sum(each.group in groups for each in labelled):
+            notes.append(
+                f"Test images that share a group with training images, and so may be easy: {sharing:,}."
+            )
         # An image that was trashed since has still shaped the model.
         seen = self.learned.union(example.image_id for example in self.corpus.examples)
         rows = self.collection.images.values_list("pk", "fingerprint")
-        asked = questions.related(labelled, {pk: bytes(each) for pk, each in rows if pk in seen})
+        asked = queries.grouped(labelled, {pk: bytes(each) for pk, each in rows if pk in seen})
         method = f"{self.version} was tested with {title}, as given."
-        return Exam(source, method, self.recognizer, self.corpus, asked, notes)
+        return Split(source, method, self.recognizer, self.corpus, asked, notes)
 
 
 def unreadable_note(names: Sequence[str]) -> str:

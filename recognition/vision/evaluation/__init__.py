@@ -1,0 +1,1 @@
+"""Evaluates a model: splits, metrics, the label audit, and the papers' experiments."""

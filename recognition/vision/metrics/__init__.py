@@ -1,1 +1,0 @@
-"""Measures a model: splits, questions, scores and how sure those are."""

@@ -7,8 +7,8 @@ from recognition import networks
 from recognition.locks import exclusively
 from recognition.models import Collection, IndexSegment, ModelVersion
 from recognition.storage import features, folders, loaded
+from recognition.storage.corpus import boxes_of, corpus_of
 from recognition.storage.features import StoredImages
-from recognition.training.corpus import boxes_of, corpus_of
 from recognition.vision import Example, Model, ModelError, Progress
 
 FEW_SEGMENTS = 4

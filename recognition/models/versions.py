@@ -29,6 +29,9 @@ class ModelVersion(models.Model):
     def __str__(self) -> str:
         return f"Version {self.number}"
 
+    def segment_folders(self) -> list[str]:
+        return list(self.segments.order_by("pk").values_list("folder", flat=True))
+
     @property
     def stages_kept(self) -> list[str]:
         return [stage["title"] for stage in self.summary["stages"] if stage["kept"]]

@@ -19,8 +19,8 @@ from recognition.reports.queries import LabelledQuery, SuppliedQuery
 from recognition.sources.archives import OpenZips
 from recognition.sources.plan import counted
 from recognition.storage import features, folders, loaded
+from recognition.storage.corpus import class_names, corpus_of
 from recognition.storage.features import StoredImages
-from recognition.training.corpus import class_names, corpus_of
 from recognition.vision import (
     Corpus,
     Example,
@@ -79,11 +79,7 @@ class Evaluator(ExitStack):
         self.version, self.collection = version, version.collection
         self.model = loaded.model(version.folder)
         self.learned = set(self.model.image_ids.tolist())
-        classes = dict(self.collection.images.searchable().values_list("pk", "image_class"))
-        segments = version.segments.order_by("pk").values_list("folder", flat=True)
-        self.recognizer = loaded.recognizer(
-            version.folder, segments, classes, self.collection.background_class_id
-        )
+        self.recognizer = loaded.recognizer(version)
         corpus = corpus_of(self.collection, only=set(self.recognizer.index_view.image_ids.tolist()))
         self.corpus = replace(corpus, class_names=class_names(self.collection))
         self.settings = self.model.settings.without(*networks.unavailable())

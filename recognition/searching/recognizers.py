@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from functools import partial
 
+from django.db.models import F
+
 from recognition import networks
 from recognition.errors import UserError
-from recognition.models import Collection, Image
+from recognition.models import Collection, ModelVersion
 from recognition.storage import folders, loaded
 from recognition.training import damage
 from recognition.vision import ModelError, Recognizer
@@ -26,26 +28,17 @@ class Current:
 
 def current(collection: Collection) -> Current:
     """Reads the collection's row afresh, so the very next search sees any change."""
-    fields = ("active_version__folder", "revision", "background_class", "active_version__number", "threshold")
-    added = "active_version__segments"
-    itself = Collection.objects.filter(pk=collection.pk).exclude(active_version=None)
-    rows = list(itself.order_by(f"{added}__pk").values_list(*fields, f"{added}__folder"))
-    if not rows:
+    active = ModelVersion.objects.filter(collection=collection, collection__active_version=F("pk"))
+    version = active.select_related("collection").defer("settings", "choices", "summary").first()
+    if version is None:
         raise NotSearchable(f"“{collection}” has not been trained yet.")
-    folder, revision, background_class, number, threshold, _ = rows[0]
-    segments = [row[-1] for row in rows if row[-1]]
+    collection = version.collection
     # Mapped files change under a running process, if someone writes to them.
-    stamp = (revision, background_class, networks.unavailable(), *map(folders.stamp, [folder, *segments]))
-    build = partial(_build, collection, folder, segments, background_class)
-    return Current(_recognizers.get(folder, stamp, build), number, threshold)
-
-
-def _build(
-    collection: Collection, folder: str, segments: list[str], background_class: int | None
-) -> Recognizer:
-    classes = dict(Image.objects.searchable().filter(collection=collection).values_list("pk", "image_class"))
+    files = map(folders.stamp, [version.folder, *version.segment_folders()])
+    stamp = (collection.revision, collection.background_class_id, networks.unavailable(), *files)
     try:
-        return loaded.recognizer(folder, segments, classes, background_class)
+        recognizer = _recognizers.get(version.folder, stamp, partial(loaded.recognizer, version))
     except ModelError as error:
-        damage.report(folder, error)
+        damage.report(version.folder, error)
         raise NotSearchable(f"The model of “{collection}” is being rebuilt. {error}") from error
+    return Current(recognizer, version.number, collection.threshold)

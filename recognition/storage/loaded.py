@@ -2,11 +2,11 @@
 
 import gc
 import threading
-from collections.abc import Callable, Container, Hashable, Iterable, Mapping
+from collections.abc import Callable, Container, Hashable, Mapping
 from pathlib import Path
 
 from recognition import networks
-from recognition.models import Collection, IndexSegment
+from recognition.models import Collection, IndexSegment, ModelVersion
 from recognition.storage import folders
 from recognition.vision import Model, Recognizer, Segment
 
@@ -46,11 +46,15 @@ _models = FolderCache[Model](MODELS_KEPT)
 _segments = FolderCache[Segment](8 * MODELS_KEPT)
 
 
-def recognizer(
-    folder: str, segments: Iterable[str], classes: Mapping[int, int | None], background_class: int | None
-) -> Recognizer:
-    added = [segment(name) for name in segments]
-    return Recognizer.of(model(folder), classes, added, background_class, networks.unavailable())
+def recognizer(version: ModelVersion, classes: Mapping[int, int | None] | None = None) -> Recognizer:
+    """The version with its added segments. It searches the images in `classes`, or else all of today's."""
+    collection = version.collection
+    if classes is None:
+        classes = dict(collection.images.searchable().values_list("pk", "image_class"))
+    added = [segment(name) for name in version.segment_folders()]
+    return Recognizer.of(
+        model(version.folder), classes, added, collection.background_class_id, networks.unavailable()
+    )
 
 
 def model(folder: str) -> Model:

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from recognition.models import Collection
 from recognition.storage import deletion, features, folders
-from recognition.training.corpus import class_names
+from recognition.storage.corpus import class_names
 from recognition.vision import Corpus, Example
 
 FOLDER = "snapshots"

@@ -19,7 +19,7 @@ def inspect(version: ModelVersion) -> str:
     """Reads every file against its checksum. Returns what is wrong, if anything."""
     try:
         Model.load(folders.fetch(version.folder))
-        for name in version.segments.values_list("folder", flat=True):
+        for name in version.segment_folders():
             Segment.load(folders.fetch(name))
     except ModelError as error:
         report(version.folder, error)

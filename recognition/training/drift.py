@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 
 from recognition.models import Collection, ModelVersion
 from recognition.models.versions import TrainingSet
-from recognition.training.corpus import boxes_of
+from recognition.storage.corpus import boxes_of
 from recognition.vision import Box, Corpus
 
 FAR_SHARE = 0.1

@@ -54,16 +54,17 @@ class GateResult:
 
 def compare(active: ModelVersion, model: Model, corpus: Corpus, progress: Progress) -> GateResult | None:
     """None if the two have nothing in common to be asked about."""
-    collection, background = active.collection, corpus.background_class
+    collection, background = active.collection, active.collection.background_class_id
     learned = drift.labels_learned(active)
-    segments = list(active.segments.order_by("pk").values_list("folder", flat=True))
-    indexed = set(learned).union(*(loaded.segment(name).images.ids.tolist() for name in segments))
+    indexed = set(learned).union(
+        *(loaded.segment(name).images.ids.tolist() for name in active.segment_folders())
+    )
     known = set(learned.values())
     common = {
         e.image_id: e.class_id for e in corpus.examples if e.image_id in indexed and e.class_id in known
     }
     recognizers = (
-        loaded.recognizer(active.folder, segments, common, background),
+        loaded.recognizer(active, common),
         Recognizer.of(model, common, (), background),
     )
 

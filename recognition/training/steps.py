@@ -14,10 +14,10 @@ from recognition.models import Collection
 from recognition.networks import fetching
 from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.storage import features, folders
+from recognition.storage.corpus import corpus_of
 from recognition.storage.features import StoredImages
 from recognition.training import corpus_snapshot, upgrades
 from recognition.training.activation import TrainingWork, activate
-from recognition.training.corpus import corpus_of
 from recognition.training.settings import settings_from
 from recognition.vision import (
     WEIGHTS,

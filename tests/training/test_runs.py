@@ -10,8 +10,8 @@ from recognition.models import Collection, Job
 from recognition.pictures.fingerprint import fingerprint
 from recognition.pictures.picture import Picture
 from recognition.storage import deletion, features, folders, originals
+from recognition.storage.corpus import corpus_of
 from recognition.training import runs, steps
-from recognition.training.corpus import corpus_of
 from recognition.training.settings import settings_for
 from recognition.vision.corpus import Box
 from recognition.vision.features.covariance import Covariance

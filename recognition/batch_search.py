@@ -55,7 +55,7 @@ class Row(BaseModel):
         return "one of these" if self.ambiguous else self.result
 
 
-class Table(BaseModel):
+class StoredResults(BaseModel):
     format: Literal[1] = 1
     rows: list[Row]
 
@@ -70,7 +70,7 @@ def rows(batch: Import) -> list[Row]:
     if not batch.finished_at:
         raise ImportRefused("This batch search has not finished.")
     with default_storage.open(_stored_name(batch.pk)) as file:
-        return Table.model_validate_json(file.read()).rows
+        return StoredResults.model_validate_json(file.read()).rows
 
 
 def csv_of(batch: Import) -> bytes:
@@ -97,7 +97,7 @@ def run(work: Work[kinds.ImportArguments]) -> None:
         raise JobError("Its files have been discarded. Upload them again.")
     try:
         if not batch.finished_at:
-            table = Table(rows=_search_all(work, batch))
+            table = StoredResults(rows=_search_all(work, batch))
             default_storage.save(_stored_name(batch.pk), ContentFile(table.model_dump_json().encode()))
             row.update(finished_at=timezone.now())
     except Ambiguous as ambiguity:

@@ -35,8 +35,8 @@ class ImportDetail(ImportOut):
     outcomes: dict[str, int] = Field(description="How many files had each outcome.")
 
     @staticmethod
-    def resolve_outcomes(run: Import) -> dict[str, int]:
-        return importing.summary(run)
+    def resolve_outcomes(import_: Import) -> dict[str, int]:
+        return importing.summary(import_)
 
 
 class FileOut(Schema):
@@ -103,8 +103,8 @@ def import_files(
     request: Request, collection_id: int, files: File[list[UploadedFile]], how: Form[Sending]
 ) -> Status:
     """Up to 100 files: images, zips, and label files such as a CSV. Importing twice adds nothing."""
-    run = whole.send(editable(request, collection_id), request.user, files, how.options())
-    return Status(202, whole.wait(run, how.wait))
+    import_ = whole.send(editable(request, collection_id), request.user, files, how.options())
+    return Status(202, whole.wait(import_, how.wait))
 
 
 @router.get("/collections/{int:collection_id}/imports", response=list[ImportOut])
@@ -130,9 +130,9 @@ def list_imported_files(
 
 @router.post("/imports/{int:import_id}/answer", response=ImportDetail)
 def answer_import(request: Request, import_id: int, payload: Reply) -> Import:
-    run = access.get_import(request.user, import_id)
-    importing.answer(run, payload.value)
-    return run
+    import_ = access.get_import(request.user, import_id)
+    importing.answer(import_, payload.value)
+    return import_
 
 
 @router.delete("/imports/{int:import_id}", response={204: None})

@@ -1,7 +1,7 @@
 """How files get into a collection: uploads, and folders or zips on the server."""
 
-from recognition.importing.account import conflicts, resolve_conflict, summary, with_current_labels
 from recognition.importing.folders import index_in_place, scanned_folders
+from recognition.importing.results import conflicts, resolve_conflict, summary, with_current_labels
 from recognition.importing.uploads import (
     Announced,
     Missing,

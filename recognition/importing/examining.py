@@ -49,7 +49,7 @@ class Examiner:
 
     def examine(self, entry: Entry) -> Examined | Rejected:
         image = self._row(entry)
-        if fault := _naming_fault(entry, image):
+        if fault := _name_error(entry, image):
             return Rejected(entry, Outcome.FAILED, fault)
         if stored := self.held.get(entry.file):
             image.content_hash, image.role, image.path = stored.content_hash, stored.role, stored.path
@@ -98,7 +98,7 @@ class Examiner:
             previews.save_preview(image, picture, previews.PREVIEW)
 
 
-def _naming_fault(entry: Entry, image: Image) -> str:
+def _name_error(entry: Entry, image: Image) -> str:
     if any(len(label) > MAX_CLASS_NAME for label in (entry.label, *(box.label for box in entry.boxes))):
         return f"Its class has a name of more than {MAX_CLASS_NAME} characters."
     return "" if is_storable(image.source_path) else "Its name is not valid UTF-8. Rename it."

@@ -44,9 +44,9 @@ def index_in_place(
         raise ImportRefused("Only an admin may index a folder on the server.")
     if not folder.is_absolute() or "\0" in str(folder):
         raise ImportRefused("Give the folder's whole path, starting with a slash.")
-    run = prepare(collection, folder, options or ImportOptions(), in_place=True, user=user)
-    queue(run)
-    return run
+    import_ = prepare(collection, folder, options or ImportOptions(), in_place=True, user=user)
+    queue(import_)
+    return import_
 
 
 def scanned_folders(collection: Collection) -> list[str]:

@@ -11,26 +11,26 @@ from recognition.pictures.fingerprint import are_copies
 from recognition.sources.plan import Entry, counted
 
 Outcome = ImportFile.Outcome
-Verdict = tuple[str, str]
+OutcomeAndReason = tuple[str, str]
 
 CHANGEABLE = ["image_class", "group", "extra", "trashed_at", "name", "path", "source_path", "source_mtime_ns"]
 
 
-class Batch:
+class BatchWriter:
     """Use inside a transaction. `seen` gathers the whole import's files: of equal ones, the first counts."""
 
     def __init__(
-        self, run: Import, results: Sequence[Examined | Rejected], seen: set[str], rescan: Rescan | None
+        self, import_: Import, results: Sequence[Examined | Rejected], seen: set[str], rescan: Rescan | None
     ) -> None:
-        self._run, self._results, self._seen, self._rescan = run, results, seen, rescan
+        self._import, self._results, self._seen, self._rescan = import_, results, seen, rescan
         self._examined = [result for result in results if isinstance(result, Examined)]
         self._images = self._stored_images()
         self._boxed = {key for key, image in self._images.items() if getattr(image, "has_boxes", False)}
         # A class that a file came with before has been ruled on, or is waiting to be.
         earlier = ImportFile.objects.filter(image__in=self._images.values())
-        self._raised = set(earlier.values_list("image__content_hash", "label"))
+        self._known_conflicts = set(earlier.values_list("image__content_hash", "label"))
         self._classes = {
-            each.name: each for each in run.collection.classes.filter(name__in=self._class_names())
+            each.name: each for each in import_.collection.classes.filter(name__in=self._class_names())
         }
         self._new: list[Image] = []
         self._changed: list[Image] = []
@@ -38,7 +38,7 @@ class Batch:
 
     def record(self) -> bool:
         """Returns whether the collection changed."""
-        lines = [self._line(result) for result in self._results]
+        lines = [self._import_file(result) for result in self._results]
         ImageClass.objects.bulk_create([each for each in self._classes.values() if each.pk is None])
         Image.objects.bulk_create(self._new)
         Image.objects.bulk_update(self._changed, CHANGEABLE)
@@ -47,7 +47,7 @@ class Batch:
         return bool(self._new or self._changed)
 
     def _stored_images(self) -> dict[str, Image]:
-        images = self._run.collection.images.filter(
+        images = self._import.collection.images.filter(
             content_hash__in=[each.image.content_hash for each in self._examined]
         ).annotate(has_boxes=Exists(Box.objects.filter(image=OuterRef("pk"))))
         # Where there are two, the one outside the trash comes last and wins.
@@ -64,33 +64,33 @@ class Batch:
         return (replaced.label or "") if replaced else ""
 
     def _class(self, name: str) -> ImageClass:
-        return self._classes.setdefault(name, ImageClass(collection=self._run.collection, name=name))
+        return self._classes.setdefault(name, ImageClass(collection=self._import.collection, name=name))
 
-    def _line(self, result: Examined | Rejected) -> ImportFile:
-        line = ImportFile(run=self._run, path=result.entry.file.path, label=result.entry.label)
+    def _import_file(self, result: Examined | Rejected) -> ImportFile:
+        line = ImportFile(run=self._import, path=result.entry.file.path, label=result.entry.label)
         if isinstance(result, Rejected):
             line.outcome, line.reason = result.outcome, result.reason
             return line
         entry, found = result.entry, result.image
         if stored := self._images.get(_key(found)):
-            line.outcome, line.reason = self._meet(entry, found, stored)
+            line.outcome, line.reason = self._update_existing(entry, found, stored)
         elif found.width:
             line.outcome, line.reason = self._add(entry, found)
         else:
             line.outcome, line.reason = Outcome.FAILED, "It was deleted during the import. Import it again."
         line.image = self._images.get(_key(found))
         if line.outcome == Outcome.CONFLICT:
-            line.is_open = (found.content_hash, entry.label) not in self._raised
+            line.is_open = (found.content_hash, entry.label) not in self._known_conflicts
             line.class_id = self._classes[entry.label].pk if entry.label in self._classes else None
-            self._raised.add((found.content_hash, entry.label))
+            self._known_conflicts.add((found.content_hash, entry.label))
         if self._rescan:
             self._rescan.saw(found)
         self._seen.add(_key(found))
         return line
 
-    def _add(self, entry: Entry, image: Image) -> Verdict:
+    def _add(self, entry: Entry, image: Image) -> OutcomeAndReason:
         label = self._former_label(image) or entry.label
-        image.collection, image.image_class = self._run.collection, self._class(label) if label else None
+        image.collection, image.image_class = self._import.collection, self._class(label) if label else None
         self._new.append(image)
         self._images[_key(image)] = image
         left_out = len(entry.boxes) - self._add_boxes(entry, image)
@@ -113,54 +113,56 @@ class Batch:
         self._boxes += boxes
         return ""
 
-    def _meet(self, entry: Entry, found: Image, stored: Image) -> Verdict:
-        """A file that the collection already holds may bring news of it, but never overrules a class."""
+    def _update_existing(self, entry: Entry, found: Image, stored: Image) -> OutcomeAndReason:
+        """A file that the collection already holds may bring updates of it, but never overrules a class."""
         unchanged = bool(self._rescan and self._rescan.unchanged_hash(entry.file, found.role))
         if unchanged and stored.trashed_at:
             return Outcome.SKIPPED, "Its image is in the trash."
-        news = self._relocate(entry, found, stored)
+        updates = self._relocate(entry, found, stored)
         held = stored.image_class.name if stored.image_class else ""
         disagrees = bool(held and entry.label and held != entry.label)
         if not disagrees:
-            news += self._complete(entry, found, stored)
-        if news and stored.pk:
+            updates += self._complete(entry, found, stored)
+        if updates and stored.pk:
             self._changed.append(stored)
         if disagrees and (entry.stated or not unchanged):
             return Outcome.CONFLICT, f"The same picture as {stored.name}, which stays in “{held}”."
-        if news:
-            return Outcome.UPDATED, " ".join(news)
+        if updates:
+            return Outcome.UPDATED, " ".join(updates)
         if stored.path == found.path:
             return Outcome.DUPLICATE, "Already in the collection."
         return Outcome.DUPLICATE, f"The same file as {stored.path or stored.name}."
 
     def _relocate(self, entry: Entry, found: Image, stored: Image) -> list[str]:
         if stored.trashed_at:
-            news = "Restored from the trash."
+            updates = "Restored from the trash."
             stored.trashed_at = None
             if entry.label:
                 stored.image_class = self._class(entry.label)
         elif self._rescan and self._rescan.follows(stored):
-            news = "Only its date has changed." if stored.path == found.path else f"Moved from {stored.path}."
+            updates = (
+                "Only its date has changed." if stored.path == found.path else f"Moved from {stored.path}."
+            )
         else:
             return []
         stored.name, stored.path = found.name, found.path
         stored.source_path, stored.source_mtime_ns = found.source_path, found.source_mtime_ns
-        return [news]
+        return [updates]
 
     def _complete(self, entry: Entry, found: Image, stored: Image) -> list[str]:
-        news = []
+        updates = []
         if entry.label and not stored.image_class:
             stored.image_class = self._class(entry.label)
-            news.append("Got its class.")
+            updates.append("Got its class.")
         if entry.group and not stored.group:
             stored.group = entry.group
-            news.append("Got its group.")
+            updates.append("Got its group.")
         if _key(stored) not in self._boxed and self._add_boxes(entry, stored):
-            news.append("Got its boxes.")
+            updates.append("Got its boxes.")
         if _key(found) not in self._seen and not entry.extra.items() <= stored.extra.items():
             stored.extra = stored.extra | entry.extra
-            news.append("Got new details.")
-        return news
+            updates.append("Got new details.")
+        return updates
 
     def _add_boxes(self, entry: Entry, image: Image) -> int:
         placed = [(box.label, box.shares((image.width, image.height))) for box in entry.boxes if box.label]

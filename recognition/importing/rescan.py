@@ -17,7 +17,7 @@ FEW = 10
 CHUNK = 500
 
 
-class Remembered(NamedTuple):
+class KnownImage(NamedTuple):
     pk: int
     size: int
     modified: int | None
@@ -28,19 +28,19 @@ class Remembered(NamedTuple):
 
 
 class Rescan:
-    def __init__(self, run: Import, files: Sequence[SourceFile]) -> None:
-        self._run, self._root = run, Path(run.source)
-        rows = run.collection.images.filter(source_path__startswith=run.source.rstrip("/") + "/").order_by(
-            "pk"
-        )
+    def __init__(self, import_: Import, files: Sequence[SourceFile]) -> None:
+        self._import, self._root = import_, Path(import_.source)
+        rows = import_.collection.images.filter(
+            source_path__startswith=import_.source.rstrip("/") + "/"
+        ).order_by("pk")
         fields = ("pk", "file_size", "source_mtime_ns", "content_hash", "role", "image_class__name")
-        self._known: dict[str, Remembered] = {}
+        self._known: dict[str, KnownImage] = {}
         self._stale: dict[int, str] = {}
         listed = {str(file.local): (file.size, file.modified) for file in files}
         for path, trashed_at, *values in rows.values_list("source_path", "trashed_at", *fields):
             if not Path(path).is_relative_to(self._root):
                 continue  # SQLite compares without regard to case
-            image = Remembered._make([*values, trashed_at is None])
+            image = KnownImage._make([*values, trashed_at is None])
             if listed.get(path) == (image.size, image.modified) or (
                 image.is_live and path not in self._known
             ):
@@ -51,7 +51,7 @@ class Rescan:
         self._read: set[str] = set()
         if self._known and not files:
             raise ImportRefused(
-                f"{run.source} is missing or empty. Is its share mounted? Nothing was changed."
+                f"{import_.source} is missing or empty. Is its share mounted? Nothing was changed."
             )
 
     def unchanged_hash(self, file: SourceFile, role: str) -> str | None:
@@ -64,7 +64,7 @@ class Rescan:
         image = self._known.get(str(file.local))
         return image.role if image else None
 
-    def replaced(self, new: Image) -> Remembered | None:
+    def replaced(self, new: Image) -> KnownImage | None:
         """The image that the file of `new` held before it was edited."""
         old = self._known.get(new.source_path)
         return old if old and old.pk in self._stale else None
@@ -89,7 +89,10 @@ class Rescan:
         reason = "Its file is gone, so it was moved to the trash."
         ImportFile.objects.bulk_create(
             ImportFile(
-                run=self._run, path=str(missing[pk].relative_to(self._root)), outcome="removed", reason=reason
+                run=self._import,
+                path=str(missing[pk].relative_to(self._root)),
+                outcome="removed",
+                reason=reason,
             )
             for pk in gone
         )
@@ -102,7 +105,7 @@ class Rescan:
 
     def forget_unchanged(self) -> None:
         """Only the latest scan lists the unchanged files, or nightly rescans would fill the database."""
-        earlier = self._run.collection.imports.filter(source=self._run.source, pk__lt=self._run.pk)
+        earlier = self._import.collection.imports.filter(source=self._import.source, pk__lt=self._import.pk)
         ImportFile.objects.filter(run__in=earlier, outcome=ImportFile.Outcome.DUPLICATE).delete()
 
     def _is_there(self, folder: Path) -> bool:

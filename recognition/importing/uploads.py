@@ -138,11 +138,13 @@ def discard(upload: Import) -> None:
     staging.delete(upload.pk)
 
 
-def queue(run: Import) -> None:
+def queue(import_: Import) -> None:
     """Call in a transaction, so that the job cannot start before the import is saved."""
-    kind: kinds.JobKind = kinds.BATCH_SEARCH if run.is_search else kinds.IMPORT
-    run.job = control.enqueue(kind, run.collection, kinds.ImportArguments(import_id=run.pk), run.created_by)
-    run.save()
+    kind: kinds.JobKind = kinds.BATCH_SEARCH if import_.is_search else kinds.IMPORT
+    import_.job = control.enqueue(
+        kind, import_.collection, kinds.ImportArguments(import_id=import_.pk), import_.created_by
+    )
+    import_.save()
 
 
 def tidy() -> None:

@@ -14,14 +14,14 @@ Outcome = ImportFile.Outcome
 SHOWN = 20
 
 
-def headline(run: Import) -> str:
-    counts = {Outcome.ADDED.value: 0} | summary(run)
+def headline(import_: Import) -> str:
+    counts = {Outcome.ADDED.value: 0} | summary(import_)
     parts = (f"{count:,} {Outcome(outcome).label.lower()}" for outcome, count in counts.items())
-    return f"Imported into “{run.collection}”: {', '.join(parts)}."
+    return f"Imported into “{import_.collection}”: {', '.join(parts)}."
 
 
-def details(run: Import, outcome: str) -> Iterator[str]:
-    files = run.files.filter(outcome=outcome).exclude(reason="")
+def details(import_: Import, outcome: str) -> Iterator[str]:
+    files = import_.files.filter(outcome=outcome).exclude(reason="")
     for file in files[:SHOWN]:
         yield f"{file.get_outcome_display()}: {file.path}: {file.reason}"
     if (more := files.count() - SHOWN) > 0:
@@ -50,6 +50,6 @@ def preview(plan: Plan) -> Iterator[str]:
         yield f"{Outcome(remark.outcome).label}: {remark.path}: {remark.reason}"
 
 
-def write_account(run: Import, path: Path) -> None:
-    rows = run.files.values_list("path", "outcome", "label", "reason")
+def write_account(import_: Import, path: Path) -> None:
+    rows = import_.files.values_list("path", "outcome", "label", "reason")
     path.write_bytes(as_csv([("file", "outcome", "class", "reason"), *rows]))

@@ -10,7 +10,7 @@ from recognition.locks import taking_turn
 from recognition.models import Collection, Image, Role
 from recognition.pictures.decoding import decode
 from recognition.pictures.fingerprint import fingerprint
-from recognition.sample.photos import GROUND, PHOTOS, STRANGER, Photo
+from recognition.sample.photos import GROUND, PHOTOS, UNKNOWN, Photo
 from recognition.storage import originals
 from recognition.training import runs
 
@@ -53,5 +53,5 @@ def _free_name() -> str:
 
 
 def _description() -> str:
-    credits = "; ".join(f"{photo.label.lower()}: {photo.credit}" for photo in [*PHOTOS, STRANGER, GROUND])
+    credits = "; ".join(f"{photo.label.lower()}: {photo.credit}" for photo in [*PHOTOS, UNKNOWN, GROUND])
     return f"Photos from scikit-image and scikit-learn; the queries are altered copies. Credits: {credits}."

@@ -39,7 +39,7 @@ PHOTOS = [
 ]
 
 # These two are only in the queries.
-STRANGER = Photo("Photographer", "camera.jpg", "Lav Varshney, CC0")
+UNKNOWN = Photo("Photographer", "camera.jpg", "Lav Varshney, CC0")
 GROUND = Photo("Gravel", "gravel.jpg", "CC0Textures, CC0")
 
 

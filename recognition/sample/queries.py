@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from recognition.sample.photos import ASTRONAUT, CAT, COFFEE, GROUND, PALACE, STRANGER, Photo, as_jpeg
+from recognition.sample.photos import ASTRONAUT, CAT, COFFEE, GROUND, PALACE, UNKNOWN, Photo, as_jpeg
 
 SIZE = (960, 720)
 Corners = list[tuple[int, int]]
@@ -56,7 +56,7 @@ QUERIES = {
         SampleQuery("tilted", "A print, seen at an angle", _tilted),
         SampleQuery("pair", "Two things in one picture", _pair),
         SampleQuery("detail", "A dim, turned close-up", _detail),
-        SampleQuery("unknown", "Something not in the collection", STRANGER.open),
+        SampleQuery("unknown", "Something not in the collection", UNKNOWN.open),
     ]
 }
 

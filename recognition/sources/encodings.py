@@ -57,7 +57,7 @@ def ask_encoding(option: str, text: str, lines: list[bytes], encodings: dict[str
             readings[encoding] = sample.decode(encoding)
     choices = [
         Choice(value=encoding, label=encodings[encoding], example=_example(readings[encoding]))
-        for encoding in sorted(readings, key=lambda encoding: _oddness(readings[encoding]))
+        for encoding in sorted(readings, key=lambda encoding: _mojibake_score(readings[encoding]))
     ]
     return Ambiguous(Question(option=option, text=text, choices=choices))
 
@@ -67,7 +67,7 @@ def _example(reading: str) -> str:
     return ", ".join(list(dict.fromkeys(pieces))[:3])
 
 
-def _oddness(reading: str) -> int:
+def _mojibake_score(reading: str) -> int:
     """Counts what a wrong reading is full of: symbols, mixed scripts, capitals and accents in a row."""
     count = sum(not (char.isascii() or char.isalpha()) for char in reading)
     for word in re.findall(r"[^\W\d_]+", reading):

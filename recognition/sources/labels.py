@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from recognition.sources import catalogue
+from recognition.sources import product_list
 from recognition.sources.annotations import coco, voc, yolo
 from recognition.sources.files import TABLE_SUFFIXES, SourceFile, has_image_suffix
 from recognition.sources.lookup import ImageLookup, NotFound
 from recognition.sources.options import NO_COLUMN, Ambiguous, ImportOptions, ImportRefused
 from recognition.sources.plan import Entry, Plan
 from recognition.sources.table_labels import read_file_rows
-from recognition.sources.tables import Table, UnreadableLabels, read_table, read_text
+from recognition.sources.tables import LabelTable, UnreadableLabels, read_table, read_text
 from recognition.system.outages import raise_if_outage
 
 NO_LABELS = "Neither an image nor labels in a known format."
@@ -23,7 +23,7 @@ def read_labels(plan: Plan, files: Sequence[SourceFile], options: ImportOptions)
     names: yolo.Names = {}
     headings = {"", NO_COLUMN}
     for file in sorted(files, key=lambda file: not yolo.is_names_file(file)):
-        with _accounting(plan, file):
+        with _recording_errors(plan, file):
             if file.suffix in TABLE_SUFFIXES:
                 table = read_table(file, options.table_encoding)
                 headings.update(column.casefold() for column in table.columns)
@@ -40,20 +40,20 @@ def read_labels(plan: Plan, files: Sequence[SourceFile], options: ImportOptions)
             raise ImportRefused(f"No table has a column “{chosen}”.")
 
 
-def settle_classes(plan: Plan, keep_places: bool) -> None:
+def resolve_classes(plan: Plan, keep_places: bool) -> None:
     """Gives each entry its one class. An image that was given two becomes two entries, and so a conflict."""
     if not keep_places:
         _drop_contradicted_folders(plan)
-    rivals = []
+    conflicting = []
     for entry in plan.entries:
         entry.label = entry.stated[0] if entry.stated else entry.label or _main_box_class(entry)
-        rivals += [replace(entry, label=label, boxes=[]) for label in entry.stated[1:]]
+        conflicting += [replace(entry, label=label, boxes=[]) for label in entry.stated[1:]]
         entry.boxes = [replace(box, label=box.label or entry.label) for box in dict.fromkeys(entry.boxes)]
-    plan.entries += rivals
+    plan.entries += conflicting
 
 
 @contextmanager
-def _accounting(plan: Plan, file: SourceFile) -> Iterator[None]:
+def _recording_errors(plan: Plan, file: SourceFile) -> Iterator[None]:
     try:
         yield
     except NotFound as error:
@@ -86,22 +86,22 @@ def _read_annotations(
         plan.skip(file.path, NO_LABELS)
 
 
-def _read_rows(plan: Plan, table: Table, lookup: ImageLookup, options: ImportOptions) -> None:
+def _read_rows(plan: Plan, table: LabelTable, lookup: ImageLookup, options: ImportOptions) -> None:
     chosen = table.named(options.key_column)
     columns = [chosen] if chosen else table.columns
     if key := _file_column(table, columns, lookup):
         read_file_rows(plan, table, key, lookup, options)
     elif options.key_column == NO_COLUMN:
         plan.skip(table.file.path, "Left out, as asked.")
-    elif candidates := catalogue.joins(table, columns, plan.entries):
-        catalogue.read_products(plan, table, candidates, options)
+    elif candidates := product_list.joins(table, columns, plan.entries):
+        product_list.read_products(plan, table, candidates, options)
     else:
         reason = f"None of its columns ({', '.join(table.columns[:8])}) names any of the images."
         plan.skip(table.file.path, reason)
         plan.notes.append(f"{table.file.name} was not used. {reason}")
 
 
-def _file_column(table: Table, columns: list[str], lookup: ImageLookup) -> str | None:
+def _file_column(table: LabelTable, columns: list[str], lookup: ImageLookup) -> str | None:
     """The column that names most images as files. A product list's one photo a row is left to the join."""
     headed = table.column("file")
     counts = {
@@ -114,7 +114,7 @@ def _file_column(table: Table, columns: list[str], lookup: ImageLookup) -> str |
     best = max(counts, key=lambda column: (counts[column], column == headed))
     code = table.column("key")
     by_code = (
-        catalogue.joins(table, [code], lookup.entries) if code and code in columns and counts[best] else {}
+        product_list.joins(table, [code], lookup.entries) if code and code in columns and counts[best] else {}
     )
     if any(len(joined) > counts[best] for joined in by_code.values()):
         return None

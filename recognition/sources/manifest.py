@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
-from recognition.sources.annotations.coco import first_fault
+from recognition.sources.annotations.coco import first_error
 from recognition.sources.files import SourceFile
 from recognition.sources.options import ImportRefused
 from recognition.sources.plan import SHARES, ClassDetails, Plan, PlannedBox
@@ -41,7 +41,7 @@ def read_manifest(plan: Plan, file: SourceFile) -> None:
         manifest = Manifest.model_validate_json(read_text(file))
     except ValidationError as error:
         raise ImportRefused(
-            f"{file.path} is damaged, or from a later release: {first_fault(error)}."
+            f"{file.path} is damaged, or from a later release: {first_error(error)}."
         ) from error
     entries = {entry.file.path: entry for entry in plan.entries}
     for image in manifest.images:

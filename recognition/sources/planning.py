@@ -19,7 +19,7 @@ from recognition.sources.files import (
     reason_to_skip,
     size_fault,
 )
-from recognition.sources.labels import read_labels, settle_classes
+from recognition.sources.labels import read_labels, resolve_classes
 from recognition.sources.manifest import MANIFEST_NAME, read_manifest
 from recognition.sources.options import LAYOUTS, ImportOptions, ImportRefused, Layout
 from recognition.sources.plan import Entry, Plan, counted
@@ -43,7 +43,7 @@ def make_plan(
     Labels files that come with no image speak of those that `held` gives.
     """
     plan = Plan()
-    labels = _sort_out(plan, files if zips is None else _with_zips_opened(files, options, zips))
+    labels = _classify_files(plan, files if zips is None else _with_zips_opened(files, options, zips))
     if manifests := [file for file in labels if file.name == MANIFEST_NAME]:
         for file in labels:
             if file in manifests:
@@ -51,7 +51,7 @@ def make_plan(
             else:
                 plan.skip(file.path, f"Labels are taken from {MANIFEST_NAME}.")
     elif held and labels and not plan.entries:
-        _label_held(plan, held(), labels, options)
+        _label_existing(plan, held(), labels, options)
     else:
         _label(plan, labels, options)
     for entry in plan.entries:
@@ -64,7 +64,7 @@ def make_plan(
 def list_images(files: Sequence[SourceFile], options: ImportOptions, zips: OpenZips) -> Plan:
     """The images alone, with no labels read, and a remark on each other file."""
     plan = Plan()
-    for file in _sort_out(plan, _with_zips_opened(files, options, zips)):
+    for file in _classify_files(plan, _with_zips_opened(files, options, zips)):
         plan.skip(file.path, NOT_AN_IMAGE)
     return plan
 
@@ -94,7 +94,7 @@ def _with_zips_opened(
     return opened
 
 
-def _sort_out(plan: Plan, files: Sequence[SourceFile]) -> list[SourceFile]:
+def _classify_files(plan: Plan, files: Sequence[SourceFile]) -> list[SourceFile]:
     """Makes an entry of each image, and returns the files that may hold labels."""
     labels = []
     for file in files:
@@ -106,14 +106,14 @@ def _sort_out(plan: Plan, files: Sequence[SourceFile]) -> list[SourceFile]:
             labels.append(file)
         elif file.suffix == ".zip":
             plan.skip(file.path, "A zip inside a zip, or in a folder indexed in place, is not opened.")
-        elif has_image_suffix(file.path) or _starts_like_image(file):
+        elif has_image_suffix(file.path) or _has_image_header(file):
             plan.entries.append(Entry(file, file.name))
         else:
             plan.skip(file.path, NOT_AN_IMAGE)
     return labels
 
 
-def _starts_like_image(file: SourceFile) -> bool:
+def _has_image_header(file: SourceFile) -> bool:
     try:
         with file.open() as stream:
             return looks_like_image(stream.read(32))
@@ -138,20 +138,20 @@ def _label(plan: Plan, labels: list[SourceFile], options: ImportOptions) -> None
     if tentative and (not given or layout.read_layout(places, readings[0])[0][0] in given):
         _place(places, readings[0])
     by_place = [entry.label for entry in places]
-    settle_classes(plan, keep_places=not automatic)
+    resolve_classes(plan, keep_places=not automatic)
     counts = any(label and label == entry.label for label, entry in zip(by_place, places, strict=True))
     if places and not options.label and (not given or (counts and not tentative)):
         _note_layout(plan, places, readings)
 
 
-def _label_held(plan: Plan, held: list[Entry], labels: list[SourceFile], options: ImportOptions) -> None:
+def _label_existing(plan: Plan, held: list[Entry], labels: list[SourceFile], options: ImportOptions) -> None:
     # Where images have their classes already, a list of product codes only adds details.
     if options.layout == "auto" and 2 * sum(bool(entry.label) for entry in held) > len(held):
         options = options.model_copy(update={"layout": "none"})
     plan.entries = held
     read_labels(plan, labels, options)
     plan.entries = [entry for entry in held if entry.stated or entry.boxes or entry.extra or entry.group]
-    settle_classes(plan, keep_places=True)
+    resolve_classes(plan, keep_places=True)
     plan.notes.append("No images came with it, so it was applied to those already in the collection.")
 
 

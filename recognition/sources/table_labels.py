@@ -7,7 +7,7 @@ from recognition.sources.layout import TEST, is_split_name
 from recognition.sources.lookup import ImageLookup, NotFound
 from recognition.sources.options import NO_COLUMN, Choice, ImportOptions, Question
 from recognition.sources.plan import SHARES, Entry, Plan, PlannedBox, counted
-from recognition.sources.tables import Row, Table, UnreadableLabels
+from recognition.sources.tables import LabelTable, Row, UnreadableLabels
 
 CORNERS, EXTENT = ("x1", "y1", "x2", "y2"), ("x", "y", "width", "height")
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
@@ -16,7 +16,7 @@ THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 class RowReader:
     """Gives an entry what its row says. Columns with no part to play are kept, to be shown with results."""
 
-    def __init__(self, table: Table, key: str, label: str | None) -> None:
+    def __init__(self, table: LabelTable, key: str, label: str | None) -> None:
         self.label, self.group, self.split = label, table.column("group"), table.column("split")
         if not all(is_split_name(row[self.split]) for row in table.rows if row[self.split]):
             self.split = None
@@ -46,7 +46,9 @@ class RowReader:
         return PlannedBox(row[self.label], (x1, y1, x2, y2), SHARES if in_shares else None)
 
 
-def read_file_rows(plan: Plan, table: Table, key: str, lookup: ImageLookup, options: ImportOptions) -> None:
+def read_file_rows(
+    plan: Plan, table: LabelTable, key: str, lookup: ImageLookup, options: ImportOptions
+) -> None:
     reader = RowReader(table, key, _label_column(plan, table, key, options))
     if not reader.box and any(map(table.column, CORNERS)) and "box" in table.file.stem.lower():
         raise UnreadableLabels("Boxes need the columns file, class, x1, y1, x2 and y2.")
@@ -66,7 +68,7 @@ def read_file_rows(plan: Plan, table: Table, key: str, lookup: ImageLookup, opti
     )
 
 
-def _label_column(plan: Plan, table: Table, key: str, options: ImportOptions) -> str | None:
+def _label_column(plan: Plan, table: LabelTable, key: str, options: ImportOptions) -> str | None:
     if options.label_column:
         return table.named(options.label_column) or table.column("class")
     if known := table.column("class", "key", "kind"):
@@ -84,7 +86,7 @@ def _label_column(plan: Plan, table: Table, key: str, options: ImportOptions) ->
     return None
 
 
-def examples(table: Table, column: str) -> str:
+def examples(table: LabelTable, column: str) -> str:
     return ", ".join(row[column][:30] for row in table.rows[:3])
 
 

@@ -60,7 +60,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class LabelTable:
     file: SourceFile
     columns: list[str]
     rows: list[Row]
@@ -77,7 +77,7 @@ class Table:
         return f"{self.file.path}, line {row.line}"
 
 
-def read_table(file: SourceFile, encoding: str = "") -> Table:
+def read_table(file: SourceFile, encoding: str = "") -> LabelTable:
     if file.size > MAX_TABLE_BYTES:
         raise UnreadableLabels(f"A table may have at most {MAX_TABLE_BYTES // 1024**2} MB. Split it.")
     lines = _xlsx_lines(file) if file.suffix == ".xlsx" else _csv_lines(read_text(file, encoding))
@@ -92,7 +92,7 @@ def read_table(file: SourceFile, encoding: str = "") -> Table:
     columns = _distinct(header)
     positions = {column: position for position, column in enumerate(columns)}
     rows = [Row(number, cells, positions) for number, cells in lines[start:] if cells != header]
-    return Table(file, columns, rows)
+    return LabelTable(file, columns, rows)
 
 
 def read_text(file: SourceFile, encoding: str = "") -> str:

@@ -59,13 +59,13 @@ class Command(SiteCommand):
             if options["dry_run"]:
                 self._preview(options["path"], chosen)
                 return
-            run = self._import(options["collection"], options["path"], chosen, options["in_place"])
+            import_ = self._import(options["collection"], options["path"], chosen, options["in_place"])
         except Ambiguous as ambiguity:
             lines = [f"{ambiguity} Run it again with one of:", *import_report.choices(ambiguity.question)]
             raise CommandError("\n".join(lines)) from None
         except ImportRefused as error:
             raise CommandError(error) from error
-        self._report(run, options["account"])
+        self._report(import_, options["account"])
 
     def _preview(self, path: Path, options: ImportOptions) -> None:
         with OpenZips(settings.DATA_DIR) as zips:
@@ -79,37 +79,37 @@ class Command(SiteCommand):
         existing = self.find_collection(name)
         collection = existing or access.create_collection(name, owner=None)
         try:
-            run = folders.prepare(collection, path, options, in_place)
-            job = self.run_job(kinds.IMPORT, collection, kinds.ImportArguments(import_id=run.pk))
-            run.refresh_from_db()
-            if run.question:
-                question = Question.model_validate(run.question)
-                run.delete()
+            import_ = folders.prepare(collection, path, options, in_place)
+            job = self.run_job(kinds.IMPORT, collection, kinds.ImportArguments(import_id=import_.pk))
+            import_.refresh_from_db()
+            if import_.question:
+                question = Question.model_validate(import_.question)
+                import_.delete()
                 raise Ambiguous(question)
         except CommandError, ImportRefused:
             if not existing and not collection.images.exists():
                 collection.delete()
             raise
-        self._say(run.notes)
+        self._say(import_.notes)
         self._say_alternatives(kinds.IMPORT.result_of(job).doubts)
-        return run
+        return import_
 
     def _say_alternatives(self, doubts: Iterable[Question]) -> None:
         for doubt in doubts:
             self._say([f"{doubt.text} The first of these was taken:", *import_report.choices(doubt)])
 
-    def _report(self, run: Import, account: Path | None) -> None:
+    def _report(self, import_: Import, account: Path | None) -> None:
         for outcome in (Outcome.ADDED, Outcome.SKIPPED, Outcome.REMOVED, Outcome.CONFLICT):
-            self._say(import_report.details(run, outcome))
-        for line in import_report.details(run, Outcome.FAILED):
+            self._say(import_report.details(import_, outcome))
+        for line in import_report.details(import_, Outcome.FAILED):
             self.stderr.write(printable(line))
-        self._say([import_report.headline(run)])
+        self._say([import_report.headline(import_)])
         if account:
             try:
-                import_report.write_account(run, account)
+                import_report.write_account(import_, account)
             except OSError as error:
                 raise CommandError(f"{account} cannot be written: {error.strerror}.") from error
-        if run.files.filter(outcome=Outcome.FAILED).exists():
+        if import_.files.filter(outcome=Outcome.FAILED).exists():
             sys.exit(1)
 
     def _say(self, lines: Iterable[str]) -> None:

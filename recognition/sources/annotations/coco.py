@@ -42,7 +42,7 @@ def read_coco(plan: Plan, file: SourceFile, text: str, lookup: ImageLookup) -> N
     try:
         dataset = _Dataset.model_validate_json(text)
     except ValidationError as error:
-        raise UnreadableLabels(f"Not valid COCO: {first_fault(error)}.") from error
+        raise UnreadableLabels(f"Not valid COCO: {first_error(error)}.") from error
     names = {str(category.id): clean_text(str(category.name)) for category in dataset.categories}
     found: dict[str, tuple[Entry, _Image]] = {}
     for image in dataset.images:
@@ -65,6 +65,6 @@ def read_coco(plan: Plan, file: SourceFile, text: str, lookup: ImageLookup) -> N
     plan.use_annotations(file, "COCO annotations")
 
 
-def first_fault(error: ValidationError) -> str:
+def first_error(error: ValidationError) -> str:
     fault = error.errors()[0]
     return " at ".join(filter(None, [fault["msg"], ".".join(map(str, fault["loc"][:3]))]))

@@ -13,9 +13,9 @@ from recognition.models.curation import Change, MergedClass
 from recognition.sources.options import ImportRefused
 
 
-def summary(run: Import) -> dict[str, int]:
+def summary(import_: Import) -> dict[str, int]:
     """The number of files with each outcome that occurred, in the order of `ImportFile.Outcome`."""
-    counts = dict(run.files.order_by().values_list("outcome").annotate(Count("pk")))
+    counts = dict(import_.files.order_by().values_list("outcome").annotate(Count("pk")))
     return {outcome: counts[outcome] for outcome in ImportFile.Outcome.values if outcome in counts}
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from recognition.sources.options import NO_COLUMN, Choice, ImportOptions, Preview, Question
 from recognition.sources.plan import Entry, Plan, counted
 from recognition.sources.table_labels import RowReader
-from recognition.sources.tables import Row, Table, UnreadableLabels
+from recognition.sources.tables import LabelTable, Row, UnreadableLabels
 
 VIEW = re.compile(
     r"(?<=.)([ _-](\d{1,2}|front|back|side|top|main|detail\d?|alt\d?)| ?\(\d+\))$", re.IGNORECASE
@@ -31,7 +31,7 @@ class _Photos:
         }
         self.numbers = _by_number([code for codes in self.codes.values() for code in codes])
 
-    def join(self, table: Table, key: str) -> Join:
+    def join(self, table: LabelTable, key: str) -> Join:
         rows = {_spelling(row[key]): row for row in reversed(table.rows)}
         # A spreadsheet drops the zeros from 00123. That is safe to overlook where nothing else is 123.
         repaired = {
@@ -44,19 +44,19 @@ class _Photos:
         for entry, codes in self.codes.items():
             for code, spelling in codes.items():
                 if row := rows.get(repaired.get(code, spelling)):
-                    joined[entry] = max(_unmarked(row[key]), code, key=len), row
+                    joined[entry] = max(_unquoted(row[key]), code, key=len), row
                     break
         return joined
 
 
-def joins(table: Table, columns: list[str], entries: Sequence[Entry]) -> dict[str, Join]:
+def joins(table: LabelTable, columns: list[str], entries: Sequence[Entry]) -> dict[str, Join]:
     """By each column that matches any photo, the best first."""
     photos, likely = _Photos(entries), table.column("key", "file")
     found = {column: joined for column in columns if (joined := photos.join(table, column))}
     return dict(sorted(found.items(), key=lambda item: (-len(item[1]), item[0] != likely)))
 
 
-def read_products(plan: Plan, table: Table, candidates: dict[str, Join], options: ImportOptions) -> None:
+def read_products(plan: Plan, table: LabelTable, candidates: dict[str, Join], options: ImportOptions) -> None:
     key, joined = next(iter(candidates.items()))
     label = table.named(options.label_column) or table.column("class")
     by_code = not (label or options.label_column) and options.layout == "auto"
@@ -73,21 +73,21 @@ def read_products(plan: Plan, table: Table, candidates: dict[str, Join], options
     unlisted = [entry for entry in plan.entries if entry not in joined]
     for entry in unlisted if by_code else ():
         entry.label = entry.label or VIEW.sub("", entry.file.stem)
-    notes = _account(plan, table, key, joined, unlisted)
+    notes = _report_unmatched(plan, table, key, joined, unlisted)
     plan.notes += notes
     plan.use(table.file, f"Joined to the file names by “{key}”.")
     if not options.key_column:
         plan.doubts.append(_question(table, candidates, notes))
 
 
-def _unmarked(code: str) -> str:
+def _unquoted(code: str) -> str:
     """People write '00123 or ="00123" to make a spreadsheet keep the zeros."""
     return code[2:-1] if code.startswith('="') and code.endswith('"') else code.removeprefix("'")
 
 
 def _spelling(code: str) -> str:
     """A file's name cannot hold every character that a code can."""
-    return NOT_IN_NAMES.sub("-", _unmarked(code)).casefold()
+    return NOT_IN_NAMES.sub("-", _unquoted(code)).casefold()
 
 
 def _by_number(codes: list[str]) -> dict[str, set[str]]:
@@ -97,7 +97,9 @@ def _by_number(codes: list[str]) -> dict[str, set[str]]:
     return spellings
 
 
-def _account(plan: Plan, table: Table, key: str, joined: Join, unlisted: list[Entry]) -> list[str]:
+def _report_unmatched(
+    plan: Plan, table: LabelTable, key: str, joined: Join, unlisted: list[Entry]
+) -> list[str]:
     used = {_spelling(row[key]): row.line for _, row in joined.values()}
     unmatched = [row for row in table.rows if used.get(_spelling(row[key])) != row.line]
     for row in unmatched:
@@ -124,7 +126,7 @@ def _some(names: list[str]) -> str:
     return ", ".join(name or "(empty)" for name in names[:10]) + (", …" if len(names) > 10 else "")
 
 
-def _question(table: Table, candidates: dict[str, Join], notes: list[str]) -> Question:
+def _question(table: LabelTable, candidates: dict[str, Join], notes: list[str]) -> Question:
     key, joined = next(iter(candidates.items()))
     others = [column for column in table.columns if column != key][:PREVIEW_COLUMNS]
     rows = [

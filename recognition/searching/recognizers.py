@@ -29,12 +29,14 @@ class Current:
 def current(collection: Collection) -> Current:
     """Reads the collection's row afresh, so the very next search sees any change."""
     active = ModelVersion.objects.filter(collection=collection, collection__active_version=F("pk"))
-    version = active.select_related("collection").defer("settings", "choices", "summary").first()
-    if version is None:
+    active = active.select_related("collection").defer("settings", "choices", "summary")
+    # A row for each segment, so that one query is enough.
+    rows = list(active.annotate(segment=F("segments__folder")).order_by("segment"))
+    if not rows:
         raise NotSearchable(f"“{collection}” has not been trained yet.")
-    collection = version.collection
+    version, collection = rows[0], rows[0].collection
     # Mapped files change under a running process, if someone writes to them.
-    files = map(folders.stamp, [version.folder, *version.segment_folders()])
+    files = map(folders.stamp, [version.folder, *(row.segment for row in rows if row.segment)])
     stamp = (collection.revision, collection.background_class_id, networks.unavailable(), *files)
     try:
         recognizer = _recognizers.get(version.folder, stamp, partial(loaded.recognizer, version))

@@ -22,9 +22,6 @@ class ImportFileAdmin(Listing):
     list_filter = ["outcome", "run__collection"]
     search_fields = ["path", "label"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).filter(run__is_search=False)
-
 
 @admin.register(UploadedFile)
 class UploadedFileAdmin(Listing):

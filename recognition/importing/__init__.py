@@ -4,7 +4,6 @@ from recognition.importing.folders import index_in_place, scanned_folders
 from recognition.importing.results import conflicts, resolve_conflict, summary, with_current_labels
 from recognition.importing.uploads import (
     Announced,
-    Missing,
     Piece,
     answer,
     discard,
@@ -20,7 +19,6 @@ __all__ = [
     "Announced",
     "ImportOptions",
     "ImportRefused",
-    "Missing",
     "Piece",
     "answer",
     "conflicts",

@@ -20,7 +20,7 @@ from recognition.models import Import, ImportFile
 from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile
-from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused, Question
+from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
 from recognition.sources.plan import Entry, Plan
 from recognition.sources.planning import list_path, make_plan
 from recognition.storage import deletion
@@ -40,16 +40,12 @@ def run(work: Work[kinds.ImportArguments, kinds.ImportResult]) -> None:
         if not import_.finished_at:
             _import(work, import_)
     except Ambiguous as ambiguity:
-        _ask(import_, ambiguity.question)
+        import_.question = ambiguity.question.model_dump()
+        import_.save(update_fields=["question", "active_at"])
         return
     except ImportRefused as error:
         raise JobError(str(error)) from error
     staging.delete(import_.pk)
-
-
-def _ask(import_: Import, question: Question) -> None:
-    import_.question = question.model_dump()
-    import_.save(update_fields=["question", "active_at"])
 
 
 def _import(work: Work, import_: Import) -> None:

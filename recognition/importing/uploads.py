@@ -88,11 +88,8 @@ def missing_files(upload: Import) -> list[Missing]:
 
 def receive(upload: Import, pieces: Iterable[Piece]) -> None:
     """Pieces may come in any order, and more than once."""
-    if (
-        not Import.with_searches.filter(pk=upload.pk)
-        .exclude(listing_hash="")
-        .update(active_at=timezone.now())
-    ):
+    receiving = Import.with_searches.filter(pk=upload.pk).exclude(listing_hash="")
+    if not receiving.update(active_at=timezone.now()):
         raise ImportRefused("This upload has ended.")
     pieces = list(pieces)
     announced = {

@@ -31,19 +31,15 @@ def details(import_: Import, outcome: str) -> Iterator[str]:
 def choices(question: Question) -> Iterator[str]:
     flag = "--" + question.option.replace("_", "-")
     for choice in question.choices:
-        yield f"  {flag} {shlex.quote(choice.value)}  {choice.label}" + (
-            f": {choice.example}" if choice.example else ""
-        )
+        example = f": {choice.example}" if choice.example else ""
+        yield f"  {flag} {shlex.quote(choice.value)}  {choice.label}{example}"
 
 
 def preview(plan: Plan) -> Iterator[str]:
     for entry in plan.entries:
         boxes = [f"{box.label} {[round(value, 3) for value in box.corners]}" for box in entry.boxes]
-        facts = {
-            "group": entry.group,
-            "test set": entry.test and "yes",
-            "boxes": "; ".join(boxes),
-        } | entry.extra
+        facts = {"group": entry.group, "test set": entry.test and "yes", "boxes": "; ".join(boxes)}
+        facts |= entry.extra
         told = "".join(f"  {name}: {value}" for name, value in facts.items() if value)
         yield f"{entry.file.path} → {entry.label or '(no class)'}{told}"
     for remark in plan.remarks:

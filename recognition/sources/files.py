@@ -94,13 +94,8 @@ def reason_to_skip(path: str) -> str:
 
 def size_fault(path: str, size: int) -> str:
     suffix = suffix_of(path)
-    limit = (
-        MAX_ZIP_BYTES
-        if suffix == ".zip"
-        else MAX_LABELS_BYTES
-        if suffix in LABELS_SUFFIXES
-        else MAX_FILE_BYTES
-    )
+    unpacked_limit = MAX_LABELS_BYTES if suffix in LABELS_SUFFIXES else MAX_FILE_BYTES
+    limit = MAX_ZIP_BYTES if suffix == ".zip" else unpacked_limit
     return f"The file is larger than the limit of {limit // 1024**3} GB." if size > limit else ""
 
 

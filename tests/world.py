@@ -64,7 +64,7 @@ def populate(collection, owner, run_jobs, label="mug", file_name="photo.jpg"):
         "imports": done.pk,
         "invitations": invitation.pk,
         "join": key,
-        "kind": "thin",
+        "kind": "needs_photos",
         "offers": offers.offer(query, right=True).pk,
         "other_id": collection.active_version_id,
         "pictures": public.search(collection, io.BytesIO(photo().read())).images[0].thumbnail.split("/")[3],

@@ -130,7 +130,7 @@ def _inventory(images: QuerySet[Image], ids: list[int]) -> Counter[tuple[str, st
 
 
 def _revert(edit: Edit) -> int:
-    as_left = rows_of(edit.table).filter(**{edit.field: edit.after})
+    as_left = rows_of(edit.table).filter(**{edit.field: edit.after}, **edit.provided)
     return sum(part.update(**{edit.field: edit.before}) for part in in_chunks(as_left, edit.ids))
 
 

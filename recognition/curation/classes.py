@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from recognition.curation import naming
 from recognition.curation.editing import Editor, checked_name, editing
+from recognition.curation.images import set_class
 from recognition.errors import UserError
 from recognition.models import Collection, ImageClass
 from recognition.models.curation import Change, MergedClass
@@ -82,7 +83,7 @@ def delete(image_class: ImageClass, user: User | None = None) -> Change:
     with editing(image_class.collection, user) as editor:
         row = _row(image_class)
         count = editor.set(image_class.images.live(), "trashed_at", timezone.now())
-        editor.set(image_class.images.all(), "image_class", None)
+        set_class(editor, list(image_class.images.values_list("pk", flat=True)), None)
         _unmark_background(editor, image_class)
         editor.remove(image_class.boxes.all())
         editor.remove(image_class.merged.all())

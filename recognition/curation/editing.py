@@ -23,8 +23,13 @@ class Editor:
     def __init__(self, collection: Collection, user: User | None) -> None:
         self.collection, self.user, self.record = collection, user, UndoRecord()
 
-    def set(self, rows: QuerySet, field: str, value: Any, ids: Iterable[int] | None = None) -> int:
-        """Sets a field of `rows`, or of those among them with `ids`. Returns how many it changed."""
+    def set(
+        self, rows: QuerySet, field: str, value: Any, ids: Iterable[int] | None = None, **provided: Any
+    ) -> int:
+        """Sets a field of `rows`, or of those among them with `ids`. Returns how many it changed.
+
+        Undoing will pass over rows whose other fields no longer have the values of `provided`.
+        """
         table, by_value = rows.model.__name__, defaultdict(list)
         for part in [rows] if ids is None else in_chunks(rows, ids):
             for pk, before in part.values_list("pk", field):
@@ -34,7 +39,7 @@ class Editor:
         for part in in_chunks(rows_of(table), changed):
             part.update(**{field: value})
         self.record.edits += [
-            Edit(table=table, field=field, before=before, after=value, ids=group)
+            Edit(table=table, field=field, before=before, after=value, ids=group, provided=provided)
             for before, group in by_value.items()
         ]
         return len(changed)

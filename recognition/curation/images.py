@@ -60,9 +60,16 @@ def live_ids(collection: Collection, image_ids: Iterable[int]) -> list[int]:
 
 
 def set_class(editor: Editor, image_ids: list[int], class_id: int | None) -> int:
-    """Boxes that carry their image's class follow it."""
+    """As a person's label, so it confirms one that the model gave. Boxes of the image's class follow it."""
+    changed = [
+        pk
+        for part in in_chunks(Image.objects.exclude(image_class=class_id, unconfirmed=False), image_ids)
+        for pk in part.values_list("pk", flat=True)
+    ]
     if class_id is not None:
-        for part in in_chunks(Image.objects.all(), image_ids):
+        for part in in_chunks(Image.objects.all(), changed):
             own = Box.objects.filter(image__in=part, image_class=F("image__image_class"))
             editor.set(own, "image_class", class_id)
-    return editor.set(Image.objects.all(), "image_class", class_id, image_ids)
+    editor.set(Image.objects.all(), "image_class", class_id, changed)
+    editor.set(Image.objects.all(), "unconfirmed", False, changed, image_class=class_id)
+    return len(changed)

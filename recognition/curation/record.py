@@ -11,11 +11,14 @@ IDS_PER_QUERY = 10_000
 
 
 class Edit(BaseModel):
+    """It is undone only in rows that still hold `after`, and the values of `provided` in other fields."""
+
     table: str
     field: str
     before: Any
     after: Any
     ids: list[int]
+    provided: dict[str, Any] = {}
 
 
 class UndoRecord(BaseModel):

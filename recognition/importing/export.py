@@ -107,6 +107,7 @@ def _describe(image: Image, path: str) -> ListedImage:
         label=image.image_class.name if image.image_class else "",
         group=image.group,
         test=image.role == Image.Role.TEST,
+        unconfirmed=image.unconfirmed,
         boxes=[
             ListedBox(label=box.image_class.name, corners=(box.x1, box.y1, box.x2, box.y2))
             for box in image.boxes.all()

@@ -10,7 +10,7 @@ from django.utils import timezone
 from recognition.importing import staging
 from recognition.importing.examining import Examiner
 from recognition.importing.planning import ExistingImages, match_class_names, record_details
-from recognition.importing.recording import BatchWriter
+from recognition.importing.recording import BatchWriter, ImportedLabels
 from recognition.importing.rescan import Rescan
 from recognition.indexing import index_new_images
 from recognition.jobs import kinds
@@ -105,6 +105,7 @@ def _import_entries(
     waiting = [entry for entry in entries if (entry.file.path, entry.label) not in done]
     known = set(collection.images.values_list("content_hash", "role"))
     count, seen = len(entries) - len(waiting), set[str]()
+    labels = ImportedLabels(import_)
     with _watching_for_crashes(import_) as trial, thread_pool() as pool:
         examiner = Examiner(known, rescan, trial, existing.by_file)
         for start in range(0, len(waiting), BATCH):
@@ -114,7 +115,7 @@ def _import_entries(
                 work.progress((count + len(results)) / len(entries), "Importing images")
             count += len(results)
             with work.committing():
-                changed = BatchWriter(import_, results, seen, rescan).record()
+                changed = BatchWriter(import_, results, seen, rescan).record(labels)
             if changed:
                 _index(work, count / len(entries))
     _index(work, 1)  # what an earlier attempt added, and did not live to index

@@ -45,12 +45,14 @@ class ExistingImages:
     def entries(self) -> list[Entry]:
         images = self._collection.images.live().select_related("image_class").order_by("pk")
         entries = []
-        for image in images.only("collection", "name", "path", "content_hash", "role", "image_class__name"):
+        fields = ("collection", "name", "path", "content_hash", "role", "unconfirmed", "image_class__name")
+        for image in images.only(*fields):
             # An exported file's path is made safe, so its true name may differ from the path's end.
             folder = image.path.rpartition("/")[0]
             file = SourceFile(f"{folder}/{image.name}" if folder else image.name, 0, io.BytesIO)
             self.by_file[file] = image
-            entries.append(Entry(file, image.name, image.image_class.name if image.image_class else ""))
+            label = image.image_class.name if image.image_class and not image.unconfirmed else ""
+            entries.append(Entry(file, image.name, label))
         return entries
 
 

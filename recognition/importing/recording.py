@@ -1,19 +1,51 @@
 """Writes a batch of examined files to the database, in a few queries, with the account of each."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
+from recognition.curation.editing import Editor
+from recognition.curation.images import set_class
+from recognition.curation.record import UndoRecord
 from recognition.importing.examining import Examined, Rejected
 from recognition.importing.rescan import Rescan
 from recognition.models import Box, Image, ImageClass, Import, ImportFile
+from recognition.models.curation import Change
 from recognition.pictures.fingerprint import are_copies
 from recognition.sources.plan import Entry, counted
 
 Outcome = ImportFile.Outcome
 OutcomeAndReason = tuple[str, str]
 
-CHANGEABLE = ["image_class", "group", "extra", "trashed_at", "name", "path", "source_path", "source_mtime_ns"]
+CHANGEABLE = ["image_class", "unconfirmed", "group", "extra", "trashed_at"]
+CHANGEABLE += ["name", "path", "source_path", "source_mtime_ns"]
+
+
+class ImportedLabels:
+    """Lists the labels that an import gives to images already there as one change, which grows by batch."""
+
+    def __init__(self, import_: Import) -> None:
+        self._import = import_
+        self._change: Change | None = None
+
+    def save(self, labelled: Sequence[tuple[Image, ImageClass]], new_classes: Sequence[ImageClass]) -> None:
+        if not labelled:
+            return
+        collection = self._import.collection
+        earlier = self._change and collection.changes.filter(pk=self._change.pk, undone_at=None).first()
+        editor = Editor(collection, self._import.created_by)
+        if earlier:
+            editor.record = UndoRecord.model_validate(earlier.record)
+            earlier.delete()
+        by_class = defaultdict(list)
+        for image, image_class in labelled:
+            by_class[image_class.pk].append(image.pk)
+        for class_id, ids in by_class.items():
+            set_class(editor, ids, class_id)
+        editor.record.added.setdefault("ImageClass", []).extend(c.pk for c in new_classes if c.pk in by_class)
+        count = len({pk for edit in editor.record.edits if edit.table == "Image" for pk in edit.ids})
+        self._change = editor.done(f"Labelled {counted(count, 'image')} from an import.")
 
 
 class BatchWriter:
@@ -35,13 +67,15 @@ class BatchWriter:
         self._new: list[Image] = []
         self._changed: list[Image] = []
         self._boxes: list[Box] = []
+        self._labelled: dict[Image, ImageClass] = {}
 
-    def record(self) -> bool:
+    def record(self, labels: ImportedLabels) -> bool:
         """Returns whether the collection changed."""
         lines = [self._import_file(result) for result in self._results]
-        ImageClass.objects.bulk_create([each for each in self._classes.values() if each.pk is None])
+        classes = ImageClass.objects.bulk_create([each for each in self._classes.values() if each.pk is None])
         Image.objects.bulk_create(self._new)
         Image.objects.bulk_update(self._changed, CHANGEABLE)
+        labels.save(list(self._labelled.items()), classes)
         Box.objects.bulk_create(self._boxes)
         ImportFile.objects.bulk_create(lines)
         return bool(self._new or self._changed)
@@ -91,6 +125,7 @@ class BatchWriter:
     def _add(self, entry: Entry, image: Image) -> OutcomeAndReason:
         label = self._former_label(image) or entry.label
         image.collection, image.image_class = self._import.collection, self._class(label) if label else None
+        image.unconfirmed = bool(label) and entry.unconfirmed
         self._new.append(image)
         self._images[_key(image)] = image
         left_out = len(entry.boxes) - self._add_boxes(entry, image)
@@ -103,6 +138,7 @@ class BatchWriter:
         """An edit, often of the metadata alone, must not cost what people have added to the image."""
         former = Image.objects.get(pk=former_id)
         image.group, image.extra = image.group or former.group, former.extra | image.extra
+        image.unconfirmed = former.unconfirmed and former.image_class == image.image_class
         if _key(image) in self._boxed or not (boxes := list(former.boxes.all())):
             return ""
         if not are_copies(bytes(former.fingerprint), bytes(image.fingerprint)):
@@ -114,13 +150,13 @@ class BatchWriter:
         return ""
 
     def _update_existing(self, entry: Entry, found: Image, stored: Image) -> OutcomeAndReason:
-        """A file that the collection already holds may bring updates of it, but never overrules a class."""
+        """A file that the collection already holds may update it, but overrules no person's label."""
         unchanged = bool(self._rescan and self._rescan.unchanged_hash(entry.file, found.role))
         if unchanged and stored.trashed_at:
             return Outcome.SKIPPED, "Its image is in the trash."
         updates = self._relocate(entry, found, stored)
-        held = stored.image_class.name if stored.image_class else ""
-        disagrees = bool(held and entry.label and held != entry.label)
+        held = self._held_label(stored)
+        disagrees = bool(held and entry.label and held != entry.label and not entry.unconfirmed)
         if not disagrees:
             updates += self._complete(entry, found, stored)
         if updates and stored.pk:
@@ -133,12 +169,18 @@ class BatchWriter:
             return Outcome.DUPLICATE, "Already in the collection."
         return Outcome.DUPLICATE, f"The same file as {stored.path or stored.name}."
 
+    def _held_label(self, stored: Image) -> str:
+        """The class that a person gave it."""
+        if stored.pk and stored in self._labelled:
+            return self._labelled[stored].name
+        return stored.image_class.name if stored.image_class and not stored.unconfirmed else ""
+
     def _relocate(self, entry: Entry, found: Image, stored: Image) -> list[str]:
         if stored.trashed_at:
             updates = "Restored from the trash."
             stored.trashed_at = None
             if entry.label:
-                stored.image_class = self._class(entry.label)
+                stored.image_class, stored.unconfirmed = self._class(entry.label), entry.unconfirmed
         elif self._rescan and self._rescan.follows(stored):
             updates = (
                 "Only its date has changed." if stored.path == found.path else f"Moved from {stored.path}."
@@ -151,8 +193,11 @@ class BatchWriter:
 
     def _complete(self, entry: Entry, found: Image, stored: Image) -> list[str]:
         updates = []
-        if entry.label and not stored.image_class:
-            stored.image_class = self._class(entry.label)
+        if entry.label and not self._held_label(stored) and not (entry.unconfirmed and stored.image_class):
+            if stored.pk and not entry.unconfirmed:
+                self._labelled[stored] = self._class(entry.label)
+            else:
+                stored.image_class, stored.unconfirmed = self._class(entry.label), entry.unconfirmed
             updates.append("Got its class.")
         if entry.group and not stored.group:
             stored.group = entry.group

@@ -13,6 +13,10 @@ class ImageQuerySet(models.QuerySet["Image"]):
         """What training learns from and search finds: neither the trash nor the test set."""
         return self.live().filter(role=Image.Role.TRAIN)
 
+    def ground_truth(self) -> Self:
+        """What accuracy may be measured with: a model must not be tested on its own labels."""
+        return self.filter(unconfirmed=False)
+
 
 class Image(models.Model):
     class Role(models.TextChoices):
@@ -22,6 +26,9 @@ class Image(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="images")
     image_class = models.ForeignKey(
         ImageClass, models.SET_NULL, null=True, blank=True, related_name="images", verbose_name="class"
+    )
+    unconfirmed = models.BooleanField(
+        default=False, db_default=False, help_text="The model gave its class, and nobody has confirmed it."
     )
     name = models.TextField(help_text="The file's name as imported.")
     path = models.TextField(blank=True, help_text="Its path inside the imported folder or zip.")

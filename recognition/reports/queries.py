@@ -62,7 +62,7 @@ def of_examples(examples: Sequence[Example], corpus: Corpus) -> list[LabelledQue
 
 
 def of_test_set(collection: models.Collection) -> list[SuppliedQuery]:
-    images = collection.images.live().filter(role=models.Image.Role.TEST).order_by("pk")
+    images = collection.images.live().ground_truth().filter(role=models.Image.Role.TEST).order_by("pk")
     store, boxes = StoredImages(images), defaultdict(list)
     rows = models.Box.objects.filter(image__in=images)
     for image_id, class_id, *corners in rows.values_list("image", "image_class", "x1", "y1", "x2", "y2"):

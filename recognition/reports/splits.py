@@ -80,7 +80,8 @@ class Evaluator(ExitStack):
         self.model = loaded.model(version.folder)
         self.learned = set(self.model.image_ids.tolist())
         self.recognizer = loaded.recognizer(version)
-        corpus = corpus_of(self.collection, only=set(self.recognizer.index_view.image_ids.tolist()))
+        trusted = set(self.collection.images.ground_truth().values_list("pk", flat=True))
+        corpus = corpus_of(self.collection, only=trusted & set(self.recognizer.index_view.image_ids.tolist()))
         self.corpus = replace(corpus, class_names=class_names(self.collection))
         self.settings = self.model.settings.without(*networks.unavailable())
 

@@ -15,6 +15,14 @@ TEST = re.compile(r"(test(ing)?|val(id|idation)?)[ _-]?(set|data|images|\d{4})?"
 CONTAINER = re.compile(
     r"images?|imgs?|jpegimages|photos|pictures|pics|scans|data(set)?|dcim|labels|annotations", re.IGNORECASE
 )
+# Names that say whether a folder's pictures have been given classes yet.
+UNSORTED = re.compile(
+    r"[\W\d_]*((un|not?[ _-]?)(labell?ed|labels?|sorted|classified|categori[sz]ed|tagged|annotated)"
+    r"|to[ _-]?(label|sort|classify|be[ _-]?(labell?ed|sorted|classified)))"
+    r"([ _-]?(images|photos|pictures|data))?[\W\d_]*",
+    re.IGNORECASE,
+)
+SORTED = re.compile(r"labell?ed|sorted|classified", re.IGNORECASE)
 CAMERA_NAME = re.compile(r"(img|image|dsc[nf]?|pxl|photo|scan|p)[ _-]?\d[\d _()-]*", re.IGNORECASE)
 FINAL_NUMBER = re.compile(r"(?<=\S)([ _.-]\d+| ?\(\d+\))$")
 
@@ -30,12 +38,30 @@ def read_splits(plan: Plan) -> dict[Entry, Folders]:
         if len(folders) > depth and is_split_name(folders[depth]):
             entry.test = bool(TEST.fullmatch(folders[depth]))
             sided[entry] = folders[:depth] + folders[depth + 1 :]
+        elif any(map(UNSORTED.fullmatch, folders[depth:])):
+            sided[entry] = folders
         else:
             plan.skip(entry.file.path, "Outside the train and test folders. Import it separately to add it.")
     plan.entries = list(sided)
     held_out = sorted({entry.file.folders[depth] + "/" for entry in sided if entry.test})
     plan.notes.append(f"Took {' and '.join(held_out)} as the test set.")
     return sided
+
+
+def read_unsorted(plan: Plan, places: dict[Entry, Folders]) -> dict[Entry, Folders]:
+    """Less the folders inside an unsorted/, and less a sorted/ beside it, which only wraps the classes."""
+    depth = len(shared_folders(list(places.values())))
+    if not (names := {name for each in places.values() for name in each if UNSORTED.fullmatch(name)}):
+        return places
+
+    def trimmed(folders: Folders) -> Folders:
+        name = "".join(folders[depth : depth + 1])
+        if name in names:
+            return folders[: depth + 1]
+        return folders[:depth] + folders[depth + 1 :] if SORTED.fullmatch(name) else folders
+
+    plan.notes.append(f"A folder called {min(names)}/ is not a class.")
+    return {entry: trimmed(folders) for entry, folders in places.items()}
 
 
 def is_split_name(name: str) -> bool:
@@ -50,7 +76,8 @@ def likely_layouts(places: dict[Entry, Folders]) -> list[Layout]:
         return ["folders", "nested"]
     if any(len(folders) > len(wrapper) for folders in places.values()):
         return ["folders"]
-    readings: list[Layout] = ["folders", "none"] if _without_containers(wrapper) else ["none"]
+    names_class = any(not UNSORTED.fullmatch(name) for name in _without_containers(wrapper)[-1:])
+    readings: list[Layout] = ["folders", "none"] if names_class else ["none"]
     stems = [entry.file.stem for entry in places]
     if not all(CAMERA_NAME.fullmatch(stem) for stem in stems):
         readings.append("names")
@@ -69,8 +96,10 @@ def read_layout(places: dict[Entry, Folders], layout: Layout) -> list[tuple[str,
     if layout == "top":
         return [_by_outer_folder(folders) for folders in places.values()]
     if is_flat(places) and layout in ("folders", "nested"):
-        return [("".join((_without_containers(wrapper) or wrapper)[-1:]), "")] * len(places)
-    return [_read_one(entry, folders[len(wrapper) :], layout) for entry, folders in places.items()]
+        read = [("".join((_without_containers(wrapper) or wrapper)[-1:]), "")] * len(places)
+    else:
+        read = [_read_one(entry, folders[len(wrapper) :], layout) for entry, folders in places.items()]
+    return [("", "") if UNSORTED.fullmatch(label) else (label, group) for label, group in read]
 
 
 def describe(places: dict[Entry, Folders], layout: Layout) -> str:

@@ -25,6 +25,7 @@ class ListedImage(BaseModel):
     label: str = ""
     group: str = ""
     test: bool = False
+    unconfirmed: bool = False
     boxes: list[ListedBox] = []
     extra: dict[str, str] = {}
 
@@ -50,7 +51,7 @@ def read_manifest(plan: Plan, file: SourceFile) -> None:
             plan.fail(path, f"{MANIFEST_NAME} lists this image, but it is missing.")
             continue
         entry.name, entry.label, entry.group = map(clean_text, (image.name, image.label, image.group))
-        entry.test = image.test
+        entry.test, entry.unconfirmed = image.test, image.unconfirmed
         entry.extra = {clean_text(column): clean_text(value) for column, value in image.extra.items()}
         entry.boxes = [PlannedBox(clean_text(box.label), box.corners, SHARES) for box in image.boxes]
     plan.description = clean_text(manifest.description)

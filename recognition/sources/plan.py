@@ -43,6 +43,7 @@ class Entry:
     stated: list[str] = field(default_factory=list)
     group: str = ""
     test: bool = False
+    unconfirmed: bool = False
     boxes: list[PlannedBox] = field(default_factory=list)
     extra: dict[str, str] = field(default_factory=dict)
 

@@ -56,7 +56,8 @@ def make_plan(
         _label(plan, labels, options)
     for entry in plan.entries:
         entry.test |= options.test
-        entry.label = clean_text(options.label) or entry.label
+        if label := clean_text(options.label):
+            entry.label, entry.unconfirmed = label, False
     _note_lookalikes(plan)
     return plan
 
@@ -124,7 +125,9 @@ def _has_image_header(file: SourceFile) -> bool:
 def _label(plan: Plan, labels: list[SourceFile], options: ImportOptions) -> None:
     automatic = options.layout == "auto"
     literal = options.layout == "top"
-    places = {entry: entry.file.folders for entry in plan.entries} if literal else layout.read_splits(plan)
+    places = {entry: entry.file.folders for entry in plan.entries}
+    if not literal:
+        places = layout.read_unsorted(plan, layout.read_splits(plan))
     readings = layout.likely_layouts(places) if automatic else [options.layout]
     # The one folder that holds everything is a class only if nothing else gives classes.
     tentative = automatic and layout.is_flat(places)

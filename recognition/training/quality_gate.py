@@ -69,7 +69,8 @@ def compare(active: ModelVersion, model: Model, corpus: Corpus, progress: Progre
     )
 
     # Only labels that both were trained on can be the truth: a relabelling may be the very mistake.
-    agreed = {pk: label for pk, label in common.items() if pk in learned and learned[pk] == label}
+    trusted = learned.keys() & set(collection.images.ground_truth().values_list("pk", flat=True))
+    agreed = {pk: label for pk, label in common.items() if pk in trusted and learned[pk] == label}
     seen = {*learned, *(example.image_id for example in corpus.examples)}
     rng = np.random.default_rng(0)
     queries = _from_test_set(collection, seen, set(common.values()) - {None, background}, rng)
@@ -99,7 +100,8 @@ def _result(
 def _from_test_set(
     collection: Collection, seen: set[int], classes: set[int | None], rng: np.random.Generator
 ) -> list[GateQuery]:
-    tests = collection.images.live().filter(role="test").order_by("pk").values_list("pk", "image_class")
+    test_set = collection.images.live().ground_truth().filter(role="test")
+    tests = test_set.order_by("pk").values_list("pk", "image_class")
     candidates = [GateQuery(pk, label, augmented=False) for pk, label in tests if label in classes]
     if not candidates:
         return []

@@ -5,6 +5,7 @@ import io
 import openpyxl
 
 from recognition import importing
+from recognition.curation import changes
 from tests.pictures import textured
 
 
@@ -35,3 +36,27 @@ def test_it_draws_boxes(filled, take):
     image = filled.images.get(name="mug-0.jpg")
     boxes = image.boxes.values_list("image_class__name", "x1", "y1", "x2", "y2")
     assert (image.image_class.name, list(boxes)) == ("mug", [("handle", 0.1, 0.1, 0.5, 0.5)])
+
+
+def test_its_labels_are_one_change_that_can_be_undone(filled, add_image, take, monkeypatch):
+    monkeypatch.setattr("recognition.importing.job.BATCH", 2)
+    for number in range(3):
+        add_image(textured(10 + number), name=f"{number}.jpg")
+    add_image(textured(13), "book", "3.jpg", unconfirmed=True)
+    loose = filled.images.filter(name__regex=r"^\d").order_by("name")
+    before = list(loose.values_list("image_class__name", "unconfirmed"))
+    take({"labels.csv": b"file,class\n0.jpg,vase\n1.jpg,mug\n2.jpg,jug\n3.jpg,vase\nmug-0.jpg,mug\n"})
+    after = list(loose.values_list("image_class__name", "unconfirmed"))
+    assert after == [("vase", False), ("mug", False), ("jug", False), ("vase", False)]
+    change = filled.changes.get()
+    assert change.summary == "Labelled 4 images from an import."
+    assert changes.undo(change) == 0
+    assert list(loose.values_list("image_class__name", "unconfirmed")) == before
+    assert sorted(filled.classes.values_list("name", flat=True)) == ["book", "lamp", "mug"]
+
+
+def test_details_alone_confirm_no_label_of_the_model(filled, add_image, take):
+    image = add_image(textured(9), "mug", "loose.jpg", unconfirmed=True)
+    take({"prices.csv": b"file,price\nloose.jpg,5\n"})
+    image.refresh_from_db()
+    assert (image.image_class.name, image.unconfirmed, image.extra) == ("mug", True, {"price": "5"})

@@ -21,6 +21,14 @@ from tests.files import labels, photo, plan_of, remarks, write
         ("Alien_3.jpg Up.v2.png", "names", ["Alien_3", "Up.v2"]),
         (["mug_1.jpg", "mug (2).jpg", "7.jpg"], "numbered", ["mug", "mug", "7"]),
         ("mug/a.jpg cup/a.jpg", "none", ["", ""]),
+        ("mug/a.jpg unlabelled/b.jpg _Unsorted/c.jpg to-sort/d.jpg", "auto", ["mug", "", "", ""]),
+        ("unsorted/a.jpg unsorted/b.jpg", "folders", ["", ""]),
+        ("labeled/mug/a.jpg labeled/cup/a.jpg unlabeled/may/b.jpg", "auto", ["mug", "cup", ""]),
+        ("train/mug/a.jpg test/mug/b.jpg unlabelled/c.jpg", "auto", ["mug", "mug", ""]),
+        ("pets/cat/a.jpg unsorted/may/a.jpg", "nested", ["cat", ""]),
+        ("unsorted/mug/a.jpg unsorted/cup/a.jpg", "auto", ["mug", "cup"]),
+        ("unknown/a.jpg notebook/a.jpg tomato/a.jpg", "auto", ["unknown", "notebook", "tomato"]),
+        ("mug/a.jpg unsorted/a.jpg", "top", ["mug", "unsorted"]),
     ],
 )
 def test_classes(paths, layout, expected):
@@ -34,7 +42,15 @@ def test_subfolders_are_groups_and_the_other_reading_is_offered():
     assert "Layout “folders”" in plan.notes[-1]
 
 
-@pytest.mark.parametrize("paths", ["mug/a.jpg cup/b.jpg", "IMG_0001.jpg IMG_0002.jpg"])
+@pytest.mark.parametrize(
+    "paths",
+    [
+        "mug/a.jpg cup/b.jpg",
+        "IMG_0001.jpg IMG_0002.jpg",
+        "unsorted/IMG_0001.jpg",
+        "mug/a.jpg unsorted/may/b.jpg",
+    ],
+)
 def test_a_plain_layout_raises_no_doubt(paths):
     assert plan_of(paths).doubts == []
 

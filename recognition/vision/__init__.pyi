@@ -33,6 +33,7 @@ from .features.registry import descriptors as descriptors
 from .features.stored import extract_stored as extract_stored
 from .manifest import MODEL_FORMAT as MODEL_FORMAT
 from .model import Model as Model
+from .networks.siglip_text import embed_texts as embed_texts
 from .networks.weights import WEIGHTS as WEIGHTS
 from .networks.weights import DownloadError as DownloadError
 from .networks.weights import Weights as Weights
@@ -54,3 +55,5 @@ from .training import training_extractors as training_extractors
 from .training import training_plan as training_plan
 from .training.pilot import needs_pilot as needs_pilot
 from .warmup import warm_up as warm_up
+from .words import likely_shown as likely_shown
+from .words import word_scores as word_scores

@@ -18,10 +18,12 @@ from recognition.jobs import control, kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Collection, Import
+from recognition.models.results import Count
 from recognition.pictures.decoding import UnreadableImage
-from recognition.searching.description import describe
+from recognition.searching import counts
 from recognition.searching.recognizers import Current, NotSearchable, current
-from recognition.searching.search import Recognized, recognize
+from recognition.searching.results import Recognized, describe
+from recognition.searching.search import recognize
 from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile, is_junk
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
@@ -48,6 +50,7 @@ class Row(BaseModel):
     reason: str = ""
     ambiguous: bool = False
     extra: dict[str, Any] = {}
+    counts: list[Count] = []
 
     @property
     def verdict(self) -> str:
@@ -80,6 +83,10 @@ def csv_of(batch: Import) -> bytes:
     guesses = [f"{kind} {rank + 1}" for rank in range(GUESSES) for kind in ("class", "score")]
     header = ["file", "result", "match", "confidence", "closest image", "reason", *guesses, *details]
     return as_csv([header, *(_cells(row, details) for row in found)])
+
+
+def counts_csv_of(batch: Import) -> bytes:
+    return counts.csv_of((row.file, row.counts) for row in rows(batch))
 
 
 def delete(batch: Import) -> None:
@@ -149,17 +156,17 @@ def _recognize(model: Current, file: SourceFile) -> Recognized | Row:
 
 
 def _row(collection: Collection, file: SourceFile, recognized: Recognized) -> Row:
-    answer = describe(collection, recognized.answer, recognized.part)
-    row = Row(file=file.path, result="no match", reason=answer["message"])
-    row.guesses = [(each["name"], each["score"]) for each in answer["classes"]]
-    if answer["reason"] == "ambiguous":
-        fitting = " or ".join(answer["candidates"]) or "several images"
+    result = describe(collection, recognized)
+    row = Row(file=file.path, result="no match", reason=result.message, counts=result.counts)
+    row.guesses = [(each.name, each.score) for each in result.classes]
+    if result.reason == "ambiguous":
+        fitting = " or ".join(result.candidates) or "several images"
         row.ambiguous, row.reason = True, f"It fits {fitting} about as well."
-    if answer["matched"] and answer["images"]:
-        best = answer["images"][0]
-        row.result, row.confidence = "match", answer["confidence"]
-        row.match = answer["match"] or best["name"]
-        row.image, row.image_id, row.extra = best["name"], best["id"], best["extra"]
+    if result.matched and result.images:
+        best = result.images[0]
+        row.result, row.confidence = "match", result.confidence
+        row.match = result.match or best.name
+        row.image, row.image_id, row.extra = best.name, best.id, best.extra
     return row
 
 

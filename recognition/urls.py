@@ -4,7 +4,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from recognition import web
-from recognition.storage.previews import PREVIEW, THUMBNAIL
+from recognition.storage.previews import PREVIEW, THUMBNAIL, ZOOMED
 from recognition.views import (
     accounts,
     batches,
@@ -65,11 +65,13 @@ urlpatterns = [
     path("collections/<int:pk>/history/clear/", history.clear, name="clear_history"),
     path("searches/<uuid:pk>/delete/", history.delete, name="forget_search"),
     path("searches/<uuid:pk>/feedback/", history.feedback, name="feedback"),
+    path("searches/<uuid:pk>/counts.csv", history.download_counts, name="search_counts"),
     path("images/<int:pk>/similar/", history.similar, name="similar"),
     path("collections/<int:pk>/batches/", batches.start, name="new_batch"),
     path("collections/<int:pk>/batches/start/", uploads.start, {"is_search": True}, name="batch_start"),
     path("batches/<int:pk>/", batches.detail, name="batch"),
     path("batches/<int:pk>/csv/", batches.download, name="batch_csv"),
+    path("batches/<int:pk>/counts.csv", batches.download_counts, name="batch_counts"),
     path("batches/<int:pk>/answer/", batches.answer, name="batch_answer"),
     path("batches/<int:pk>/delete/", batches.delete, name="batch_delete"),
     # Pictures
@@ -79,6 +81,7 @@ urlpatterns = [
     path("public/pictures/<str:key>/", media.public_image, name="public_picture"),
     path("searches/<uuid:pk>/thumbnail/", media.query, {"side": THUMBNAIL}, name="query_thumbnail"),
     path("searches/<uuid:pk>/preview/", media.query, {"side": PREVIEW}, name="query_preview"),
+    path("searches/<uuid:pk>/zoomed/", media.query, {"side": ZOOMED}, name="query_zoomed"),
     path("samples/<slug:slug>/", media.sample_query, name="sample_picture"),
     # Imports
     path("collections/<int:pk>/upload/", uploads.page, name="upload"),

@@ -27,6 +27,14 @@ def another_view(picture, angle=12):
     return picture.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="grey")
 
 
+def shelf(*seeds):
+    """`textured(seed)` for each seed, side by side on white, each 320 × 240 and 40 apart."""
+    picture = Image.new("RGB", (40 + 360 * len(seeds), 320), "white")
+    for place, seed in enumerate(seeds):
+        picture.paste(textured(seed), (40 + 360 * place, 40))
+    return picture
+
+
 def encoded(picture, format="JPEG"):
     file = io.BytesIO()
     picture.save(file, format, quality=90)

@@ -31,6 +31,7 @@ LEAST_VISITOR = {
         collection_settings set_public delete_collection add_member set_member_role remove_member invite
         revoke_invitation revoke_token upload_pieces upload_finish empty_trash api:empty_trash
         result compare query_thumbnail query_preview forget_search feedback
+        query_zoomed search_counts batch_counts api:download_search_counts api:download_batch_counts
         batch batch_csv batch_answer batch_delete
         api:change_collection api:delete_collection api:list_members api:add_member api:change_role
         api:remove_member api:list_invitations api:invite api:revoke_invitation

@@ -54,6 +54,13 @@ def download_batch(request: Request, batch_id: int) -> FileResponse:
     return download(batch_search.csv_of(_own(request, batch_id)), f"batch-search-{batch_id}.csv", "text/csv")
 
 
+@router.get("/batches/{int:batch_id}/counts", openapi_extra=gives("text/csv"))
+def download_batch_counts(request: Request, batch_id: int) -> FileResponse:
+    """A row for each class in each photo."""
+    table = batch_search.counts_csv_of(_own(request, batch_id))
+    return download(table, f"batch-counts-{batch_id}.csv", "text/csv")
+
+
 @router.post("/batches/{int:batch_id}/answer", response=ImportOut, auth=SEARCHES)
 def answer_batch(request: Request, batch_id: int, payload: Reply) -> Import:
     batch = _own(request, batch_id)

@@ -4,16 +4,16 @@ from typing import Annotated, BinaryIO, Literal, cast
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.http import HttpRequest, JsonResponse
+from django.http import FileResponse, HttpRequest, JsonResponse
 from django.http.response import HttpResponseBase
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from recognition import access, models, web
-from recognition.api.base import SEARCHES, Input, Share, gives, paged
+from recognition.api.base import SEARCHES, Input, Share, download, gives, paged
 from recognition.api.errors import Invalid
 from recognition.curation import offers
 from recognition.models.results import Area, PublicResult, SearchResult, as_area
-from recognition.searching import queries
+from recognition.searching import counts, queries
 from recognition.searching.search import search as search_once
 from recognition.storage import previews
 from recognition.teams import public
@@ -136,6 +136,12 @@ def get_search(request: Request, search_id: UUID) -> JsonResponse:
 @router.get("/searches/{uuid:search_id}/preview", openapi_extra=gives(previews.CONTENT_TYPE))
 def get_search_preview(request: Request, search_id: UUID) -> HttpResponseBase:
     return web.preview_response(request, access.get_query(request.user, search_id), previews.PREVIEW)
+
+
+@router.get("/searches/{uuid:search_id}/counts", openapi_extra=gives("text/csv"))
+def download_search_counts(request: Request, search_id: UUID) -> FileResponse:
+    """The result's `counts`, as a table."""
+    return download(counts.csv_of_query(access.get_query(request.user, search_id)), "counts.csv", "text/csv")
 
 
 @router.delete("/searches/{uuid:search_id}", response={204: None})

@@ -7,8 +7,7 @@ from recognition.vision import SCHEMES, SCORINGS, SearchOptions
 
 RESULTS_SHOWN = 12
 LAYERS = {"outlines": "Outlines", "heat": "Heat map", "labels": "Label map", "plain": "Photo only"}
-LEVELS = {level: f"L = {level}" for level in range(1, 6)}
-DEFAULT_LEVELS = 3
+LEVELS = [("", "From the outlines"), *((n, f"The paper’s pyramid vote, L = {n}") for n in range(1, 6))]
 
 
 class SearchForm(forms.Form):
@@ -24,7 +23,11 @@ class SearchForm(forms.Form):
     )
     layer = forms.ChoiceField(choices=LAYERS, required=False, widget=forms.RadioSelect)
     pyramid_levels = forms.TypedChoiceField(
-        choices=LEVELS, coerce=int, required=False, label="Pyramid levels"
+        choices=LEVELS,
+        coerce=int,
+        required=False,
+        label="Label map method",
+        help_text="The bag-of-words paper classifies ever finer grids, and lets them vote on each cell.",
     )
     area = forms.JSONField(required=False, widget=forms.HiddenInput)
 
@@ -36,9 +39,8 @@ class SearchForm(forms.Form):
 
     def options(self) -> SearchOptions:
         data = self.cleaned_data
-        chosen: dict[str, Any] = {name: data[name] for name in ("scheme", "scoring") if data[name]}
-        if data["layer"] == "labels":
-            chosen["pyramid_levels"] = data["pyramid_levels"] or DEFAULT_LEVELS
+        names = ("scheme", "scoring", "pyramid_levels")
+        chosen: dict[str, Any] = {name: data[name] for name in names if data[name]}
         return SearchOptions(top=RESULTS_SHOWN, **chosen)
 
     def first_error(self) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 Area = tuple[float, float, float, float]
 """x1, y1, x2, y2 as fractions of the upright picture's width and height."""
@@ -78,6 +78,20 @@ class FoundRegion(PublicRegion):
     class_id: int | None
     image_id: int | None
 
+    def area(self, size: tuple[int, int]) -> list[float]:
+        """`box` as fractions of a picture of this size."""
+        return [round(min(max(at / side, 0), 1), 4) for at, side in zip(self.box, size * 2, strict=True)]
+
+
+class Count(Schema):
+    """How often one thing is in the photo: a class, or else an image that has none."""
+
+    name: str = Field(description="The class, or else the image.")
+    class_id: int | None
+    image_id: int | None = Field(description="Only for an image that has no class.")
+    count: int
+    regions: list[int] = Field(description="Their places in `regions`, from 0.")
+
 
 class HeatMap(Schema):
     box: list[float]
@@ -123,6 +137,26 @@ class SearchResult(Verdict):
     version: int = Field(description="The number of the model version that answered.")
     heat_map: HeatMap | None = Field(default=None, description="Only for a search that is kept.")
     label_map: LabelMap | None = Field(default=None, description="Only for a search that is kept.")
+
+    @computed_field(description="The regions by class: the match first, then the most frequent.")  # type: ignore[prop-decorator]
+    @property
+    def counts(self) -> list[Count]:
+        places: dict[tuple[int | None, int | None], list[int]] = {}
+        for place, region in enumerate(self.regions):
+            thing = (region.class_id, None if region.class_id else region.image_id)
+            places.setdefault(thing, []).append(place)
+        names: dict[int | None, str] = {image.id: image.name for image in self.images}
+        counts = [
+            Count(
+                name=self.regions[found[0]].class_name or names.get(image_id, "Unlabelled"),
+                class_id=class_id,
+                image_id=image_id,
+                count=len(found),
+                regions=found,
+            )
+            for (class_id, image_id), found in places.items()
+        ]
+        return sorted(counts, key=lambda each: (each.name != self.match_name, -each.count))
 
     @property
     def match_name(self) -> str:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from recognition.models import Collection, Image, Query
 from recognition.models.results import Area
-from recognition.searching import concurrency, recognizers
+from recognition.searching import concurrency, matched_detail, recognizers
 from recognition.searching.area import Crop
 from recognition.searching.search import search
 from recognition.storage import deletion, folders, originals, previews
@@ -73,9 +73,11 @@ def matched_points(query: Query, image: Image) -> dict[str, Any]:
     with concurrency.slot(), originals.open_file(query) as file:
         crop = Crop.read(file, query.area)
         points = recognizer.matched_points(crop.picture, image.pk)
+    asked, stored = crop.fractions(points.query), points.stored.astype(float)
     return {
-        "query": crop.fractions(points.query).round(4).tolist(),
-        "stored": points.stored.astype(float).round(4).tolist(),
+        "query": asked.round(4).tolist(),
+        "stored": stored.round(4).tolist(),
+        "detail": matched_detail.outline(asked, stored, query.area) if points.verified else [],
         "verified": bool(points.verified),
     }
 
@@ -84,7 +86,7 @@ def delete(queries: QuerySet[Query]) -> int:
     """Deletes searches with their pictures, and withdraws what they offered. Returns how many."""
     deleted = list(queries.only("pk"))
     queries.delete()
-    suffixes = ("", f".{previews.THUMBNAIL}.jpg", f".{previews.PREVIEW}.jpg")
+    suffixes = ("", *(f".{side}.jpg" for side in (previews.THUMBNAIL, previews.PREVIEW, previews.ZOOMED)))
     deletion.discard(originals.query_name(query) + suffix for query in deleted for suffix in suffixes)
     return len(deleted)
 

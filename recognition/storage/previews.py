@@ -12,7 +12,7 @@ from recognition.pictures.picture import Picture
 from recognition.storage import originals
 from recognition.storage.originals import Stored
 
-THUMBNAIL, PREVIEW = 400, 1600
+THUMBNAIL, PREVIEW, ZOOMED = 400, 1600, 4096
 CONTENT_TYPE = "image/jpeg"
 
 

@@ -1,16 +1,15 @@
 """Batch search. Its files arrive through `uploads`."""
 
-import io
 from collections import Counter
 from contextlib import suppress
 
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from recognition import access, batch_search, importing
 from recognition.models import Import
-from recognition.views.http import Request, paged
+from recognition.views.http import Request, csv_file, paged
 
 TONES = {
     "match": "good",
@@ -23,6 +22,10 @@ TONES = {
 
 def _own(request: Request, pk: int) -> Import:
     return get_object_or_404(batch_search.own(request.user).select_related("collection", "job"), pk=pk)
+
+
+def _finished(request: Request, pk: int) -> Import:
+    return get_object_or_404(batch_search.own(request.user).exclude(finished_at=None), pk=pk)
 
 
 def start(request: Request, pk: int) -> HttpResponse:
@@ -45,18 +48,18 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "chosen": chosen,
         "results": [(result, counts[result], tone) for result, tone in TONES.items() if counts[result]],
         "page": page,
+        "has_counts": any(row.counts for row in rows),
         "live_images": set(shown.values_list("pk", flat=True)),
     }
     return render(request, "search/batch.html", context)
 
 
 def download(request: Request, pk: int) -> FileResponse:
-    try:
-        table = batch_search.csv_of(_own(request, pk))
-    except importing.ImportRefused as error:
-        raise Http404 from error
-    name = f"batch-search-{pk}.csv"
-    return FileResponse(io.BytesIO(table), as_attachment=True, filename=name, content_type="text/csv")
+    return csv_file(batch_search.csv_of(_finished(request, pk)), f"batch-search-{pk}.csv")
+
+
+def download_counts(request: Request, pk: int) -> FileResponse:
+    return csv_file(batch_search.counts_csv_of(_finished(request, pk)), f"batch-counts-{pk}.csv")
 
 
 @require_POST

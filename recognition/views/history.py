@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.db.models import Q
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
@@ -12,9 +12,9 @@ from recognition import access
 from recognition.curation import offers
 from recognition.forms.search import RESULTS_SHOWN
 from recognition.models import Query
-from recognition.searching import queries
+from recognition.searching import counts, queries
 from recognition.views import errors
-from recognition.views.http import Request, back, paged
+from recognition.views.http import Request, back, csv_file, paged
 from recognition.views.results import with_results
 from recognition.vision import SearchOptions
 
@@ -57,6 +57,10 @@ def delete(request: Request, pk: UUID) -> HttpResponse:
     queries.delete(Query.objects.filter(pk=query.pk))
     messages.success(request, "Deleted the search and its photo.")
     return back(request, "history", query.collection_id)
+
+
+def download_counts(request: Request, pk: UUID) -> FileResponse:
+    return csv_file(counts.csv_of_query(access.get_query(request.user, pk)), "counts.csv")
 
 
 @require_POST

@@ -1,5 +1,6 @@
 """What the views of every area share."""
 
+import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from django.core.exceptions import BadRequest
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -24,6 +25,10 @@ def paged(request: HttpRequest, rows: QuerySet | Sequence[Any], size: int, param
 def refusal(reason: object) -> JsonResponse:
     """An answer whose text the page's script shows to the user."""
     return JsonResponse({"error": str(reason)}, status=400)
+
+
+def csv_file(table: bytes, name: str) -> FileResponse:
+    return FileResponse(io.BytesIO(table), as_attachment=True, filename=name, content_type="text/csv")
 
 
 def valid(form: BaseForm) -> dict:

@@ -16,14 +16,22 @@ MAP_OPACITY = 0.7
 
 @dataclass(frozen=True)
 class Outline:
-    """`left` and `top` place the label, in percent of the photo."""
+    """`area` is its box in fractions of the photo, and `closeup` the CSS that shows just that."""
 
-    label: str
     score: float
-    hue: str
     points: str
-    left: float
-    top: float
+    area: list[float]
+    closeup: str
+
+
+@dataclass(frozen=True)
+class Group:
+    """The outlines of one class. `key` stands for it where its name does not fit."""
+
+    key: str
+    label: str
+    hue: str
+    outlines: list[Outline]
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,7 @@ class Layer:
 
 @dataclass(frozen=True)
 class Overlay:
-    outlines: list[Outline]
+    groups: list[Group]
     heat_map: Layer | None
     label_map: Layer | None
     legend: list[tuple[str, str]]
@@ -53,18 +61,34 @@ class Palette(dict[object, str]):
         return self[key]
 
 
-def _outline(region: FoundRegion, result: SearchResult, palette: Palette) -> Outline:
-    names = {image.id: image.name for image in result.images}
-    corners = np.clip(np.array(region.polygon) / result.size, 0, 1) * 100
-    left, top = corners[corners.sum(axis=1).argmin()].round(2).tolist()
+def key_of(place: int) -> str:
+    """A to Z, then AA, as a spreadsheet's columns. A number would be read as a count."""
+    rest, last = divmod(place, 26)
+    return (key_of(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def _outline(region: FoundRegion, size: tuple[int, int]) -> Outline:
+    x1, y1, x2, y2 = region.box
+    side = max(x2 - x1, y2 - y1, 1)
+    left, top = (side - x1 - x2) / 2 / side, (side - y1 - y2) / 2 / side
     return Outline(
-        label=region.class_name or names.get(region.image_id or 0, "Match"),
         score=region.score,
-        hue=palette[region.class_id or ("image", region.image_id)],
         points=" ".join(f"{x:.1f},{y:.1f}" for x, y in region.polygon),
-        left=left,
-        top=top,
+        area=region.area(size),
+        closeup=f"left: {left:.1%}; top: {top:.1%}; width: {size[0] / side:.1%}",
     )
+
+
+def _groups(result: SearchResult, palette: Palette) -> list[Group]:
+    return [
+        Group(
+            key=key_of(place),
+            label=count.name,
+            hue=palette[count.class_id or ("image", count.image_id)],
+            outlines=[_outline(result.regions[each], result.size) for each in count.regions],
+        )
+        for place, count in enumerate(result.counts)
+    ]
 
 
 def _layer(bgra: np.ndarray, box: list[float], size: tuple[int, int]) -> Layer:
@@ -94,7 +118,7 @@ def overlay_of(result: SearchResult) -> Overlay:
     palette = Palette()
     heat_map, label_map = result.heat_map, result.label_map
     return Overlay(
-        outlines=[_outline(region, result, palette) for region in result.regions],
+        groups=_groups(result, palette),
         heat_map=_heat_layer(heat_map, result.size) if heat_map else None,
         label_map=_label_layer(label_map, result.size, palette) if label_map else None,
         legend=[(entry.name, palette[entry.id]) for entry in label_map.classes] if label_map else [],

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from recognition.forms.search import DEFAULT_LEVELS, SearchForm
+from recognition.forms.search import SearchForm
 from recognition.models import Collection, Query
 from recognition.models.results import FoundClass, FoundImage, SearchResult
 from recognition.searching.results import update_classes
@@ -27,17 +27,15 @@ def found_images(collection: Collection, result: SearchResult) -> list[FoundImag
     return [image for image in result.images if image.id in kept]
 
 
-def _layers(query: Query, result: SearchResult) -> list[str]:
-    """Only a model that has learned kinds of things can give the two maps."""
-    version = query.collection.active_version
-    stages = version.summary.get("stages", []) if version else []
-    offered = {
-        "outlines": True,
-        "heat": result.heat_map,
-        "labels": any(stage["name"] == "classifier" and stage["kept"] for stage in stages),
-        "plain": True,
-    }
+def _layers(result: SearchResult) -> list[str]:
+    offered = {"outlines": True, "heat": result.heat_map, "labels": result.label_map, "plain": True}
     return [layer for layer, available in offered.items() if available]
+
+
+def _has_pyramid_vote(collection: Collection) -> bool:
+    """The vote needs the classifier, which only a model that has learned kinds of things has."""
+    stages = collection.active_version.summary.get("stages", []) if collection.active_version else []
+    return any(stage["name"] == "classifier" and stage["kept"] for stage in stages)
 
 
 def _candidates(classes: list[FoundClass]) -> list[str]:
@@ -46,13 +44,12 @@ def _candidates(classes: list[FoundClass]) -> list[str]:
 
 def result_context(query: Query, layer: str = "") -> dict[str, Any]:
     [(_, result)] = with_results(query.collection, [query])
-    options, images, layers = query.options, found_images(query.collection, result), _layers(query, result)
+    options, images, layers = query.options, found_images(query.collection, result), _layers(result)
     outlined = dict.fromkeys(region.class_name for region in result.regions)
     layer = layer or ("labels" if options.get("pyramid_levels") else "outlines")
     initial = {
         **options,
         "layer": layer if layer in layers else "outlines",
-        "pyramid_levels": options.get("pyramid_levels") or DEFAULT_LEVELS,
         "area": query.area,
     }
     return {
@@ -69,6 +66,7 @@ def result_context(query: Query, layer: str = "") -> dict[str, Any]:
         "layers": layers,
         "form": SearchForm(initial=initial),
         # A query keeps only the options that differ from the defaults.
-        "customized": "scheme" in options or "scoring" in options,
+        "customized": bool({"scheme", "scoring", "pyramid_levels"} & options.keys()),
+        "has_pyramid_vote": _has_pyramid_vote(query.collection),
         "as_published": not result.calibrated,
     }

@@ -1,9 +1,8 @@
-// The search pages: taking a photo in, and the controls around the result.
-import { download } from "./annotated.js";
+// The search pages: taking a photo in.
 import { isOnePhoto, onDrop, onPick } from "./dropping.js";
 import "./matched-points.js";
 import { post } from "./requests.js";
-import { enableSelection } from "./selection.js";
+import "./viewer.js";
 
 const byId = (id) => document.getElementById(id);
 
@@ -30,18 +29,3 @@ onDrop((transfer) => isOnePhoto(transfer) && search(transfer.files[0]));
 addEventListener("paste", ({ clipboardData }) => search(clipboardData.files[0]));
 // Going back may restore the page just as it was left.
 addEventListener("pageshow", () => (byId("searching").hidden = true));
-
-function enableViewer() {
-  const frame = byId("frame");
-  if (!frame) return;
-  const form = byId("search");
-  enableSelection(frame, form);
-  byId("download").addEventListener("click", () => download(frame));
-  // The label map takes a search of its own, so it is made only when it is asked for.
-  form.querySelector("[name=layer][value=labels]")?.addEventListener("change", () => {
-    if (!frame.querySelector(".cells")) form.requestSubmit();
-  });
-}
-
-enableViewer();
-document.addEventListener("htmx:afterSettle", ({ target }) => target.id === "search" && enableViewer());

@@ -71,5 +71,12 @@ export function enableSelection(frame, form) {
     draw(null);
     submit();
   });
+  for (const button of form.querySelectorAll("[data-area]")) {
+    button.addEventListener("click", () => {
+      draw(JSON.parse(button.dataset.area));
+      submit();
+      form.scrollIntoView();
+    });
+  }
   draw(searched);
 }

@@ -162,6 +162,8 @@ def test_a_result_opens_beside_the_photo_with_matched_points(page, search_url):
     expect(dialog).to_contain_text("line up in both pictures")
     expect(dialog.locator(".links")).to_be_visible()
     assert share_of(dialog.locator(".links"), dialog.locator("img").first)[0] == pytest.approx(0.1, abs=0.08)
+    detail = share_of(dialog.locator(".detail"), dialog.locator("img").last)
+    assert detail == pytest.approx([0, 0, 1, 1], abs=0.03)
     page.keyboard.press("ArrowRight")
     expect(dialog.get_by_role("heading")).not_to_have_text("mug")
     page.keyboard.press("Escape")
@@ -178,11 +180,12 @@ def test_the_heat_map_and_the_label_map_can_be_switched_on(page, tmp_path):
     expect(heat_map).to_be_hidden()
     page.get_by_role("radio", name="Heat map").check()
     expect(heat_map).to_be_visible()
-    page.get_by_role("radio", name="Label map").check()
+    page.get_by_text("Advanced").click()
+    page.get_by_label("Label map method").select_option(label="The paper’s pyramid vote, L = 3")
     expect(label_map).to_be_visible()
     expect(page.get_by_label("Legend")).to_contain_text("rings")
     finer = label_map.get_attribute("src")
-    page.get_by_label("Pyramid levels").select_option("2")
+    page.get_by_label("Label map method").select_option("2")
     expect(label_map).not_to_have_attribute("src", finer)
 
 
@@ -194,6 +197,57 @@ def test_the_download_has_the_outline_on_it(page, search_url):
     saved = np.array(Image.open(io.BytesIO(download.value.path().read_bytes())), int)
     across_the_left_edge = saved[len(saved) // 2, 40:60]
     assert np.abs(across_the_left_edge - ImageColor.getrgb(HUES[0])).max(axis=1).min() < 30
+
+
+def test_the_counts_and_the_outlines_lead_to_each_other(page, search_url):
+    search(page, search_url, scene(0, 1))
+    page.mouse.click(**point_on_photo(page, 0.75, 0.5))
+    expect(page.locator("#counts").get_by_role("button", expanded=True)).to_contain_text("book")
+    expect(page.locator(".tag")).to_contain_text(["book"])
+    expect(page.locator(".is-dimmed")).to_have_attribute("data-label", "mug")
+    page.get_by_role("button", name="Search book number 1 alone").click()
+    expect_only_the_book(page)
+
+
+def test_zooming_keeps_the_point_under_the_pointer(page, search_url):
+    search(page, search_url, scene(0))
+    point, before = point_on_photo(page, 0.3, 0.4), page.locator("#frame").bounding_box()
+    page.mouse.dblclick(**point)
+    after = page.locator("#frame").bounding_box()
+    assert after["width"] == pytest.approx(3 * before["width"], abs=1)
+    assert (point["x"] - after["x"]) / after["width"] == pytest.approx(0.3, abs=0.01)
+    assert share_of(page.locator("#frame polygon"), page.locator(".photo")) == pytest.approx(MUG_AT, abs=0.03)
+
+
+PLACE_LABELS = """async ([outlines, size]) => {
+  const { placeLabels } = await import("/static/js/label-placement.js");
+  return placeLabels(outlines, size, (text) => 7 * text.length);
+}"""
+
+
+@pytest.mark.parametrize("count", [2, 8, 40, 300])
+def test_labels_never_cover_each_other_or_leave_the_photo(page, count):
+    random, size = np.random.default_rng(count), [358, 268]
+    for _ in range(10):
+        boxes = [[*at, *(at + random.uniform(8, 90, 2))] for at in random.uniform(0, (300, 220), (count, 2))]
+        outlines = [
+            {
+                "key": "ABCDEFG"[n % 7],
+                "name": "x" * (5 + n % 50),
+                "score": "99%",
+                "box": box,
+                "corner": box[:2],
+            }
+            for n, box in enumerate(np.array(boxes).tolist())
+        ]
+        labels = page.evaluate(PLACE_LABELS, [outlines, size])
+        assert labels[0]["text"] == "A xxxxx · 99%"
+        assert count > 40 or all(labels)
+        placed = np.array([[at["x"], at["y"], at["x"] + at["width"], at["y"] + 20] for at in labels if at])
+        assert (placed >= 0).all()
+        assert (placed[:, 2:] <= size).all()
+        overlaps = (placed[:, None, :2] < placed[:, 2:]).all(axis=2)
+        assert (overlaps & overlaps.T).sum() == len(placed)
 
 
 def test_an_unreadable_file_gets_a_message_and_stops_nothing(page, search_url):

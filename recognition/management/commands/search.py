@@ -11,8 +11,9 @@ from tqdm import tqdm
 
 from recognition.management.base import SiteCommand, printable
 from recognition.models import Collection
-from recognition.models.results import SearchResult
+from recognition.models.results import Count, SearchResult
 from recognition.pictures.decoding import UnreadableImage
+from recognition.searching import counts
 from recognition.searching.recognizers import NotSearchable, current
 from recognition.searching.search import search
 from recognition.system.cores import cores, thread_pool
@@ -28,6 +29,7 @@ class Command(SiteCommand):
         parser.add_argument("collection", help="the collection's name")
         parser.add_argument("images", nargs="+", type=Path, metavar="image")
         parser.add_argument("--json", action="store_true", help="print one line of JSON for each image")
+        parser.add_argument("--counts", type=Path, metavar="FILE", help="write the counts to a CSV file")
         parser.add_argument("--top", type=int, metavar="N", help="classes and images to list (default: 10)")
         parser.add_argument("--scheme", choices=SCHEMES, help="which trees to ask (default: cascade)")
         parser.add_argument("--scoring", choices=SCORINGS, help="how to score (default: the model's own)")
@@ -36,19 +38,34 @@ class Command(SiteCommand):
         collection, paths = self.get_collection(options["collection"]), options["images"]
         ask = partial(_search, collection, _search_options(options))
         show, failed = _as_json if options["json"] else _as_table, False
+        counted: list[tuple[str, list[Count]]] = []
+        # `--counts *.jpg` would otherwise overwrite the first photo.
+        if (table := options["counts"]) and (table.suffix.lower() != ".csv" or not table.parent.is_dir()):
+            raise CommandError("--counts: give a name that ends in .csv, in a folder that exists.")
         try:
             current(collection)
             with thread_pool(cores()) as pool:
                 bar = tqdm(pool.map(ask, paths), total=len(paths), unit="photo", leave=False, disable=None)
                 for path, result in zip(paths, bar, strict=True):
                     failed |= isinstance(result, UnreadableImage)
+                    if isinstance(result, SearchResult):
+                        counted.append((printable(path), result.counts))
                     with tqdm.external_write_mode():
                         self.stdout.write(show(path, result))
                         self.stdout.flush()
         except NotSearchable as error:
             raise CommandError(error) from error
+        if table:
+            _write_counts(table, counted)
         if failed:
             sys.exit(1)
+
+
+def _write_counts(path: Path, counted: list[tuple[str, list[Count]]]) -> None:
+    try:
+        path.write_bytes(counts.csv_of(counted))
+    except OSError as error:
+        raise CommandError(f"--counts: {printable(path)} cannot be written: {error.strerror}.") from error
 
 
 def _search_options(options: dict[str, Any]) -> SearchOptions:
@@ -89,6 +106,8 @@ def _as_table(path: Path, result: SearchResult | UnreadableImage) -> str:
         *_section("Classes", [(each.score, each.name, "") for each in result.classes]),
         *_section("Images", [(each.score, each.name, each.class_name or "") for each in result.images]),
         *_section("Regions", regions),
+        *(["  Counts"] if len(regions) > 1 else []),
+        *(printable(f"    {each.count:4}  {each.name}") for each in result.counts if len(regions) > 1),
         *([f"  Stages: {', '.join(result.stages)}"] if result.stages else []),
     ]
     return "\n".join(lines) + "\n\n"

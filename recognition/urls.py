@@ -26,7 +26,9 @@ from recognition.views import (
     report_actions,
     reports,
     review,
+    scanning,
     search,
+    shared_links,
     sharing,
     studies,
     tokens,
@@ -60,6 +62,7 @@ urlpatterns = [
     path("collections/<int:pk>/search/<slug:slug>/", search.ask_sample, name="ask_sample"),
     path("searches/<uuid:pk>/", search.result, name="result"),
     path("searches/<uuid:pk>/compare/<int:image_pk>/", search.compare, name="compare"),
+    path("collections/<int:pk>/scan/", scanning.for_member, name="scan"),
     # History and batch searches
     path("collections/<int:pk>/history/", history.listing, name="history"),
     path("collections/<int:pk>/history/clear/", history.clear, name="clear_history"),
@@ -151,6 +154,12 @@ urlpatterns = [
     # Sharing and people
     path("collections/<int:pk>/settings/", sharing.page, name="collection_settings"),
     path("collections/<int:pk>/settings/public/", sharing.set_public, name="set_public"),
+    path("collections/<int:pk>/websites/", sharing.add_website, name="add_website"),
+    path(
+        "collections/<int:pk>/websites/<int:website_pk>/remove/",
+        sharing.remove_website,
+        name="remove_website",
+    ),
     path("collections/<int:pk>/settings/delete/", sharing.delete, name="delete_collection"),
     path("collections/<int:pk>/members/", sharing.add_member, name="add_member"),
     path("collections/<int:pk>/members/<int:user_pk>/", sharing.set_role, name="set_member_role"),
@@ -165,4 +174,11 @@ urlpatterns = [
     path("people/<int:pk>/admin/", people.set_admin, name="set_admin"),
     path("people/<int:pk>/active/", people.set_active, name="set_active"),
     path("public/<int:pk>/", public.search, name="public_search"),
+    path("public/<int:pk>/scan/", scanning.for_visitor, name="public_scan"),
+    path("public/<int:pk>/embed/", public.search, {"framed": True}, name="embedded_search"),
+    path("public/<int:pk>/embed/scan/", scanning.for_visitor, {"framed": True}, name="embedded_scan"),
+    path("searches/<uuid:pk>/share/", shared_links.dialog, name="share"),
+    path("shared/<slug:key>/", shared_links.page, name="shared_result"),
+    path("shared/<slug:key>/preview/", shared_links.preview, name="shared_preview"),
+    path("shared/<slug:key>/revoke/", shared_links.revoke, name="revoke_shared_link"),
 ]

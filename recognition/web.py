@@ -7,12 +7,13 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.cache import get_conditional_response, patch_cache_control
 
 from recognition import access
 from recognition.curation import offers
-from recognition.models import Collection, Role
+from recognition.models import Collection, Query, Role
 from recognition.pictures.decoding import UnreadableImage
 from recognition.ratelimit import TooManyAttempts
 from recognition.storage import originals, previews
@@ -43,6 +44,18 @@ def absolute_url(request: HttpRequest, path: str) -> str:
     return settings.SITE_URL + path if settings.SITE_URL else request.build_absolute_uri(path)
 
 
+def snippets(request: HttpRequest, collection: Collection) -> dict[str, str]:
+    """HTML that puts the public search on another website: in a frame, or with a script."""
+    urls = {
+        "frame": shared_url(request, "embedded_search", collection.pk),
+        "script": shared_url(request, "api:search_publicly", collection.pk),
+    }
+    return {
+        kind: render_to_string(f"teams/snippets/{kind}.html", {"collection": collection, "url": url}).strip()
+        for kind, url in urls.items()
+    }
+
+
 def throttled(response: HttpResponse, error: TooManyAttempts) -> HttpResponse:
     response.status_code = 429
     response["Retry-After"] = error.seconds
@@ -67,9 +80,14 @@ def preview_response(request: HttpRequest, stored: Stored, side: int) -> HttpRes
 
 
 def offer_response(request: Request, pk: int, side: int) -> FileResponse:
-    """Never cached: editors see another user's photo only for as long as it waits for them."""
-    query = offers.get_waiting(request.user, pk).query
-    return FileResponse(previews.open_preview(query, side), content_type=previews.CONTENT_TYPE)
+    """Editors see another user's photo only for as long as it waits for them."""
+    return revocable_preview(offers.get_waiting(request.user, pk).query, side)
+
+
+def revocable_preview(query: Query, side: int = previews.PREVIEW) -> FileResponse:
+    """Another user's photo, which no cache may keep."""
+    file = previews.open_preview(query, side)
+    return FileResponse(file, content_type=previews.CONTENT_TYPE, headers={"Cache-Control": "no-store"})
 
 
 def original_response(request: Request, pk: int) -> FileResponse:

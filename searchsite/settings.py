@@ -75,6 +75,7 @@ MIDDLEWARE = [
     "searchsite.metrics.middleware",
     "django.middleware.security.SecurityMiddleware",
     "searchsite.middleware.content_security_policy",
+    "searchsite.cross_origin.middleware",
     "recognition.api.errors.middleware",
     "searchsite.middleware.refuse_nul",
     "whitenoise.middleware.WhiteNoiseMiddleware",

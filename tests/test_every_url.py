@@ -16,7 +16,7 @@ VISITORS = ["anonymous", "outsider", "viewer", "editor", "owner"]
 LEAST_VISITOR = {
     "anonymous": """
         login logout setup invitation reset_password public_search public_picture openapi-json openapi-view
-        api:search_publicly alive ready trust site_authority""",
+        api:search_publicly alive ready trust site_authority public_scan embedded_search embedded_scan""",
     "outsider": """
         home dropped new_collection create_sample sample_picture password_change memberships tokens phones
         jobs networks api:who_am_i api:list_collections api:create_collection api:list_jobs""",
@@ -25,7 +25,8 @@ LEAST_VISITOR = {
         clear_history dropped_on new_batch batch_start
         api:get_collection api:search api:find_similar api:list_searches api:clear_searches api:list_images
         api:get_image api:get_thumbnail api:get_preview api:get_boxes api:list_classes api:get_class
-        api:start_batch api:list_batches""",
+        api:start_batch api:list_batches
+        scan shared_result shared_preview api:get_shared_result api:get_shared_preview""",
     # The owner's role, or the owner's own searches, uploads and tokens.
     "owner": """
         collection_settings set_public delete_collection add_member set_member_role remove_member invite
@@ -36,6 +37,8 @@ LEAST_VISITOR = {
         api:change_collection api:delete_collection api:list_members api:add_member api:change_role
         api:remove_member api:list_invitations api:invite api:revoke_invitation
         api:send_piece api:finish_upload
+        share revoke_shared_link add_website remove_website api:share_search api:revoke_shared_link
+        api:list_websites api:add_website api:remove_website api:get_snippets
         api:get_search api:get_search_preview api:delete_search api:give_feedback api:withdraw_feedback
         api:get_batch api:list_batch_rows api:download_batch api:answer_batch api:delete_batch""",
     "admin": """
@@ -69,6 +72,7 @@ def bodies(world):
         **{name: {"role": "viewer"} for name in ("invite", "change_role")},
         "add_member": {"username": "outsider", "role": "viewer"},
         **{name: {"files": [{"path": "a.jpg", "size": 1}]} for name in UPLOAD_STARTS},
+        "add_website": {"origin": "https://example.com"},
         "change_class": {"notes": "New"},
         "restore_images": {"image_ids": [world["trashed"]]},
         "save_boxes": {"boxes": [], "seen": [{"label": "mug", "corners": [0.1, 0.1, 0.9, 0.9]}]},
@@ -92,7 +96,9 @@ FILE_FIELDS = {
     **dict.fromkeys(["search", "search_publicly", "add_image"], "image"),
     **dict.fromkeys(["import_files", "start_batch"], "files"),
     "send_piece": "piece",
-    **dict.fromkeys(["ask", "public_search"], "photo"),
+    **dict.fromkeys(
+        ["ask", "public_search", "embedded_search", "scan", "public_scan", "embedded_scan"], "photo"
+    ),
 }
 
 

@@ -15,7 +15,7 @@ from recognition.models import Role
 from recognition.reports import export as report_export
 from recognition.reports import runs as reports
 from recognition.searching import queries
-from recognition.teams import invitations, members, public, resets, tokens
+from recognition.teams import invitations, members, public, resets, shared_links, tokens, websites
 from recognition.training import runs
 from tests.pictures import another_view, encoded, textured
 
@@ -72,10 +72,12 @@ def populate(collection, owner, run_jobs, label="mug", file_name="photo.jpg"):
         "reset": resets.create(guest, None),
         "searches": query.pk,
         "setup": first_admin.new_token(),
+        "shared": shared_links.create(query).key,
         "studies": collection.studies.get().pk,
         "table": next(iter(report_export.TABLES)),
         "tokens": owner.api_tokens.get().pk,
         "versions": collection.active_version_id,
+        "websites": websites.add(collection, "https://shop.example.com").pk,
     }
 
 

@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from recognition import access
 from recognition.admin.base import Listing, links
 from recognition.models import Membership
+from recognition.models.sharing import SharedLink, Website
 from recognition.models.teams import ApiToken, Attempt, Invitation, PasswordReset
 from recognition.teams import members
 
@@ -44,6 +45,22 @@ class InvitationAdmin(Revocable):
     list_select_related = ["collection", "created_by"]
     list_filter = ["collection"]
     search_fields = ["note", "created_by__username"]
+
+
+@admin.register(SharedLink)
+class SharedLinkAdmin(Revocable):
+    """Without its key: a search is shown only to those who were given the link."""
+
+    list_display = ["__str__", "query__collection", "query__user", "created_at"]
+    list_select_related = ["query__collection", "query__user"]
+    fields = readonly_fields = ["created_at"]
+
+
+@admin.register(Website)
+class WebsiteAdmin(Revocable):
+    list_display = ["origin", "collection", links("collection_id", settings="collection_settings")]
+    list_select_related = ["collection"]
+    search_fields = ["origin"]
 
 
 @admin.register(PasswordReset)

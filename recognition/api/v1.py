@@ -21,6 +21,7 @@ from recognition.api import (
     reports,
     review,
     search,
+    sharing,
     training,
 )
 from recognition.api.base import StorableJson, Token
@@ -46,6 +47,7 @@ AREAS = [
     reports,
     jobs,
     members,
+    sharing,
 ]
 
 

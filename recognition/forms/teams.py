@@ -37,6 +37,16 @@ class InvitationForm(SiteInvitationForm):
     field_order = ["note", "role", "days"]
 
 
+class WebsiteForm(forms.Form):
+    address = forms.CharField(
+        max_length=2000,
+        label="Website",
+        widget=forms.TextInput(
+            {"placeholder": "https://shop.example.com", "inputmode": "url", "autocapitalize": "none"}
+        ),
+    )
+
+
 class TokenForm(forms.Form):
     name = forms.CharField(max_length=100, widget=forms.TextInput({"placeholder": "What will use it?"}))
     read_only = forms.TypedChoiceField(

@@ -1,4 +1,4 @@
-from recognition.models import curation, forms, reports, teams
+from recognition.models import curation, forms, reports, sharing, teams
 from recognition.models.collections import Collection, ImageClass, Membership, Role
 from recognition.models.images import Box, Image
 from recognition.models.imports import Import, ImportFile, UploadedFile
@@ -25,5 +25,6 @@ __all__ = [
     "curation",
     "forms",
     "reports",
+    "sharing",
     "teams",
 ]

@@ -24,12 +24,13 @@ FILTERS = {
     "matched": ("Matched", Q(answer__matched=True)),
     "ambiguous": ("One of these", AMBIGUOUS),
     "unmatched": ("No match", Q(answer__matched=False) & ~AMBIGUOUS),
+    "shared": ("Shared", Q(shared_link__isnull=False)),
 }
 
 
 def listing(request: Request, pk: int) -> HttpResponse:
     collection, show = access.get_collection(request.user, pk), request.GET.get("show", "")
-    own = access.queries(request.user).filter(collection=collection).select_related("offer")
+    own = access.queries(request.user).filter(collection=collection).select_related("offer", "shared_link")
     page = paged(request, own.filter(FILTERS.get(show, FILTERS[""])[1]), 36)
     context = {
         "collection": collection,

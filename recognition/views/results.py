@@ -42,10 +42,25 @@ def _candidates(classes: list[FoundClass]) -> list[str]:
     return [each.name for each in classes[:4] if each.score >= CANDIDATE_FRACTION * classes[0].score]
 
 
+def answer_context(collection: Collection, result: SearchResult) -> dict[str, Any]:
+    """For search/answer.html, which also shows results that are not kept."""
+    images = found_images(collection, result)
+    outlined = dict.fromkeys(region.class_name for region in result.regions)
+    return {
+        "collection": collection,
+        "result": result,
+        "images": images,
+        "best_class": next((c for c in result.classes if c.id == result.match_class_id), None),
+        "best_image": next((i for i in images if i.class_id == result.match_class_id), None),
+        "others": [name for name in outlined if name and name != result.match],
+        "candidates": result.candidates or _candidates(result.classes),
+        "as_published": not result.calibrated,
+    }
+
+
 def result_context(query: Query, layer: str = "") -> dict[str, Any]:
     [(_, result)] = with_results(query.collection, [query])
-    options, images, layers = query.options, found_images(query.collection, result), _layers(result)
-    outlined = dict.fromkeys(region.class_name for region in result.regions)
+    options, layers = query.options, _layers(result)
     layer = layer or ("labels" if options.get("pyramid_levels") else "outlines")
     initial = {
         **options,
@@ -53,20 +68,13 @@ def result_context(query: Query, layer: str = "") -> dict[str, Any]:
         "area": query.area,
     }
     return {
-        "collection": query.collection,
+        **answer_context(query.collection, result),
         "tab": "search",
         "query": query,
-        "result": result,
-        "images": images,
-        "best_class": next((c for c in result.classes if c.id == result.match_class_id), None),
-        "best_image": next((i for i in images if i.class_id == result.match_class_id), None),
-        "others": [name for name in outlined if name and name != result.match],
-        "candidates": result.candidates or _candidates(result.classes),
         "overlay": overlay_of(result),
         "layers": layers,
         "form": SearchForm(initial=initial),
         # A query keeps only the options that differ from the defaults.
         "customized": bool({"scheme", "scoring", "pyramid_levels"} & options.keys()),
         "has_pyramid_vote": _has_pyramid_vote(query.collection),
-        "as_published": not result.calibrated,
     }

@@ -13,12 +13,12 @@ from recognition import access
 from recognition.curation import trash
 from recognition.errors import UserError
 from recognition.forms.posted import own_edits
-from recognition.forms.teams import InvitationForm, MemberForm, RoleForm
+from recognition.forms.teams import InvitationForm, MemberForm, RoleForm, WebsiteForm
 from recognition.models import Collection, Role
-from recognition.teams import invitations, members
+from recognition.teams import invitations, members, websites
 from recognition.views import errors
 from recognition.views.http import Request, valid
-from recognition.web import CollectionForm, shared_url
+from recognition.web import CollectionForm, shared_url, snippets
 
 
 def _get_owned(request: Request, pk: int) -> Collection:
@@ -37,6 +37,9 @@ def _show(request: Request, pk: int, **changed: Any) -> HttpResponse:
         "invitations": invitations.pending(collection),
         "invitation_form": InvitationForm(auto_id="invitation_%s"),
         "public_url": shared_url(request, "public_search", pk),
+        "websites": collection.websites.all(),
+        "website_form": WebsiteForm(auto_id="website_%s"),
+        "snippets": snippets(request, collection),
     }
     return render(request, "teams/settings.html", context | changed)
 
@@ -79,6 +82,24 @@ def set_public(request: Request, pk: int) -> HttpResponse:
     collection.save(update_fields=["public_search"])
     messages.success(request, f"Public search is {'on' if collection.public_search else 'off'}.")
     return _back(request, pk, "public")
+
+
+@require_POST
+def add_website(request: Request, pk: int) -> HttpResponse:
+    collection, form = _get_owned(request, pk), WebsiteForm(request.POST, auto_id="website_%s")
+    if form.is_valid():
+        with errors.on_form(form):
+            website = websites.add(collection, form.cleaned_data["address"])
+            messages.success(request, f"{website} may now use the public search.")
+            return _back(request, pk, "websites")
+    return _show(request, pk, website_form=form)
+
+
+@require_POST
+def remove_website(request: Request, pk: int, website_pk: int) -> HttpResponse:
+    _get_owned(request, pk).websites.filter(pk=website_pk).delete()
+    messages.success(request, "That website can no longer use the public search.")
+    return _back(request, pk, "websites")
 
 
 @require_POST

@@ -1,7 +1,8 @@
 export class RequestError extends Error {
-  constructor(message, status = 0) {
+  constructor(message, status = 0, retryAfter = 0) {
     super(message);
     this.status = status;
+    this.retryAfter = retryAfter;
   }
 
   /** Whether the same request may well succeed a little later. */
@@ -35,7 +36,7 @@ export function post(url, body, { onProgress, signal } = {}) {
       else if (status === 200 && response) resolve(response);
       // A page in place of JSON is the sign-in form, reached by a redirect.
       else if (status === 200) reject(new RequestError(explain(403), 403));
-      else reject(new RequestError(response?.error ?? explain(status), status));
+      else reject(new RequestError(response?.error ?? explain(status), status, Number(request.getResponseHeader("Retry-After"))));
     };
     signal?.addEventListener("abort", () => request.abort());
     request.send(body instanceof FormData ? body : new Blob([JSON.stringify(body)], { type: "application/json" }));

@@ -13,6 +13,13 @@ document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
 });
 
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-copy]");
+  button?.previousElementSibling.select();
+  // navigator.clipboard is missing over plain HTTP, as on a local network.
+  if (button && document.execCommand("copy")) button.lastChild.textContent = "Copied";
+});
+
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
   if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select, textarea")) return;

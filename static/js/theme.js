@@ -1,5 +1,6 @@
 // A classic script, so that a chosen theme is in place before the first paint.
-if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
+// In another website's frame, a browser may refuse even a look at the storage.
+if (self === top && localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
 
 document.addEventListener("click", (event) => {
   if (!event.target.closest("[data-switch-theme]")) return;

@@ -1,0 +1,40 @@
+"""Lets the websites that a collection lists frame its public search and call it. Nothing else is opened."""
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.cache import patch_vary_headers
+
+from recognition.teams import websites
+from searchsite.middleware import Handler, policy
+
+# These pages show nothing of a visitor's account, so a frame around them has nothing to hijack.
+FRAMED_VIEWS = ("embedded_search", "embedded_scan")
+CALLED_VIEW = "api:search_publicly"
+PREFLIGHT_SECONDS = 600
+
+
+def middleware(get_response: Handler) -> Handler:
+    """Goes outside all that makes errors, since a website must be able to show those too."""
+
+    def open_to_websites(request: HttpRequest) -> HttpResponse:
+        response, match = get_response(request), request.resolver_match
+        if match and match.view_name in FRAMED_VIEWS:
+            response["Content-Security-Policy"] = policy(websites.allowed_origins(match.kwargs["pk"]))
+            # It cannot name a website, and browsers put `frame-ancestors` before it.
+            del response["X-Frame-Options"]
+        elif match and match.view_name == CALLED_VIEW:
+            origin = request.headers.get("Origin")
+            if origin and origin in websites.allowed_origins(match.kwargs["collection_id"]):
+                response = _preflight() if request.method == "OPTIONS" else response
+                # With no Access-Control-Allow-Credentials, browsers refuse a call that carries cookies.
+                response["Access-Control-Allow-Origin"] = origin
+                response["Access-Control-Expose-Headers"] = "Retry-After"
+            patch_vary_headers(response, ["Origin"])
+        return response
+
+    return open_to_websites
+
+
+def _preflight() -> HttpResponse:
+    """No header is allowed, so that nobody is tempted to put a token in a web page."""
+    headers = {"Access-Control-Allow-Methods": "POST", "Access-Control-Max-Age": PREFLIGHT_SECONDS}
+    return HttpResponse(status=204, headers=headers)

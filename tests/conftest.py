@@ -13,6 +13,7 @@ from recognition.storage import originals
 from recognition.system import runtime
 from tests import servers
 from tests.pictures import another_view, encoded, textured
+from tests.records import fill
 from tests.remembered import Memory
 
 pytest_plugins = ["tests.selection"]
@@ -87,7 +88,7 @@ def outsider(django_user_model):
 def add_image(collection):
     """Stores a PIL picture as an image of `collection`, and neither indexes nor trains."""
 
-    def add(picture, label=None, name="photo.jpg", **fields):
+    def add(picture, label=None, name="photo.jpg", extra=None, **fields):
         image = Image.objects.create(
             collection=collection,
             image_class=collection.classes.get_or_create(name=label)[0] if label else None,
@@ -95,9 +96,9 @@ def add_image(collection):
             content_hash=originals.save(io.BytesIO(encoded(picture))),
             width=picture.width,
             height=picture.height,
-            **fields,
+            **{"path": name} | fields,
         )
-        collection.mark_changed()
+        fill(image, extra or {})
         return image
 
     return add

@@ -118,7 +118,7 @@ class ImageAdmin(Curated):
     actions = ["trash", "restore"]
     readonly_fields = [
         *(thumbnail(), "collection", "name", "path", "content_hash", "file_size", "width", "height"),
-        *("extra", "source_path", "created_at", "trashed_at"),
+        *("source_path", "created_at", "trashed_at"),
     ]
     fields = ["image_class", "role", "group", *readonly_fields]
 

@@ -6,7 +6,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
-from recognition import access, web
+from recognition import access, records, web
 from recognition.api.base import Id, Input, Name, Seconds, Share, gives, paged
 from recognition.api.edits import ChangeOut
 from recognition.curation import boxes, browsing, images
@@ -35,9 +35,13 @@ class ImageOut(Schema):
     height: int
     file_size: int
     sha256: str = Field(validation_alias="content_hash")
-    extra: dict[str, Any] = Field(description="Imported columns.")
+    extra: dict[str, Any] = Field(description="Its own fields and its class's, as text.")
     created_at: datetime
     trashed_at: datetime | None
+
+    @staticmethod
+    def resolve_extra(image: Image) -> dict[str, str]:
+        return records.as_extra(records.of_image(image))
 
 
 class Filters(Schema):
@@ -86,7 +90,7 @@ def list_images(request: Request, collection_id: int, filters: Query[Filters]) -
     collection = access.get_collection(request.user, collection_id, browsing.role_to_see(filters.shelf))
     image_class = get_object_or_404(collection.classes, pk=filters.class_id) if filters.class_id else None
     view = browsing.ImageFilter(collection, filters.shelf or "", image_class, filters.q)
-    return Image.objects.filter(pk__in=view.ids()).select_related("image_class").order_by("pk")
+    return records.prefetched(Image.objects.filter(pk__in=view.ids())).order_by("pk")
 
 
 @router.post("/collections/{int:collection_id}/images", response={200: Added, 201: Added, 202: Added})

@@ -77,7 +77,7 @@ def classes_matching(collection: Collection, text: str) -> QuerySet[ImageClass]:
 
 def load_images(ids: Sequence[int]) -> list[Image]:
     """The images in this order, each with its class and `has_boxes`."""
-    rows = Image.objects.select_related("image_class").defer("fingerprint", "extra")
+    rows = Image.objects.select_related("image_class").defer("fingerprint")
     found = rows.annotate(has_boxes=Exists(Box.objects.filter(image=OuterRef("pk")))).in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]
 

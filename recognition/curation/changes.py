@@ -10,11 +10,11 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from recognition import access
-from recognition.curation import reindexing
+from recognition.curation import reindexing, values
 from recognition.curation.record import Edit, UndoRecord, existing_ids, in_chunks, rows_of
 from recognition.errors import UserError
 from recognition.locks import taking_turn
-from recognition.models import Collection, Image, ImageClass, Role
+from recognition.models import Collection, FieldValue, Image, ImageClass, Role
 from recognition.models.curation import Change
 
 KEPT_FOR = timedelta(days=90)
@@ -32,6 +32,8 @@ class NotEditorOfBoth(PermissionDenied, UserError):
 
 def check_may_undo(user: User, change: Change) -> None:
     access.require(user, change.collection, Role.EDITOR)
+    if values.changes_what_is_public(UndoRecord.model_validate(change.record)):
+        access.require(user, change.collection, Role.OWNER)
     if change.destination and not access.may(user, change.destination, Role.EDITOR):
         raise NotEditorOfBoth("Only an editor of both collections may undo a move.")
 
@@ -52,7 +54,9 @@ def undo(change: Change) -> int:
         try:
             left = _reverse(record)
         except IntegrityError as error:
-            raise UserError("That cannot be undone: another class now has the old name.") from error
+            raise UserError(
+                "That cannot be undone: another class or field now has the old name, or the title."
+            ) from error
         if in_copies - _inventory(Image.objects.live(), originals):
             raise UserError(ORIGINALS_GONE)
         for collection in touched:
@@ -72,17 +76,21 @@ def delete_old() -> None:
 
 def _reverse(record: UndoRecord) -> int:
     _check_possible(record)
-    for table, rows in record.removed.items():
+    removed = dict(record.removed)
+    cleared = removed.pop(values.TABLE, [])
+    for table, rows in removed.items():
         stored = rows_of(table)
         stored.bulk_create(stored.model(**row) for row in rows)
     total = sum(len(edit.ids) for edit in record.edits)
     reverted = sum(map(_revert, reversed(record.edits)))
-    if total and not reverted:
+    restored = values.restore(cleared)
+    if (total or (cleared and not removed)) and not reverted + restored:
         raise UserError(CHANGED_SINCE)
     for table, ids in sorted(record.added.items(), key=lambda item: item[0] == "ImageClass"):
-        for part in in_chunks(_unused_classes() if table == "ImageClass" else rows_of(table), ids):
+        for part in in_chunks(_unused(table), ids):
             part.delete()
-    return total - reverted
+    values.parse_again(record)
+    return total + len(cleared) - reverted - restored
 
 
 def _check_possible(record: UndoRecord) -> None:
@@ -98,7 +106,10 @@ def _check_possible(record: UndoRecord) -> None:
     }
     if any(len(existing_ids(rows_of(table), ids)) < len(ids) for table, ids in needed.items()):
         raise UserError(CHANGED_SINCE)
-    if _has_newer_boxes(record):
+    if (
+        _has_newer_boxes(record)
+        or FieldValue.objects.filter(field__in=record.added.get("RecordField", [])).exists()
+    ):
         raise UserError(CHANGED_SINCE)
 
 
@@ -134,6 +145,13 @@ def _revert(edit: Edit) -> int:
     return sum(part.update(**{edit.field: edit.before}) for part in in_chunks(as_left, edit.ids))
 
 
-def _unused_classes() -> QuerySet[ImageClass]:
+def _unused(table: str) -> QuerySet:
+    """The rows that may go again if a change added them."""
+    if table == values.TABLE:
+        return FieldValue.objects.filter(text="")
+    if table != "ImageClass":
+        return rows_of(table)
     backgrounds = Collection.objects.exclude(background_class=None).values("background_class")
-    return ImageClass.objects.filter(images=None, boxes=None, notes="", link="").exclude(pk__in=backgrounds)
+    return ImageClass.objects.filter(images=None, boxes=None, field_values=None, notes="", link="").exclude(
+        pk__in=backgrounds
+    )

@@ -6,7 +6,7 @@ from django.core.validators import URLValidator
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from recognition.curation import naming
+from recognition.curation import naming, values
 from recognition.curation.editing import Editor, checked_name, editing
 from recognition.curation.images import set_class
 from recognition.errors import UserError
@@ -58,12 +58,13 @@ def update(
 
 
 def merge(source: ImageClass, target: ImageClass, user: User | None = None) -> Change:
-    """`target` takes the images, boxes and notes of `source`, and its link if it has none."""
+    """`target` takes the images, boxes and notes of `source`, and the link and values that it lacks."""
     if source.pk == target.pk or source.collection_id != target.collection_id:
         raise UserError("Choose another class of the same collection to merge into.")
     with editing(source.collection, user) as editor:
         old, new = _row(source), _row(target)
         count = source.images.live().count()
+        values.merge(editor, source, target)
         editor.set(source.images.all(), "image_class", target.pk)
         editor.set(source.boxes.all(), "image_class", target.pk)
         notes = dict.fromkeys(filter(None, [target.notes, source.notes]))
@@ -87,6 +88,7 @@ def delete(image_class: ImageClass, user: User | None = None) -> Change:
         _unmark_background(editor, image_class)
         editor.remove(image_class.boxes.all())
         editor.remove(image_class.merged.all())
+        editor.remove(image_class.field_values.all())
         editor.remove(row)
         return editor.done(f"Deleted “{image_class}” and {counted(count, 'image')}.")
 

@@ -6,12 +6,12 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from recognition.curation import naming, reindexing
+from recognition.curation import naming, reindexing, values
 from recognition.curation.editing import Editor, editing
 from recognition.curation.images import live_ids
 from recognition.curation.record import in_chunks
 from recognition.errors import UserError
-from recognition.models import Box, Collection, Image, ImageClass
+from recognition.models import Box, Collection, FieldValue, Image, ImageClass
 from recognition.models.curation import Change
 from recognition.sources.plan import counted
 
@@ -19,7 +19,7 @@ from recognition.sources.plan import counted
 def move(
     collection: Collection, image_ids: Iterable[int], destination: Collection, user: User | None = None
 ) -> Change:
-    """The destination gets copies, with their classes and boxes, and the originals go to the trash.
+    """The destination gets copies, with their classes, boxes and fields, and the originals go to the trash.
 
     No row changes its collection, so a training or an export that is under way loses nothing.
     """
@@ -62,6 +62,11 @@ def _copy(
     for box in boxes:
         box.pk, box.image, box.image_class = None, images[box.image_id], classes[box.image_class_id]
     editor.add(boxes)
+    new_ids = {pk: image.pk for pk, image in images.items()}
+    FieldValue.objects.bulk_create(values.copies("image_id", new_ids, destination))
+    for pk, cover in editor.collection.classes.filter(cover__in=part).values_list("pk", "cover"):
+        if pk in classes and cover in new_ids and classes[pk].pk in editor.record.added.get("ImageClass", []):
+            ImageClass.objects.filter(pk=classes[pk].pk).update(cover=new_ids[cover])
     editor.record_labels(images.values())
     return [image.pk for image in images.values()]
 
@@ -80,5 +85,7 @@ def _matching_classes(
         if each.name not in theirs
     }
     editor.add(missing.values())
+    new_ids = {each.pk: missing[each.name].pk for each in own if each.name in missing}
+    values.add(editor, values.copies("image_class_id", new_ids, destination))
     theirs |= missing
     return {each.pk: theirs[each.name] for each in own}

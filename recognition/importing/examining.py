@@ -75,7 +75,7 @@ class Examiner:
 
     def _row(self, entry: Entry) -> Image:
         image = Image(name=entry.name, path=entry.file.path, file_size=entry.file.size, group=entry.group)
-        image.role, image.extra = Image.Role.TEST if entry.test else Image.Role.TRAIN, entry.extra
+        image.role = Image.Role.TEST if entry.test else Image.Role.TRAIN
         if self.rescan:
             image.source_path, image.source_mtime_ns = str(entry.file.local), entry.file.modified
             image.role = self.rescan.role_of(entry.file) or image.role

@@ -15,14 +15,16 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from recognition import records
 from recognition.jobs import control, kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Collection, Image, Job
+from recognition.records import writing
 from recognition.sources.files import has_image_suffix, is_junk, suffix_of
 from recognition.sources.manifest import MANIFEST_NAME, ListedBox, ListedImage, Manifest
 from recognition.sources.options import ImportRefused
-from recognition.sources.plan import ClassDetails
+from recognition.sources.plan import ClassDetails, FieldDetails
 from recognition.storage import originals
 from recognition.storage.folders import listing
 from recognition.text import clean_text
@@ -56,16 +58,24 @@ def delete_export(job: Job) -> None:
 
 def run(work: Work[kinds.Payload, kinds.ExportResult]) -> None:
     collection = work.job.collection
-    images = collection.images.live().select_related("image_class").prefetch_related("boxes__image_class")
-    total, taken, listed = images.count(), set[str](), []
+    images = (
+        collection.images.live()
+        .select_related("image_class")
+        .prefetch_related("boxes__image_class", "field_values__field")
+    )
+    total, taken, listed = images.count(), set[str](), dict[int, ListedImage]()
     with tempfile.TemporaryFile(dir=settings.DATA_DIR) as file:
         with zipfile.ZipFile(file, "w") as archive:
             for image in _in_chunks(images):
-                listed.append(_describe(image, _free_path(image, taken)))
-                _copy(image, archive, listed[-1].path)
+                listed[image.pk] = _describe(image, _free_path(image, taken))
+                _copy(image, archive, listed[image.pk].path)
                 work.progress(len(listed) / max(total, 1), "Packing images")
             manifest = Manifest(
-                format=1, description=collection.description, classes=_classes(collection), images=listed
+                format=1,
+                description=collection.description,
+                classes=_classes(collection, listed),
+                fields=[FieldDetails(**row) for row in collection.fields.values("name", *writing.SETTINGS)],
+                images=list(listed.values()),
             )
             archive.writestr(MANIFEST_NAME, manifest.model_dump_json(indent=1), zipfile.ZIP_DEFLATED)
         work.save_result(kinds.ExportResult(images=len(listed), size=file.tell()))
@@ -93,10 +103,23 @@ def _in_chunks(images: QuerySet[Image]) -> Iterator[Image]:
         last = chunk[-1].pk
 
 
-def _classes(collection: Collection) -> list[ClassDetails]:
+def _classes(collection: Collection, listed: dict[int, ListedImage]) -> list[ClassDetails]:
+    classes = list(collection.classes.all())
+    values, covers = (
+        records.of_classes(each.pk for each in classes),
+        records.covers(each.pk for each in classes),
+    )
+    paths = {pk: listed[image_id].path for pk, image_id in covers.items() if image_id in listed}
     return [
-        ClassDetails(each.name, each.notes, each.link, each.pk == collection.background_class_id)
-        for each in collection.classes.all()
+        ClassDetails(
+            each.name,
+            each.notes,
+            each.link,
+            each.pk == collection.background_class_id,
+            records.as_extra(values[each.pk]),
+            paths.get(each.pk, ""),
+        )
+        for each in classes
     ]
 
 
@@ -112,7 +135,7 @@ def _describe(image: Image, path: str) -> ListedImage:
             ListedBox(label=box.image_class.name, corners=(box.x1, box.y1, box.x2, box.y2))
             for box in image.boxes.all()
         ],
-        extra={column: str(value) for column, value in image.extra.items()},
+        extra=records.as_extra(image.field_values.all()),
     )
 
 

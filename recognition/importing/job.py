@@ -12,6 +12,7 @@ from recognition.importing.examining import Examiner
 from recognition.importing.planning import ExistingImages, match_class_names, record_details
 from recognition.importing.recording import BatchWriter, ImportedLabels
 from recognition.importing.rescan import Rescan
+from recognition.importing.rows import store_rows
 from recognition.indexing import index_new_images
 from recognition.jobs import kinds
 from recognition.jobs.kinds import JobError
@@ -68,6 +69,9 @@ def _import(work: Work, import_: Import) -> None:
             raise ImportRefused(_why_empty(plan))
         match_class_names(import_.collection, plan)
         _import_entries(work, import_, plan.entries, rescan, existing)
+    with work.committing():
+        record_details(import_.collection, plan)
+    store_rows(work, import_, plan)
     with work.committing():
         if rescan:
             plan.notes += rescan.remove_gone(options.remove_missing)
@@ -146,7 +150,6 @@ def _finish(import_: Import, plan: Plan) -> None:
         ImportFile(run=import_, path=remark.path, outcome=remark.outcome, reason=remark.reason)
         for remark in plan.remarks
     )
-    record_details(import_.collection, plan)
     import_.collection.mark_changed()
     import_.announced.all().delete()
     import_.notes, import_.question, import_.finished_at = plan.notes, None, timezone.now()

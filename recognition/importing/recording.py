@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
+from recognition.curation import values
 from recognition.curation.editing import Editor
 from recognition.curation.images import set_class
 from recognition.curation.record import UndoRecord
 from recognition.importing.examining import Examined, Rejected
 from recognition.importing.rescan import Rescan
-from recognition.models import Box, Image, ImageClass, Import, ImportFile
+from recognition.models import Box, FieldValue, Image, ImageClass, Import, ImportFile
 from recognition.models.curation import Change
 from recognition.pictures.fingerprint import are_copies
 from recognition.sources.plan import Entry, counted
@@ -18,7 +19,7 @@ from recognition.sources.plan import Entry, counted
 Outcome = ImportFile.Outcome
 OutcomeAndReason = tuple[str, str]
 
-CHANGEABLE = ["image_class", "unconfirmed", "group", "extra", "trashed_at"]
+CHANGEABLE = ["image_class", "unconfirmed", "group", "trashed_at"]
 CHANGEABLE += ["name", "path", "source_path", "source_mtime_ns"]
 
 
@@ -67,6 +68,7 @@ class BatchWriter:
         self._new: list[Image] = []
         self._changed: list[Image] = []
         self._boxes: list[Box] = []
+        self._successors: list[tuple[Image, Image]] = []
         self._labelled: dict[Image, ImageClass] = {}
 
     def record(self, labels: ImportedLabels) -> bool:
@@ -77,6 +79,9 @@ class BatchWriter:
         Image.objects.bulk_update(self._changed, CHANGEABLE)
         labels.save(list(self._labelled.items()), classes)
         Box.objects.bulk_create(self._boxes)
+        for former, image in self._successors:
+            FieldValue.objects.bulk_create(values.copies("image_id", {former.pk: image.pk}, image.collection))
+            ImageClass.objects.filter(pk=former.image_class_id, cover=former).update(cover=image)
         ImportFile.objects.bulk_create(lines)
         return bool(self._new or self._changed)
 
@@ -137,7 +142,8 @@ class BatchWriter:
     def _inherit(self, image: Image, former_id: int) -> str:
         """An edit, often of the metadata alone, must not cost what people have added to the image."""
         former = Image.objects.get(pk=former_id)
-        image.group, image.extra = image.group or former.group, former.extra | image.extra
+        image.group = image.group or former.group
+        self._successors.append((former, image))
         image.unconfirmed = former.unconfirmed and former.image_class == image.image_class
         if _key(image) in self._boxed or not (boxes := list(former.boxes.all())):
             return ""
@@ -204,9 +210,6 @@ class BatchWriter:
             updates.append("Got its group.")
         if _key(stored) not in self._boxed and self._add_boxes(entry, stored):
             updates.append("Got its boxes.")
-        if _key(found) not in self._seen and not entry.extra.items() <= stored.extra.items():
-            stored.extra = stored.extra | entry.extra
-            updates.append("Got new details.")
         return updates
 
     def _add_boxes(self, entry: Entry, image: Image) -> int:

@@ -4,11 +4,13 @@ from recognition.models.images import Box, Image
 from recognition.models.imports import Import, ImportFile, UploadedFile
 from recognition.models.jobs import Job, Step, Worker
 from recognition.models.queries import Query
+from recognition.models.records import FieldValue, RecordField
 from recognition.models.versions import IndexSegment, ModelVersion
 
 __all__ = [
     "Box",
     "Collection",
+    "FieldValue",
     "Image",
     "ImageClass",
     "Import",
@@ -18,6 +20,7 @@ __all__ = [
     "Membership",
     "ModelVersion",
     "Query",
+    "RecordField",
     "Role",
     "Step",
     "UploadedFile",

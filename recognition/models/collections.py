@@ -66,6 +66,17 @@ class ImageClass(models.Model):
     name = models.CharField(max_length=255)
     notes = models.TextField(blank=True)
     link = models.URLField(max_length=2000, blank=True)
+    # Unconstrained, so that undoing can bring back a class whose cover has since been deleted for good.
+    cover = models.ForeignKey(
+        "Image",
+        models.DO_NOTHING,
+        null=True,
+        blank=True,
+        editable=False,
+        db_constraint=False,
+        db_index=False,
+        related_name="+",
+    )
 
     class Meta:
         ordering = ["name"]

@@ -39,7 +39,6 @@ class Image(models.Model):
     role = models.CharField(max_length=5, choices=Role, default=Role.TRAIN)
     group = models.TextField(blank=True, help_text="Images of a group stay on one side of every split.")
     fingerprint = models.BinaryField(default=b"", help_text="Alike for resized or re-encoded copies.")
-    extra = models.JSONField(default=dict, blank=True, help_text="Other columns of an imported table.")
     source_path = models.TextField(blank=True, help_text="Where the file lies, if it was indexed in place.")
     source_mtime_ns = models.BigIntegerField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import F
 
+from recognition import records
 from recognition.curation import naming
 from recognition.models import Collection, ImageClass
 from recognition.models.results import (
@@ -41,9 +42,10 @@ def describe(collection: Collection, recognized: Recognized, maps: bool = False)
     classes = _classes(collection, {answer.match_class, *answer.candidates, *ranked, *outlined})
     rows = collection.images.filter(pk__in={answer.match_image or 0, *(each.id for each in answer.images)})
     columns = rows.values(
-        "id", "name", "width", "height", "extra", class_name=F("image_class__name"), class_id=F("image_class")
+        "id", "name", "width", "height", class_name=F("image_class__name"), class_id=F("image_class")
     )
     images = {row["id"]: row for row in columns}
+    values = records.of_images(images)
     match, image = classes.get(answer.match_class), images.get(answer.match_image or 0)
     reason = None if match or image else answer.reason or "unconvincing"
     result = SearchResult(
@@ -58,7 +60,12 @@ def describe(collection: Collection, recognized: Recognized, maps: bool = False)
         classes=[_found_class(classes[pk], score) for pk, score in answer.classes if pk in classes],
         candidates=[classes[pk].name for pk in answer.candidates if pk in classes],
         images=[
-            FoundImage(**images[pk], score=_rounded(score), inliers=int(answer.inliers.get(pk, 0)))
+            FoundImage(
+                **images[pk],
+                extra=records.as_extra(values[pk]),
+                score=_rounded(score),
+                inliers=int(answer.inliers.get(pk, 0)),
+            )
             for pk, score in answer.images
             if pk in images
         ],

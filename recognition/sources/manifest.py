@@ -1,5 +1,6 @@
 """The list inside an exported collection, which holds all that the image files themselves do not."""
 
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import BaseModel, FiniteFloat, ValidationError
@@ -7,7 +8,7 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 from recognition.sources.annotations.coco import first_error
 from recognition.sources.files import SourceFile
 from recognition.sources.options import ImportRefused
-from recognition.sources.plan import SHARES, ClassDetails, Plan, PlannedBox
+from recognition.sources.plan import SHARES, ClassDetails, FieldDetails, Plan, PlannedBox
 from recognition.sources.tables import read_text
 from recognition.text import clean_text
 
@@ -34,6 +35,7 @@ class Manifest(BaseModel):
     format: Literal[1]
     description: str = ""
     classes: list[ClassDetails]
+    fields: list[FieldDetails] = []
     images: list[ListedImage]
 
 
@@ -52,12 +54,24 @@ def read_manifest(plan: Plan, file: SourceFile) -> None:
             continue
         entry.name, entry.label, entry.group = map(clean_text, (image.name, image.label, image.group))
         entry.test, entry.unconfirmed = image.test, image.unconfirmed
-        entry.extra = {clean_text(column): clean_text(value) for column, value in image.extra.items()}
+        entry.extra = _cleaned(image.extra)
         entry.boxes = [PlannedBox(clean_text(box.label), box.corners, SHARES) for box in image.boxes]
     plan.description = clean_text(manifest.description)
     plan.classes += [
-        ClassDetails(clean_text(each.name), clean_text(each.notes), clean_text(each.link), each.background)
+        ClassDetails(
+            clean_text(each.name),
+            clean_text(each.notes),
+            clean_text(each.link),
+            each.background,
+            _cleaned(each.extra),
+            each.cover and "/".join((*file.folders, each.cover)),
+        )
         for each in manifest.classes
     ]
+    plan.fields += [replace(each, name=name) for each in manifest.fields if (name := clean_text(each.name))]
     plan.use(file, "The list of an exported collection.")
     plan.notes.append("Read as an exported collection.")
+
+
+def _cleaned(cells: dict[str, str]) -> dict[str, str]:
+    return {clean_text(column): clean_text(text) for column, text in cells.items()}

@@ -45,7 +45,10 @@ class Entry:
     test: bool = False
     unconfirmed: bool = False
     boxes: list[PlannedBox] = field(default_factory=list)
+    # An empty cell is kept, since it clears a value. `products` has the same cells, by their row's code.
     extra: dict[str, str] = field(default_factory=dict)
+    products: dict[str, dict[str, str]] = field(default_factory=dict)
+    is_named_in_table: bool = False
 
     def state(self, label: str) -> None:
         if label and label not in self.stated:
@@ -72,6 +75,19 @@ class ClassDetails:
     notes: str = ""
     link: str = ""
     background: bool = False
+    extra: dict[str, str] = field(default_factory=dict)
+    # The path of its entry.
+    cover: str = ""
+
+
+@dataclass(frozen=True)
+class FieldDetails:
+    name: str
+    type: Literal["text", "number", "money", "date", "link"] = "text"
+    is_title: bool = False
+    is_barcode: bool = False
+    decimal_comma: bool = False
+    day_first: bool = True
 
 
 @dataclass
@@ -81,6 +97,7 @@ class Plan:
     entries: list[Entry] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     classes: list[ClassDetails] = field(default_factory=list)
+    fields: list[FieldDetails] = field(default_factory=list)
     description: str = ""
     annotation_files: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)

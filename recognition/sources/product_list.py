@@ -21,14 +21,10 @@ Join = dict[Entry, tuple[str, Row]]
 
 
 class _Photos:
-    """The codes that each photo's name may stand for: all of it, or else all but its view."""
+    """The codes that each photo may stand for, the likeliest first."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        stems = {entry: entry.file.stem for entry in entries}
-        self.codes = {
-            entry: {code: _spelling(code) for code in (stem, VIEW.sub("", stem))}
-            for entry, stem in stems.items()
-        }
+    def __init__(self, codes: dict[Entry, tuple[str, ...]]) -> None:
+        self.codes = {entry: {code: _spelling(code) for code in each} for entry, each in codes.items()}
         self.numbers = _by_number([code for codes in self.codes.values() for code in codes])
 
     def join(self, table: LabelTable, key: str) -> Join:
@@ -51,8 +47,15 @@ class _Photos:
 
 def joins(table: LabelTable, columns: list[str], entries: Sequence[Entry]) -> dict[str, Join]:
     """By each column that matches any photo, the best first."""
-    photos, likely = _Photos(entries), table.column("key", "file")
-    found = {column: joined for column in columns if (joined := photos.join(table, column))}
+    names = _Photos({entry: (entry.file.stem, VIEW.sub("", entry.file.stem)) for entry in entries})
+    classes = _Photos({entry: (entry.label,) for entry in entries if entry.label and not entry.stated})
+    found = {column: joined for column in columns if (joined := names.join(table, column))}
+    # A list may name the classes, whatever their photos are called. A column of categories repeats itself.
+    for column in list(found) or [each for each in columns if _is_unique(table, each)]:
+        by_name, by_class = found.get(column, {}), classes.join(table, column)
+        if by_class and 2 * len(by_class) >= len(by_name):
+            found[column] = by_name | {entry: (entry.label, row) for entry, (_, row) in by_class.items()}
+    likely = table.column("key", "file")
     return dict(sorted(found.items(), key=lambda item: (-len(item[1]), item[0] != likely)))
 
 
@@ -62,10 +65,11 @@ def read_products(plan: Plan, table: LabelTable, candidates: dict[str, Join], op
     by_code = not (label or options.label_column) and options.layout == "auto"
     # In folders by class, a list of codes adds details, unless it plainly is a list of products.
     by_code &= bool(table.column("key")) or not any(entry.label for entry in plan.entries)
-    reader = RowReader(table, key, label)
+    by_class = all(code == entry.label for entry, (code, _) in joined.items())
+    reader = RowReader(table, key, None if by_class and label == key else label)
     for entry, (code, row) in joined.items():
         try:
-            reader.apply(row, entry)
+            reader.apply(row, entry, code)
         except UnreadableLabels as error:
             plan.fail(table.place(row), str(error))
         if by_code:
@@ -75,9 +79,15 @@ def read_products(plan: Plan, table: LabelTable, candidates: dict[str, Join], op
         entry.label = entry.label or VIEW.sub("", entry.file.stem)
     notes = _report_unmatched(plan, table, key, joined, unlisted)
     plan.notes += notes
-    plan.use(table.file, f"Joined to the file names by “{key}”.")
-    if not options.key_column:
+    plan.use(table.file, f"Joined to the {'classes' if by_class else 'file names'} by “{key}”.")
+    if not options.key_column and not by_class:
         plan.doubts.append(_question(table, candidates, notes))
+
+
+def _is_unique(table: LabelTable, column: str) -> bool:
+    """But for the odd row that was entered twice."""
+    cells = [row[column] for row in table.rows if row[column]]
+    return len(set(cells)) >= 0.9 * len(cells)
 
 
 def _unquoted(code: str) -> str:

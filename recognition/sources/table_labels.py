@@ -25,10 +25,12 @@ class RowReader:
         self.doubt_points = _points_may_be_thousands(
             [row[each] for row in table.rows for each in self.box if row[each]]
         )
+        self.label_is_code = bool(label) and label == table.column("key")
         used = {key, label, self.group, self.split, *self.box}
         self.others = [] if self.box else [column for column in table.columns if column not in used]
 
-    def apply(self, row: Row, entry: Entry) -> None:
+    def apply(self, row: Row, entry: Entry, code: str = "") -> None:
+        """`code` is the product's that the row was joined by, where it names no file."""
         if any(row[column] for column in self.box):
             entry.boxes.append(self._box(row, entry))
         else:
@@ -36,7 +38,11 @@ class RowReader:
         entry.group = row[self.group] or entry.group
         if row[self.split]:
             entry.test = bool(TEST.fullmatch(row[self.split]))
-        entry.extra.update({column: row[column] for column in self.others if row[column]})
+        cells = {column: row[column] for column in self.others}
+        entry.extra |= {column: text or entry.extra.get(column, "") for column, text in cells.items()}
+        entry.is_named_in_table |= not code
+        if cells and (product := row[self.label] if self.label_is_code else code):
+            entry.products[product] = cells
 
     def _box(self, row: Row, entry: Entry) -> PlannedBox:
         x1, y1, x2, y2 = (_number(row[column], column, self.doubt_points) for column in self.box)

@@ -86,7 +86,7 @@ def test_text_that_only_spells_nul_is_kept(api):
 
 
 def test_pages_lead_to_each_other_in_a_few_queries(api, filled, django_assert_max_num_queries):
-    with django_assert_max_num_queries(7):
+    with django_assert_max_num_queries(9):
         first = api.get(f"/collections/{filled.pk}/images?limit=4").json()
     second = api.get(first["next"]).json()
     assert (first["count"], second["next"]) == (6, None)

@@ -13,6 +13,7 @@ from recognition import batch_search
 from recognition.importing import uploads
 from recognition.models import Import
 from tests.pictures import another_view, encoded, textured
+from tests.records import fill
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def photo(seed):
 
 def test_a_zip_gives_a_row_for_each_file_and_no_formula(client, trained, send):
     trained.classes.filter(name="mug").update(name="=1+1")
-    trained.images.filter(name__startswith="mug").update(extra={"@price": "-5"})
+    fill(trained.classes.get(name="=1+1"), {"@price": "-5"})
     files = {"+a.jpg": photo(0), "b.jpg": photo(7), "c.jpg": b"broken", "d.txt": b"note", ".DS_Store": b"x"}
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, content in files.items():

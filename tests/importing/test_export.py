@@ -1,21 +1,32 @@
 import zipfile
 
-from recognition import access
+from recognition import access, records
 from recognition.importing import export
 from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from tests.pictures import textured
+from tests.records import extra_of, fill
 
 AWKWARD = ["=1+1", "<b>x</b>", "../x", "..", "Mug", "mug", "__MACOSX", "猫" * 200]
 
 
 def contents(collection):
     collection.refresh_from_db()
-    fields = ("content_hash", "name", "image_class__name", "group", "role", "extra", "width", "height")
+    fields = ("content_hash", "name", "image_class__name", "group", "role", "width", "height")
     box = ("boxes__image_class__name", "boxes__x1", "boxes__y1", "boxes__x2", "boxes__y2")
     return (
         list(collection.images.live().order_by("content_hash").values_list(*fields, *box)),
         list(collection.classes.values_list("name", "notes", "link")),
+        [
+            extra_of(each)
+            for each in (*collection.images.live().order_by("content_hash"), *collection.classes.all())
+        ],
+        list(collection.fields.values_list("name", "type", "is_title", "decimal_comma")),
+        {
+            each.name: collection.images.get(pk=pk).content_hash
+            for each in collection.classes.all()
+            for pk in records.covers([each.pk]).values()
+        },
         str(collection.background_class),
         collection.description,
     )
@@ -30,6 +41,8 @@ def test_an_export_imports_back_the_same(collection, add_image, take, tmp_path):
     collection.background_class = collection.classes.create(
         name="Empty", notes="a\nb", link="https://example.org/"
     )
+    fill(image.image_class, {"Name": "Cat", "Price": "1.299 kr", image.image_class.name: "the class's"})
+    collection.classes.filter(name="Mug").update(cover=add_image(textured(22), "Mug"))
     collection.description = "All we sell"
     collection.save()
 

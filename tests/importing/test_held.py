@@ -7,6 +7,7 @@ import openpyxl
 from recognition import importing
 from recognition.curation import changes
 from tests.pictures import textured
+from tests.records import extra_of
 
 
 def test_it_labels_and_annotates_what_is_there_but_overrules_no_class(filled, add_image, take):
@@ -14,8 +15,8 @@ def test_it_labels_and_annotates_what_is_there_but_overrules_no_class(filled, ad
     table = "file,class,price\nloose.jpg,vase,5\nmug-0.jpg,mug,7\nbook-0.jpg,lamp,1\ngone.jpg,mug,2\n"
     record = take({"labels.csv": table.encode()})
     loose.refresh_from_db()
-    assert (loose.image_class.name, loose.extra, loose.role) == ("vase", {"price": "5"}, "test")
-    assert filled.images.get(name="mug-0.jpg").extra == {"price": "7"}
+    assert (loose.image_class.name, extra_of(loose), loose.role) == ("vase", {"price": "5"}, "test")
+    assert extra_of(filled.images.get(name="mug-0.jpg")) == {"price": "7"}
     assert importing.summary(record) == {"updated": 2, "conflict": 1, "skipped": 1, "used": 1}
     assert filled.images.count() == 7
 
@@ -28,7 +29,7 @@ def test_a_product_list_adds_details_to_images_that_have_classes(collection, add
     book.save(file := io.BytesIO())
     take({"products.xlsx": file.getvalue()})
     image.refresh_from_db()
-    assert (image.image_class.name, image.extra) == ("mugs", {"Price": "9.50"})
+    assert (image.image_class.name, extra_of(image)) == ("mugs", {"Price": "9.50"})
 
 
 def test_it_draws_boxes(filled, take):
@@ -59,4 +60,4 @@ def test_details_alone_confirm_no_label_of_the_model(filled, add_image, take):
     image = add_image(textured(9), "mug", "loose.jpg", unconfirmed=True)
     take({"prices.csv": b"file,price\nloose.jpg,5\n"})
     image.refresh_from_db()
-    assert (image.image_class.name, image.unconfirmed, image.extra) == ("mug", True, {"price": "5"})
+    assert (image.image_class.name, image.unconfirmed, extra_of(image)) == ("mug", True, {"price": "5"})

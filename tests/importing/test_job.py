@@ -11,6 +11,7 @@ from recognition.models import Box
 from recognition.pictures.decoding import trial
 from tests.files import photo, zipped
 from tests.pictures import encoded
+from tests.records import extra_of
 
 
 def classes(collection):
@@ -46,7 +47,7 @@ def test_a_later_table_completes_the_images(take, collection):
     take({"1.jpg": photo(0)})
     take({"list.csv": "sku,Price\n1,5"})
     assert summary(take({"list.csv": "sku,Price\n1,6"}))["updated"] == 1
-    assert list(collection.images.values_list("image_class__name", "extra")) == [("1", {"Price": "6"})]
+    assert [(each.name, extra_of(each)) for each in collection.classes.all()] == [("1", {"Price": "6"})]
 
 
 @pytest.mark.parametrize("use_new_label, expected", [(True, "mug"), (False, "cup")])

@@ -5,6 +5,7 @@ import pytest
 from recognition.importing import ImportRefused, index_in_place, summary
 from recognition.storage import originals, previews
 from tests.files import photo
+from tests.records import extra_of, fill
 
 
 @pytest.fixture
@@ -46,11 +47,12 @@ def test_added_edited_moved_and_deleted(archive, take, collection):
     ("edited", "boxes"), [(photo(0) + b"new metadata", 1), (photo(3), 0)], ids=["same", "other"]
 )
 def test_an_edited_file_keeps_what_still_applies(archive, take, collection, edited, boxes):
-    collection.images.filter(name="a.jpg").update(group="survey", extra={"shelf": "007"})
+    collection.images.filter(name="a.jpg").update(group="survey")
+    fill(collection.images.get(name="a.jpg"), {"shelf": "007"})
     former = collection.images.get(name="a.jpg")
     former.boxes.create(image_class=former.image_class, x1=0.1, y1=0.2, x2=0.5, y2=0.6)
     line = take({"maps/a.jpg": edited}).files.get(outcome="updated")
-    assert (line.image.group, line.image.extra) == ("survey", {"shelf": "007"})
+    assert (line.image.group, extra_of(line.image)) == ("survey", {"shelf": "007"})
     assert list(line.image.boxes.values_list("y2", flat=True)) == [0.6] * boxes
     assert ("boxes stay" in line.reason) == (not boxes)
     assert former.boxes.count() == 1

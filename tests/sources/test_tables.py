@@ -49,7 +49,7 @@ def test_a_regional_encoding_is_asked_about():
 def test_groups_splits_and_other_columns():
     table = "file,class,group,split,Site\na.jpg,oak,tree 1,train,Kew\nb.jpg,oak,tree 2,test,\n"
     found = [(each.group, each.test, each.extra) for each in plan_of("a.jpg b.jpg", {"t.csv": table}).entries]
-    assert found == [("tree 1", False, {"Site": "Kew"}), ("tree 2", True, {})]
+    assert found == [("tree 1", False, {"Site": "Kew"}), ("tree 2", True, {"Site": ""})]
 
 
 def test_boxes_go_to_the_right_one_of_two_namesakes():

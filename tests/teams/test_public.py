@@ -12,13 +12,14 @@ from recognition.searching import queries
 from recognition.storage import originals
 from recognition.teams import public
 from tests.pictures import textured
+from tests.records import fill
 from tests.world import photo
 
 
 @pytest.fixture
 def opened(trained):
     Collection.objects.update(public_search=True)
-    trained.images.update(extra={"cost": "secret price"})
+    fill(trained.classes.get(name="mug"), {"cost": "secret price"})
     return trained
 
 

@@ -29,7 +29,9 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 @pytest.fixture
 def image(add_image):
-    return add_image(textured(0, (64, 64)), "mug", extra={"é": [1, None]}, fingerprint=b"\x00\xff")
+    return add_image(
+        textured(0, (64, 64)), "mug", extra={"é": "2026-01-02", "n": "1.5"}, fingerprint=b"\x00\xff"
+    )
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from recognition import access
 from recognition.forms.search import SearchForm
 from recognition.models import Image as StoredImage
 from tests.pictures import another_view, encoded, textured
+from tests.records import fill
 
 MUG = encoded(another_view(textured(0)))
 
@@ -108,7 +109,8 @@ def test_users_text_stays_text(as_owner, trained, ask):
     trained.name = trained.description = markup
     trained.save()
     trained.classes.filter(name="mug").update(name=markup, notes=markup, link="javascript:alert(1)")
-    trained.images.update(name=markup, extra={markup: markup, "items": "12 in stock"})
+    trained.images.update(name=markup)
+    fill(trained.classes.get(name=markup), {markup: markup, "items": "12 in stock"})
     trained.mark_changed()
     image = trained.images.filter(image_class__name=markup).first()
     result = ask(MUG)["url"]

@@ -4,6 +4,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from recognition.models import Import
 from tests.pictures import encoded, textured
+from tests.records import extra_of
 
 MUG, BOOK = encoded(textured(0)), encoded(textured(1))
 
@@ -66,7 +67,7 @@ def test_a_spreadsheet_is_previewed_before_it_is_used(as_owner, collection, uplo
         reverse("import_answer", args=[pending.pk]), {"value": pending.question["choices"][0]["value"]}
     )
     run_jobs()
-    assert collection.images.get(name="007.jpg").extra["price"] == "4.50"
+    assert extra_of(collection.images.get(name="007.jpg"))["price"] == "4.50"
 
 
 def test_a_conflict_is_shown_and_settled(as_owner, collection, upload):

@@ -81,10 +81,10 @@ def get_job(user: Visitor, pk: int, role: Role = Role.VIEWER) -> Job:
 
 def get_import(user: Visitor, pk: int, own: bool = False) -> Import:
     """With `own`, only for whoever started it: nobody else may add to its files."""
-    upload = get(user, Import.objects.select_related("job"), pk)
-    if own and upload.created_by_id != user.pk:
+    import_ = get(user, Import.objects.select_related("job"), pk)
+    if own and import_.created_by_id != user.pk:
         raise PermissionDenied("Only whoever started an upload may send its files.")
-    return upload
+    return import_
 
 
 def queries(user: Visitor) -> QuerySet[Query]:

@@ -17,7 +17,7 @@ from recognition.importing import staging
 from recognition.jobs import control, kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
-from recognition.models import Collection, Import
+from recognition.models import BatchSearch, Collection
 from recognition.models.results import Count
 from recognition.pictures.decoding import UnreadableImage
 from recognition.searching import counts
@@ -28,7 +28,7 @@ from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile, is_junk
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
 from recognition.sources.planning import list_images
-from recognition.sources.spreadsheets import as_csv
+from recognition.spreadsheets import as_csv
 from recognition.storage import deletion
 from recognition.storage.folders import listing
 from recognition.system.cores import thread_pool
@@ -63,20 +63,20 @@ class StoredResults(BaseModel):
     rows: list[Row]
 
 
-def own(user: User) -> QuerySet[Import]:
+def own(user: User) -> QuerySet[BatchSearch]:
     """Like a single search, a batch is private to whoever sent it, and expires."""
-    unexpired = _batches().filter(created_at__gt=_oldest_kept())
+    unexpired = BatchSearch.objects.filter(created_at__gt=_oldest_kept())
     return unexpired.filter(created_by=user, collection__in=access.collections(user))
 
 
-def rows(batch: Import) -> list[Row]:
+def rows(batch: BatchSearch) -> list[Row]:
     if not batch.finished_at:
         raise ImportRefused("This batch search has not finished.")
     with default_storage.open(_stored_name(batch.pk)) as file:
         return StoredResults.model_validate_json(file.read()).rows
 
 
-def csv_of(batch: Import) -> bytes:
+def csv_of(batch: BatchSearch) -> bytes:
     """The columns of the matched images' own details come last."""
     found = rows(batch)
     details = list(dict.fromkeys(column for row in found for column in row.extra))
@@ -85,20 +85,20 @@ def csv_of(batch: Import) -> bytes:
     return as_csv([header, *(_cells(row, details) for row in found)])
 
 
-def counts_csv_of(batch: Import) -> bytes:
+def counts_csv_of(batch: BatchSearch) -> bytes:
     return counts.csv_of((row.file, row.counts) for row in rows(batch))
 
 
-def delete(batch: Import) -> None:
+def delete(batch: BatchSearch) -> None:
     if batch.job:
         control.cancel(batch.job)
-    _batches().filter(pk=batch.pk).delete()
+    BatchSearch.objects.filter(pk=batch.pk).delete()
     deletion.discard([_stored_name(batch.pk)])
     staging.delete(batch.pk)
 
 
 def run(work: Work[kinds.ImportArguments]) -> None:
-    row = _batches().filter(pk=work.arguments.import_id)
+    row = BatchSearch.objects.filter(pk=work.arguments.import_id)
     row.update(job=work.job)
     if (batch := row.first()) is None:
         raise JobError("Its files have been discarded. Upload them again.")
@@ -118,13 +118,13 @@ def run(work: Work[kinds.ImportArguments]) -> None:
 
 def tidy() -> None:
     names = listing(default_storage, ROOT)[1]
-    _batches().filter(created_at__lte=_oldest_kept()).delete()
-    _batches().filter(created_by=None).delete()
-    kept = set(map(_stored_name, _batches().values_list("pk", flat=True)))
+    BatchSearch.objects.filter(created_at__lte=_oldest_kept()).delete()
+    BatchSearch.objects.filter(created_by=None).delete()
+    kept = set(map(_stored_name, BatchSearch.objects.values_list("pk", flat=True)))
     deletion.discard({f"{ROOT}/{name}" for name in names if name.endswith(".json")} - kept)
 
 
-def _search_all(work: Work, batch: Import) -> list[Row]:
+def _search_all(work: Work, batch: BatchSearch) -> list[Row]:
     with OpenZips(settings.DATA_DIR) as zips, thread_pool() as pool:
         plan = list_images(staging.files(batch), ImportOptions.model_validate(batch.options), zips)
         found = [
@@ -175,10 +175,6 @@ def _cells(row: Row, details: list[str]) -> list[object]:
     guesses += [""] * (2 * GUESSES - len(guesses))
     cells = [row.file, row.result, row.match, row.confidence, row.image, row.reason, *guesses]
     return cells + [row.extra.get(column, "") for column in details]
-
-
-def _batches() -> QuerySet[Import]:
-    return Import.with_searches.filter(is_search=True)
 
 
 def _oldest_kept() -> datetime:

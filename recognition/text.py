@@ -1,4 +1,4 @@
-"""Cleaning the text that users give."""
+"""Cleaning the text that users give, and wording counts."""
 
 import re
 import unicodedata
@@ -15,3 +15,7 @@ def clean_text(text: str) -> str:
 def is_storable(path: str) -> bool:
     """False for a name on disk that is not UTF-8, which no database can hold."""
     return not SURROGATE.search(path)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith(("s", "x")) else "s")

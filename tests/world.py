@@ -10,8 +10,8 @@ from django.urls import URLResolver, get_resolver
 from recognition import access, first_admin, importing, sample
 from recognition.api.v1 import api
 from recognition.curation import boxes, offers
-from recognition.importing import export, whole
-from recognition.models import Role
+from recognition.importing import export
+from recognition.models import BatchSearch, Role
 from recognition.reports import export as report_export
 from recognition.reports import runs as reports
 from recognition.searching import queries
@@ -31,10 +31,10 @@ def populate(collection, owner, run_jobs, label="mug", file_name="photo.jpg"):
     options = importing.ImportOptions
     runs.start(collection, owner)
     run_jobs()
-    done = whole.send(collection, owner, [photo(0, 20, file_name)], options(label=label))
+    done = importing.upload_at_once(collection, owner, [photo(0, 20, file_name)], options(label=label))
     run_jobs()
-    whole.send(collection, owner, [photo(0, 20, file_name)], options(label="another"))
-    batch = whole.send(collection, owner, [photo(name=file_name)], options(), is_search=True)
+    importing.upload_at_once(collection, owner, [photo(0, 20, file_name)], options(label="another"))
+    batch = importing.upload_at_once(collection, owner, [photo(name=file_name)], options(), model=BatchSearch)
     run_jobs()
     collection.refresh_from_db()
     collection.public_search = True

@@ -16,10 +16,10 @@ class ImportAdmin(Listing):
 
 @admin.register(ImportFile)
 class ImportFileAdmin(Listing):
-    list_display = [thumbnail("image_id"), "path", "outcome", "reason", "label", "run"]
+    list_display = [thumbnail("image_id"), "path", "outcome", "reason", "label", "in_import"]
     list_display_links = ["path"]
-    list_select_related = ["run"]
-    list_filter = ["outcome", "run__collection"]
+    list_select_related = ["in_import"]
+    list_filter = ["outcome", "in_import__collection"]
     search_fields = ["path", "label"]
 
 
@@ -31,4 +31,4 @@ class UploadedFileAdmin(Listing):
     search_fields = ["path"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).filter(upload__is_search=False)
+        return super().get_queryset(request).filter(upload__batchsearch=None)

@@ -6,8 +6,7 @@ from ninja import File, Form, Router, Schema, Status, UploadedFile
 from recognition import access, batch_search, importing
 from recognition.api.base import SEARCHES, Seconds, download, gives, paged
 from recognition.api.imports import ImportOut, Reply
-from recognition.importing import whole
-from recognition.models import Import
+from recognition.models import BatchSearch
 from recognition.web import Request
 
 router = Router(tags=["Batch search"])
@@ -17,7 +16,7 @@ class Waiting(Schema):
     wait: Seconds = 0
 
 
-def _own(request: Request, pk: int) -> Import:
+def _own(request: Request, pk: int) -> BatchSearch:
     return get_object_or_404(batch_search.own(request.user), pk=pk)
 
 
@@ -27,20 +26,20 @@ def start_batch(
 ) -> Status:
     """Searches with every picture of up to 100 images or zips. Like any search, it is private and expires."""
     collection = access.get_collection(request.user, collection_id)
-    batch = whole.send(collection, request.user, files, importing.ImportOptions(), is_search=True)
-    return Status(202, whole.wait(batch, how.wait))
+    batch = importing.upload_at_once(collection, request.user, files, model=BatchSearch)
+    return Status(202, importing.wait_for_job(batch, how.wait))
 
 
 @router.get("/collections/{int:collection_id}/batches", response=list[ImportOut])
 @paged
-def list_batches(request: Request, collection_id: int) -> QuerySet[Import]:
+def list_batches(request: Request, collection_id: int) -> QuerySet[BatchSearch]:
     collection = access.get_collection(request.user, collection_id)
     return batch_search.own(request.user).filter(collection=collection).select_related("job")
 
 
 @router.get("/batches/{int:batch_id}", response=ImportOut)
-def get_batch(request: Request, batch_id: int, wait: Seconds = 0) -> Import:
-    return whole.wait(_own(request, batch_id), wait)
+def get_batch(request: Request, batch_id: int, wait: Seconds = 0) -> BatchSearch:
+    return importing.wait_for_job(_own(request, batch_id), wait)
 
 
 @router.get("/batches/{int:batch_id}/rows", response=list[batch_search.Row])
@@ -62,7 +61,7 @@ def download_batch_counts(request: Request, batch_id: int) -> FileResponse:
 
 
 @router.post("/batches/{int:batch_id}/answer", response=ImportOut, auth=SEARCHES)
-def answer_batch(request: Request, batch_id: int, payload: Reply) -> Import:
+def answer_batch(request: Request, batch_id: int, payload: Reply) -> BatchSearch:
     batch = _own(request, batch_id)
     importing.answer(batch, payload.value)
     return batch

@@ -6,12 +6,12 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
-from recognition import access, records, web
+from recognition import access, importing, records, web
 from recognition.api.base import Id, Input, Name, Seconds, Share, gives, paged
 from recognition.api.edits import ChangeOut
 from recognition.curation import boxes, browsing, images
-from recognition.importing import ImportOptions, whole
-from recognition.models import Image, ImportFile, Role
+from recognition.importing import ImportOptions
+from recognition.models import FileOutcome, Image, Role
 from recognition.models.curation import Change
 from recognition.pictures.decoding import UnreadableImage
 from recognition.sources.files import LABELS_SUFFIXES, suffix_of
@@ -102,14 +102,16 @@ def add_image(
     if suffix_of(image.name or "") in {".zip", *LABELS_SUFFIXES}:
         raise UnreadableImage("That is not an image. Send zips and label files to the collection's imports.")
     options = ImportOptions(layout="none", label=params.label, test=params.test)
-    run = whole.wait(whole.send(collection, request.user, [image], options), params.wait)
-    if run.state == "running":
-        return Status(202, {"outcome": "waiting", "reason": "", "image": None, "import_id": run.pk})
-    line = run.files.first()
+    import_ = importing.wait_for_job(
+        importing.upload_at_once(collection, request.user, [image], options), params.wait
+    )
+    if import_.state == "running":
+        return Status(202, {"outcome": "waiting", "reason": "", "image": None, "import_id": import_.pk})
+    line = import_.files.first()
     if line is None or line.image is None:
-        raise UnreadableImage(line.reason if line else run.error)
-    added = {"outcome": line.outcome, "reason": line.reason, "image": line.image, "import_id": run.pk}
-    return Status(201 if line.outcome == ImportFile.Outcome.ADDED else 200, added)
+        raise UnreadableImage(line.reason if line else import_.error)
+    added = {"outcome": line.outcome, "reason": line.reason, "image": line.image, "import_id": import_.pk}
+    return Status(201 if line.outcome == FileOutcome.ADDED else 200, added)
 
 
 @router.get("/images/{int:image_id}", response=ImageOut)

@@ -9,10 +9,8 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from recognition import access, importing
 from recognition.api.base import Input, Seconds, paged
 from recognition.api.edits import editable
-from recognition.importing import whole
-from recognition.models import Import, ImportFile
-from recognition.models.imports import Outcome
-from recognition.sources.options import Layout, Question
+from recognition.models import FileOutcome, Import, ImportFile
+from recognition.sources.options import ImportQuestion, Layout
 from recognition.web import Request
 
 router = Router(tags=["Imports"], by_alias=True)
@@ -24,7 +22,7 @@ class ImportOut(Schema):
     name: str
     state: Literal["receiving", "running", "asking", "done", "failed"]
     error: str
-    question: Question | None = Field(description="What it waits to be told, while it is `asking`.")
+    question: ImportQuestion | None = Field(description="What it waits to be told, while it is `asking`.")
     notes: list[str]
     job_id: int | None
     created_at: datetime
@@ -42,7 +40,7 @@ class ImportDetail(ImportOut):
 class FileOut(Schema):
     id: int
     path: str
-    outcome: Outcome
+    outcome: FileOutcome
     reason: str
     label: str = Field(serialization_alias="class", description="The class that it came with.")
     image_id: int | None
@@ -103,25 +101,25 @@ def import_files(
     request: Request, collection_id: int, files: File[list[UploadedFile]], how: Form[Sending]
 ) -> Status:
     """Up to 100 files: images, zips, and label files such as a CSV. Importing twice adds nothing."""
-    import_ = whole.send(editable(request, collection_id), request.user, files, how.options())
-    return Status(202, whole.wait(import_, how.wait))
+    import_ = importing.upload_at_once(editable(request, collection_id), request.user, files, how.options())
+    return Status(202, importing.wait_for_job(import_, how.wait))
 
 
 @router.get("/collections/{int:collection_id}/imports", response=list[ImportOut])
 @paged
 def list_imports(request: Request, collection_id: int) -> QuerySet[Import]:
-    return editable(request, collection_id).imports.select_related("job")
+    return Import.objects.filter(collection=editable(request, collection_id)).select_related("job")
 
 
 @router.get("/imports/{int:import_id}", response=ImportDetail)
 def get_import(request: Request, import_id: int, wait: Seconds = 0) -> Import:
-    return whole.wait(access.get_import(request.user, import_id), wait)
+    return importing.wait_for_job(access.get_import(request.user, import_id), wait)
 
 
 @router.get("/imports/{int:import_id}/files", response=list[FileOut])
 @paged
 def list_imported_files(
-    request: Request, import_id: int, outcome: Outcome | None = None
+    request: Request, import_id: int, outcome: FileOutcome | None = None
 ) -> QuerySet[ImportFile]:
     """What became of each file, and why."""
     files = access.get_import(request.user, import_id).files
@@ -146,23 +144,23 @@ def discard_import(request: Request, import_id: int) -> Status:
 def start_upload(request: Request, collection_id: int, payload: Announcement) -> dict[str, Any]:
     """Begins an upload that can be resumed. Announce the same files again to learn what is still missing."""
     collection = editable(request, collection_id)
-    upload = importing.start_upload(collection, request.user, payload.files, payload.options())
-    return {"import_id": upload.pk, "missing": [gap._asdict() for gap in importing.missing_files(upload)]}
+    import_ = importing.start_upload(collection, request.user, payload.files, payload.options())
+    return {"import_id": import_.pk, "missing": [gap._asdict() for gap in importing.missing_files(import_)]}
 
 
 @router.post("/imports/{int:import_id}/pieces", response={204: None})
 def send_piece(request: Request, import_id: int, piece: File[UploadedFile], place: Form[Place]) -> Status:
     """A file, or a part of one. Pieces may come in any order, and more than once."""
-    upload = access.get_import(request.user, import_id, own=True)
-    importing.receive(upload, [importing.Piece(place.index, place.offset, piece)])
+    import_ = access.get_import(request.user, import_id, own=True)
+    importing.receive(import_, [importing.Piece(place.index, place.offset, piece)])
     return Status(204, None)
 
 
 @router.post("/imports/{int:import_id}/finish", response={202: ImportDetail})
 def finish_upload(request: Request, import_id: int) -> Status:
-    upload = access.get_import(request.user, import_id, own=True)
-    importing.finish_upload(upload)
-    return Status(202, upload)
+    import_ = access.get_import(request.user, import_id, own=True)
+    importing.finish_upload(import_)
+    return Status(202, import_)
 
 
 @router.post("/collections/{int:collection_id}/folders", response={202: ImportDetail})

@@ -12,7 +12,7 @@ from recognition.errors import UserError
 from recognition.models import Box, Image, ImageClass
 from recognition.models.curation import Change
 from recognition.models.results import Area, as_area
-from recognition.sources.plan import counted
+from recognition.text import counted
 
 MAX_BOXES = 5000
 

@@ -12,8 +12,7 @@ from recognition.curation.images import set_class
 from recognition.errors import UserError
 from recognition.models import Collection, ImageClass
 from recognition.models.curation import Change, MergedClass
-from recognition.sources.plan import counted
-from recognition.text import clean_text
+from recognition.text import clean_text, counted
 
 MAX_NOTES = 10_000
 MAX_LINK = ImageClass._meta.get_field("link").max_length or 0

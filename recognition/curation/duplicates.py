@@ -15,7 +15,7 @@ from recognition.jobs.work import Work
 from recognition.locks import collection_lock
 from recognition.models import Collection, Image, Job
 from recognition.models.curation import Change, CopyScan, Dismissal
-from recognition.sources.plan import counted
+from recognition.text import counted
 
 # More images, or more look-alikes to compare closely, are left to a worker.
 SCANNED_AT_ONCE, COMPARED_AT_ONCE = 3000, 16

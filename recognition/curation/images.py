@@ -11,7 +11,7 @@ from recognition.curation.record import existing_ids, in_chunks
 from recognition.errors import UserError
 from recognition.models import Box, Collection, Image
 from recognition.models.curation import Change
-from recognition.sources.plan import counted
+from recognition.text import counted
 
 GONE = "Those images are no longer there."
 

@@ -13,7 +13,7 @@ from recognition.curation.record import in_chunks
 from recognition.errors import UserError
 from recognition.models import Box, Collection, FieldValue, Image, ImageClass
 from recognition.models.curation import Change
-from recognition.sources.plan import counted
+from recognition.text import counted
 
 
 def move(

@@ -62,6 +62,8 @@ def bind_waiting(image_class: ImageClass) -> None:
     """Call before a class loses its name: offers and conflicts may have named it before it existed."""
     named = {"label": image_class.name, "class_id": None}
     offers = Offer.objects.filter(query__collection=image_class.collection_id, **named)
-    conflicts = ImportFile.objects.filter(run__collection=image_class.collection_id, is_open=True, **named)
+    conflicts = ImportFile.objects.filter(
+        in_import__collection=image_class.collection_id, is_open=True, **named
+    )
     for rows in (offers, conflicts):
         rows.update(class_id=image_class.pk)

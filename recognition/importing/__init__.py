@@ -11,6 +11,8 @@ from recognition.importing.uploads import (
     missing_files,
     receive,
     start_upload,
+    upload_at_once,
+    wait_for_job,
 )
 from recognition.sources.options import LAYOUTS, ImportOptions, ImportRefused
 
@@ -31,5 +33,7 @@ __all__ = [
     "scanned_folders",
     "start_upload",
     "summary",
+    "upload_at_once",
+    "wait_for_job",
     "with_current_labels",
 ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from recognition.importing.rescan import Rescan
-from recognition.models import Image, ImageClass, ImportFile
+from recognition.models import FileOutcome, Image, ImageClass
 from recognition.pictures.decoding import UnreadableImage, decode
 from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.pictures.fingerprint import fingerprint
@@ -17,8 +17,6 @@ from recognition.sources.plan import Entry
 from recognition.storage import originals, previews
 from recognition.system.outages import raise_if_outage
 from recognition.text import is_storable
-
-Outcome = ImportFile.Outcome
 
 MAX_CLASS_NAME = ImageClass._meta.get_field("name").max_length or 0
 
@@ -50,7 +48,7 @@ class Examiner:
     def examine(self, entry: Entry) -> Examined | Rejected:
         image = self._row(entry)
         if fault := _name_error(entry, image):
-            return Rejected(entry, Outcome.FAILED, fault)
+            return Rejected(entry, FileOutcome.FAILED, fault)
         if stored := self.held.get(entry.file):
             image.content_hash, image.role, image.path = stored.content_hash, stored.role, stored.path
             return Examined(entry, image)
@@ -63,12 +61,12 @@ class Examiner:
                 image.content_hash = originals.content_hash(stream)
                 picture = None if (image.content_hash, image.role) in self.known else self._decode(stream)
             except UnreadableImage as error:
-                return Rejected(entry, Outcome.FAILED, str(error))
+                return Rejected(entry, FileOutcome.FAILED, str(error))
             except OSError as error:
                 raise_if_outage(error)
-                return Rejected(entry, Outcome.FAILED, f"Cannot be opened: {error.strerror}.")
+                return Rejected(entry, FileOutcome.FAILED, f"Cannot be opened: {error.strerror}.")
             if picture and (reason := _why_useless(picture)):
-                return Rejected(entry, Outcome.SKIPPED, reason)
+                return Rejected(entry, FileOutcome.SKIPPED, reason)
             # Past the `try`: a full disk is no fault of this file's, and must stop the import.
             self._store(image, stream, picture)
         return Examined(entry, image)

@@ -22,11 +22,16 @@ def prepare(
     source = str(path.resolve())
     if not is_storable(source):
         raise ImportRefused("The path is not valid UTF-8. Rename the folder.")
-    earlier = collection.imports.filter(source=source, in_place=True).exclude(finished_at=None).first()
+    earlier = (
+        Import.objects.filter(collection=collection, source=source, in_place=True)
+        .exclude(finished_at=None)
+        .first()
+    )
     if in_place and not earlier and not path.is_dir():
         raise ImportRefused(f"There is no folder at {path}.")
     remembered = {**earlier.options, "remove_missing": False} if earlier else {}
-    return collection.imports.create(
+    return Import.objects.create(
+        collection=collection,
         created_by=user,
         name=clean_text(Path(source).name) or source,
         source=source,
@@ -50,5 +55,5 @@ def index_in_place(
 
 
 def scanned_folders(collection: Collection) -> list[str]:
-    scans = collection.imports.filter(in_place=True).exclude(finished_at=None)
+    scans = Import.objects.filter(collection=collection, in_place=True).exclude(finished_at=None)
     return list(scans.order_by("source").values_list("source", flat=True).distinct())

@@ -17,7 +17,7 @@ from recognition.indexing import index_new_images
 from recognition.jobs import kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
-from recognition.models import Import, ImportFile
+from recognition.models import FileOutcome, Import, ImportFile
 from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile
@@ -28,7 +28,7 @@ from recognition.storage import deletion
 from recognition.system.cores import thread_pool
 
 BATCH = 100
-CHANGES = [ImportFile.Outcome.ADDED, ImportFile.Outcome.UPDATED, ImportFile.Outcome.REMOVED]
+CHANGES = [FileOutcome.ADDED, FileOutcome.UPDATED, FileOutcome.REMOVED]
 
 
 def run(work: Work[kinds.ImportArguments, kinds.ImportResult]) -> None:
@@ -132,7 +132,7 @@ def _index(work: Work, share: float) -> None:
 @contextmanager
 def _watching_for_crashes(import_: Import) -> Iterator[TrialDecoder | None]:
     """After a process died while reading these files, gives a decoder to try each of them first."""
-    same_files = import_.collection.imports.filter(source=import_.source)
+    same_files = Import.objects.filter(collection=import_.collection, source=import_.source)
     crashed = same_files.filter(is_reading=True).exists()
     same_files.filter(pk=import_.pk).update(is_reading=True)
     try:
@@ -147,7 +147,7 @@ def _watching_for_crashes(import_: Import) -> Iterator[TrialDecoder | None]:
 
 def _finish(import_: Import, plan: Plan) -> None:
     ImportFile.objects.bulk_create(
-        ImportFile(run=import_, path=remark.path, outcome=remark.outcome, reason=remark.reason)
+        ImportFile(in_import=import_, path=remark.path, outcome=remark.outcome, reason=remark.reason)
         for remark in plan.remarks
     )
     import_.collection.mark_changed()

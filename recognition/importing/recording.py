@@ -11,12 +11,12 @@ from recognition.curation.images import set_class
 from recognition.curation.record import UndoRecord
 from recognition.importing.examining import Examined, Rejected
 from recognition.importing.rescan import Rescan
-from recognition.models import Box, FieldValue, Image, ImageClass, Import, ImportFile
+from recognition.models import Box, FieldValue, FileOutcome, Image, ImageClass, Import, ImportFile
 from recognition.models.curation import Change
 from recognition.pictures.fingerprint import are_copies
-from recognition.sources.plan import Entry, counted
+from recognition.sources.plan import Entry
+from recognition.text import counted
 
-Outcome = ImportFile.Outcome
 OutcomeAndReason = tuple[str, str]
 
 CHANGEABLE = ["image_class", "unconfirmed", "group", "trashed_at"]
@@ -106,7 +106,7 @@ class BatchWriter:
         return self._classes.setdefault(name, ImageClass(collection=self._import.collection, name=name))
 
     def _import_file(self, result: Examined | Rejected) -> ImportFile:
-        line = ImportFile(run=self._import, path=result.entry.file.path, label=result.entry.label)
+        line = ImportFile(in_import=self._import, path=result.entry.file.path, label=result.entry.label)
         if isinstance(result, Rejected):
             line.outcome, line.reason = result.outcome, result.reason
             return line
@@ -116,9 +116,12 @@ class BatchWriter:
         elif found.width:
             line.outcome, line.reason = self._add(entry, found)
         else:
-            line.outcome, line.reason = Outcome.FAILED, "It was deleted during the import. Import it again."
+            line.outcome, line.reason = (
+                FileOutcome.FAILED,
+                "It was deleted during the import. Import it again.",
+            )
         line.image = self._images.get(_key(found))
-        if line.outcome == Outcome.CONFLICT:
+        if line.outcome == FileOutcome.CONFLICT:
             line.is_open = (found.content_hash, entry.label) not in self._known_conflicts
             line.class_id = self._classes[entry.label].pk if entry.label in self._classes else None
             self._known_conflicts.add((found.content_hash, entry.label))
@@ -135,9 +138,9 @@ class BatchWriter:
         self._images[_key(image)] = image
         left_out = len(entry.boxes) - self._add_boxes(entry, image)
         if self._rescan and (replaced := self._rescan.replaced(image)):
-            return Outcome.UPDATED, "The file has changed." + self._inherit(image, replaced.pk)
+            return FileOutcome.UPDATED, "The file has changed." + self._inherit(image, replaced.pk)
         reason = f"Left out {counted(left_out, 'box')} with no class, or not fitting the upright picture."
-        return Outcome.ADDED, reason if left_out else ""
+        return FileOutcome.ADDED, reason if left_out else ""
 
     def _inherit(self, image: Image, former_id: int) -> str:
         """An edit, often of the metadata alone, must not cost what people have added to the image."""
@@ -159,7 +162,7 @@ class BatchWriter:
         """A file that the collection already holds may update it, but overrules no person's label."""
         unchanged = bool(self._rescan and self._rescan.unchanged_hash(entry.file, found.role))
         if unchanged and stored.trashed_at:
-            return Outcome.SKIPPED, "Its image is in the trash."
+            return FileOutcome.SKIPPED, "Its image is in the trash."
         updates = self._relocate(entry, found, stored)
         held = self._held_label(stored)
         disagrees = bool(held and entry.label and held != entry.label and not entry.unconfirmed)
@@ -168,12 +171,12 @@ class BatchWriter:
         if updates and stored.pk:
             self._changed.append(stored)
         if disagrees and (entry.stated or not unchanged):
-            return Outcome.CONFLICT, f"The same picture as {stored.name}, which stays in “{held}”."
+            return FileOutcome.CONFLICT, f"The same picture as {stored.name}, which stays in “{held}”."
         if updates:
-            return Outcome.UPDATED, " ".join(updates)
+            return FileOutcome.UPDATED, " ".join(updates)
         if stored.path == found.path:
-            return Outcome.DUPLICATE, "Already in the collection."
-        return Outcome.DUPLICATE, f"The same file as {stored.path or stored.name}."
+            return FileOutcome.DUPLICATE, "Already in the collection."
+        return FileOutcome.DUPLICATE, f"The same file as {stored.path or stored.name}."
 
     def _held_label(self, stored: Image) -> str:
         """The class that a person gave it."""

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from recognition.models import Image, Import, ImportFile
+from recognition.models import FileOutcome, Image, Import, ImportFile
 from recognition.sources.files import SourceFile
 from recognition.sources.options import ImportRefused
-from recognition.sources.plan import counted
+from recognition.text import counted
 
 FEW = 10
 CHUNK = 500
@@ -89,7 +89,7 @@ class Rescan:
         reason = "Its file is gone, so it was moved to the trash."
         ImportFile.objects.bulk_create(
             ImportFile(
-                run=self._import,
+                in_import=self._import,
                 path=str(missing[pk].relative_to(self._root)),
                 outcome="removed",
                 reason=reason,
@@ -105,8 +105,10 @@ class Rescan:
 
     def forget_unchanged(self) -> None:
         """Only the latest scan lists the unchanged files, or nightly rescans would fill the database."""
-        earlier = self._import.collection.imports.filter(source=self._import.source, pk__lt=self._import.pk)
-        ImportFile.objects.filter(run__in=earlier, outcome=ImportFile.Outcome.DUPLICATE).delete()
+        earlier = Import.objects.filter(
+            collection=self._import.collection, source=self._import.source, pk__lt=self._import.pk
+        )
+        ImportFile.objects.filter(in_import__in=earlier, outcome=FileOutcome.DUPLICATE).delete()
 
     def _is_there(self, folder: Path) -> bool:
         """False if the nearest folder that exists is unreadable or empty, as a bare mount point is."""

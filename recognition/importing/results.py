@@ -8,20 +8,20 @@ from django.db.models import Count, Exists, F, OuterRef, QuerySet
 from recognition.curation import naming
 from recognition.curation.editing import editing
 from recognition.curation.images import set_class
-from recognition.models import Collection, Import, ImportFile
+from recognition.models import Collection, FileOutcome, Import, ImportFile
 from recognition.models.curation import Change, MergedClass
 from recognition.sources.options import ImportRefused
 
 
 def summary(import_: Import) -> dict[str, int]:
-    """The number of files with each outcome that occurred, in the order of `ImportFile.Outcome`."""
+    """The number of files with each outcome that occurred, in the order of `FileOutcome`."""
     counts = dict(import_.files.order_by().values_list("outcome").annotate(Count("pk")))
-    return {outcome: counts[outcome] for outcome in ImportFile.Outcome.values if outcome in counts}
+    return {outcome: counts[outcome] for outcome in FileOutcome.values if outcome in counts}
 
 
 def conflicts(collection: Collection) -> QuerySet[ImportFile]:
     """Pictures that came again under another class: `image` has the one, `label` names the other."""
-    waiting = ImportFile.objects.filter(run__collection=collection, is_open=True, image__isnull=False)
+    waiting = ImportFile.objects.filter(in_import__collection=collection, is_open=True, image__isnull=False)
     merged = MergedClass.objects.filter(former_id=OuterRef("class_id"), into=OuterRef("image__image_class"))
     return (
         waiting.filter(~Exists(merged), image__trashed_at=None)
@@ -39,7 +39,7 @@ def with_current_labels(collection: Collection, files: Iterable[ImportFile]) -> 
 
 
 def resolve_conflict(file: ImportFile, use_new_label: bool, user: User | None = None) -> Change:
-    collection = file.run.collection
+    collection = file.in_import.collection
     with editing(collection, user) as editor:
         image = file.image
         if not (image and editor.set(conflicts(collection).filter(pk=file.pk), "is_open", False)):

@@ -9,12 +9,11 @@ from django.db.models import Count
 
 from recognition.curation import naming
 from recognition.jobs.work import Work
-from recognition.models import ImageClass, Import, ImportFile, RecordField
+from recognition.models import FileOutcome, ImageClass, Import, RecordField
 from recognition.records import guessing, writing
 from recognition.records.guessing import Cells
 from recognition.sources.plan import Entry, Plan
 
-Outcome = ImportFile.Outcome
 Rows = dict[int, dict[RecordField, str]]
 
 # With 500 columns, a batch stays within the parameters that a query may have.
@@ -33,11 +32,11 @@ def store_rows(work: Work, import_: Import, plan: Plan) -> None:
     division = _Division(import_, plan, fields)
     classes = _store(work, "image_class_id", division.class_rows())
     images = _store(work, "image_id", division.image_rows())
-    unchanged = import_.files.filter(outcome=Outcome.DUPLICATE)
+    unchanged = import_.files.filter(outcome=FileOutcome.DUPLICATE)
     lines = unchanged.values_list("pk", "image", "image__image_class")
     updated = [pk for pk, image, class_id in lines if image in images or class_id in classes]
     for part in batched(updated, 1000, strict=False):
-        unchanged.filter(pk__in=part).update(outcome=Outcome.UPDATED, reason="Got new details.")
+        unchanged.filter(pk__in=part).update(outcome=FileOutcome.UPDATED, reason="Got new details.")
 
 
 def _exported_fields(plan: Plan) -> list[RecordField]:
@@ -116,7 +115,7 @@ class _Division:
         """Each image that has a row, with its class. Of equal files, the first counts."""
         entries = {(entry.file.path, entry.label): entry for entry in plan.entries if entry.extra}
         lines = self._import.files.filter(
-            outcome__in=[Outcome.ADDED, Outcome.UPDATED, Outcome.DUPLICATE], image__isnull=False
+            outcome__in=[FileOutcome.ADDED, FileOutcome.UPDATED, FileOutcome.DUPLICATE], image__isnull=False
         )
         listed: dict[int, tuple[int | None, Entry]] = {}
         for path, label, pk, class_id in lines.order_by("pk").values_list(

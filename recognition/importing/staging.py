@@ -1,4 +1,4 @@
-"""Where an upload waits to be imported: in pieces, each whole or absent, named by numbers alone."""
+"""Where an upload waits for its job: in pieces, each whole or absent, named by numbers alone."""
 
 import io
 import re
@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from recognition.models import Import
+from recognition.models import Upload
 from recognition.sources.files import SourceFile
 from recognition.storage import deletion
 from recognition.storage.folders import listing
@@ -46,7 +46,7 @@ def length(spans: list[Span]) -> int:
     return spans[-1].end if spans else 0
 
 
-def files(upload: Import) -> list[SourceFile]:
+def files(upload: Upload) -> list[SourceFile]:
     spans = received(upload.pk)
     return [
         SourceFile(path, size, partial(_open, spans[index]))

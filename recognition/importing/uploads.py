@@ -1,27 +1,31 @@
-"""An upload announces its files, sends those that are missing in any number of requests, and is imported."""
+"""An upload announces its files, sends those that are missing in any number of requests, and starts a job."""
 
 import hashlib
+import secrets
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.files import File
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from recognition.importing import staging
 from recognition.jobs import control, kinds
 from recognition.locks import exclusively
-from recognition.models import Collection, Import, UploadedFile
+from recognition.models import BatchSearch, Collection, Import, Job, Upload, UploadedFile
 from recognition.sources.files import check_file_count, clean_path, reason_to_skip, size_fault
-from recognition.sources.options import ImportOptions, ImportRefused, Question
-from recognition.sources.plan import counted
+from recognition.sources.options import ImportOptions, ImportQuestion, ImportRefused
+from recognition.text import counted
 
 ABANDONED_AFTER = timedelta(days=7)
 BLOCK = 1024**2
+POLL_SECONDS = 0.05
 
 
 class Announced(BaseModel):
@@ -43,13 +47,13 @@ class Piece(NamedTuple):
     stream: IO[bytes]
 
 
-def start_upload(
+def start_upload[U: Upload = Import](
     collection: Collection,
     user: User,
     files: Sequence[Announced],
     options: ImportOptions | None = None,
-    is_search: bool = False,
-) -> Import:
+    model: type[U] = Import,  # type: ignore[assignment]
+) -> U:
     """Announcing the same files again gives the same upload, for as long as it is receiving.
 
     It keeps the options that it was begun with, but for those that are now given anew.
@@ -60,9 +64,8 @@ def start_upload(
         raise ImportRefused("Every file needs a name." if paths else "There are no files to upload.")
     listing = repr([(path, file.size, file.modified) for path, file in zip(paths, files, strict=True)])
     with exclusively(f"uploads {collection.pk}"):
-        upload, is_new = Import.with_searches.get_or_create(
+        upload, is_new = model._default_manager.get_or_create(
             collection=collection,
-            is_search=is_search,
             created_by=user,
             listing_hash=hashlib.sha256(listing.encode()).hexdigest(),
             defaults={"name": _title(paths), "options": ImportOptions().model_dump()},
@@ -74,10 +77,10 @@ def start_upload(
                 UploadedFile(upload=upload, index=index, path=path, size=file.size)
                 for index, (path, file) in enumerate(zip(paths, files, strict=True))
             )
-    return upload
+    return cast(U, upload)
 
 
-def missing_files(upload: Import) -> list[Missing]:
+def missing_files(upload: Upload) -> list[Missing]:
     spans = staging.received(upload.pk)
     return [
         Missing(index, staging.length(spans[index]))
@@ -86,9 +89,9 @@ def missing_files(upload: Import) -> list[Missing]:
     ]
 
 
-def receive(upload: Import, pieces: Iterable[Piece]) -> None:
+def receive(upload: Upload, pieces: Iterable[Piece]) -> None:
     """Pieces may come in any order, and more than once."""
-    receiving = Import.with_searches.filter(pk=upload.pk).exclude(listing_hash="")
+    receiving = Upload.objects.filter(pk=upload.pk).exclude(listing_hash="")
     if not receiving.update(active_at=timezone.now()):
         raise ImportRefused("This upload has ended.")
     pieces = list(pieces)
@@ -102,8 +105,8 @@ def receive(upload: Import, pieces: Iterable[Piece]) -> None:
             _keep(file, offset, stream)
 
 
-def finish_upload(upload: Import) -> None:
-    """Queues the import. Calling it again does nothing."""
+def finish_upload(upload: Upload) -> None:
+    """Queues its job. Calling it again does nothing."""
     with _changing(upload):
         if upload.state != "receiving":
             return
@@ -115,38 +118,68 @@ def finish_upload(upload: Import) -> None:
         queue(upload)
 
 
-def answer(upload: Import, value: str) -> None:
+def upload_at_once[U: Upload = Import](
+    collection: Collection,
+    user: User,
+    files: Sequence[File],
+    options: ImportOptions | None = None,
+    model: type[U] = Import,  # type: ignore[assignment]
+) -> U:
+    """For files that all arrive in one request."""
+    # A date of its own keeps it from being taken for another upload of the same names and sizes.
+    unique = secrets.randbits(62)
+    listing = [Announced(path=file.name or "", size=file.size, modified=unique) for file in files]
+    upload = start_upload(collection, user, listing, options, model)
+    receive(upload, (Piece(index, 0, file) for index, file in enumerate(files)))
+    finish_upload(upload)
+    return upload
+
+
+def wait_for_job[U: Upload](upload: U, seconds: float) -> U:
+    """Returns when its job has ended or the time is up, with `upload` brought up to date."""
+    deadline = time.monotonic() + seconds
+    while Job.objects.active().filter(pk=upload.job_id or 0).exists() and time.monotonic() < deadline:
+        _pause()
+    upload.refresh_from_db()
+    return upload
+
+
+def _pause() -> None:
+    time.sleep(POLL_SECONDS)
+
+
+def answer(upload: Upload, value: str) -> None:
     with _changing(upload):
         if upload.state != "asking":
             raise ImportRefused("This import is not waiting for an answer.")
-        question = Question.model_validate(upload.question)
+        question = ImportQuestion.model_validate(upload.question)
         if value not in [choice.value for choice in question.choices]:
             raise ImportRefused("Choose one of the answers offered.")
         upload.options[question.option], upload.question = value, None
         queue(upload)
 
 
-def discard(upload: Import) -> None:
+def discard(upload: Upload) -> None:
     """Images that it has already added stay."""
     with _changing(upload):
         if upload.state in ("running", "done"):
             raise ImportRefused("An import that is running or done cannot be discarded.")
-        Import.with_searches.filter(pk=upload.pk).delete()
+        Upload.objects.filter(pk=upload.pk).delete()
     staging.delete(upload.pk)
 
 
-def queue(import_: Import) -> None:
-    """Call in a transaction, so that the job cannot start before the import is saved."""
-    kind: kinds.JobKind = kinds.BATCH_SEARCH if import_.is_search else kinds.IMPORT
-    import_.job = control.enqueue(
-        kind, import_.collection, kinds.ImportArguments(import_id=import_.pk), import_.created_by
+def queue(upload: Upload) -> None:
+    """Call in a transaction, so that the job cannot start before the upload is saved."""
+    kind: kinds.JobKind = kinds.BATCH_SEARCH if isinstance(upload, BatchSearch) else kinds.IMPORT
+    upload.job = control.enqueue(
+        kind, upload.collection, kinds.ImportArguments(import_id=upload.pk), upload.created_by
     )
-    import_.save()
+    upload.save()
 
 
 def tidy() -> None:
     staged = staging.staged_ids()
-    unfinished = Import.with_searches.filter(source="", finished_at=None)
+    unfinished = Upload.objects.filter(finished_at=None).exclude(import__source__gt="")
     for upload in unfinished.filter(active_at__lt=timezone.now() - ABANDONED_AFTER):
         if upload.state != "running":
             upload.delete()
@@ -155,11 +188,11 @@ def tidy() -> None:
 
 
 @contextmanager
-def _changing(upload: Import) -> Iterator[None]:
+def _changing(upload: Upload) -> Iterator[None]:
     with exclusively(f"uploads {upload.collection_id}"):
         try:
             upload.refresh_from_db()
-        except Import.DoesNotExist as error:
+        except Upload.DoesNotExist as error:
             raise ImportRefused("This upload has been discarded.") from error
         yield
 

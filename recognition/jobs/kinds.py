@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from recognition.errors import UserError
 from recognition.models import Job
 from recognition.models.reports import Study
-from recognition.sources.options import Question
+from recognition.sources.options import ImportQuestion
 
 
 class JobError(UserError):
@@ -61,7 +61,7 @@ class ImportArguments(Payload):
 
 
 class ImportResult(Payload):
-    doubts: list[Question] = []
+    doubts: list[ImportQuestion] = []
 
 
 class ExportResult(Payload):

@@ -3,12 +3,12 @@
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
 
-from recognition.models import Collection, Import, Job
+from recognition.models import BatchSearch, Collection, Job
 
 
 def jobs_in(collections: QuerySet[Collection], user: User) -> QuerySet[Job]:
     """A batch search is private to its sender."""
-    private = Import.with_searches.filter(job=OuterRef("pk"), is_search=True).exclude(created_by=user)
+    private = BatchSearch.objects.filter(job=OuterRef("pk")).exclude(created_by=user)
     return Job.objects.filter(~Exists(private), collection__in=collections).select_related(
         "collection", "user"
     )

@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from recognition.importing import summary
-from recognition.models import Import, ImportFile
-from recognition.sources.options import Question
+from recognition.models import FileOutcome, Import
+from recognition.sources.options import ImportQuestion
 from recognition.sources.plan import Plan
-from recognition.sources.spreadsheets import as_csv
+from recognition.spreadsheets import as_csv
 
-Outcome = ImportFile.Outcome
 SHOWN = 20
 
 
 def headline(import_: Import) -> str:
-    counts = {Outcome.ADDED.value: 0} | summary(import_)
-    parts = (f"{count:,} {Outcome(outcome).label.lower()}" for outcome, count in counts.items())
+    counts = {FileOutcome.ADDED.value: 0} | summary(import_)
+    parts = (f"{count:,} {FileOutcome(outcome).label.lower()}" for outcome, count in counts.items())
     return f"Imported into “{import_.collection}”: {', '.join(parts)}."
 
 
@@ -28,7 +27,7 @@ def details(import_: Import, outcome: str) -> Iterator[str]:
         yield f"… and {more:,} more. --account FILE lists them all."
 
 
-def choices(question: Question) -> Iterator[str]:
+def choices(question: ImportQuestion) -> Iterator[str]:
     flag = "--" + question.option.replace("_", "-")
     for choice in question.choices:
         example = f": {choice.example}" if choice.example else ""
@@ -43,7 +42,7 @@ def preview(plan: Plan) -> Iterator[str]:
         told = "".join(f"  {name}: {value}" for name, value in facts.items() if value)
         yield f"{entry.file.path} → {entry.label or '(no class)'}{told}"
     for remark in plan.remarks:
-        yield f"{Outcome(remark.outcome).label}: {remark.path}: {remark.reason}"
+        yield f"{FileOutcome(remark.outcome).label}: {remark.path}: {remark.reason}"
 
 
 def write_account(import_: Import, path: Path) -> None:

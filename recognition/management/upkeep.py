@@ -9,7 +9,7 @@ from django.db import DatabaseError
 from tqdm import tqdm
 
 from recognition.management.base import SiteCommand, printable
-from recognition.sources.plan import counted
+from recognition.text import counted
 from recognition.upkeep.archive import Header, OnProgress
 
 # 1 is a command that could not do its work, and 2 one that was wrongly called.

@@ -1,16 +1,18 @@
 from recognition.models import curation, forms, reports, sharing, teams
 from recognition.models.collections import Collection, ImageClass, Membership, Role
 from recognition.models.images import Box, Image
-from recognition.models.imports import Import, ImportFile, UploadedFile
+from recognition.models.imports import BatchSearch, FileOutcome, Import, ImportFile, Upload, UploadedFile
 from recognition.models.jobs import Job, Step, Worker
 from recognition.models.queries import Query
 from recognition.models.records import FieldValue, RecordField
 from recognition.models.versions import IndexSegment, ModelVersion
 
 __all__ = [
+    "BatchSearch",
     "Box",
     "Collection",
     "FieldValue",
+    "FileOutcome",
     "Image",
     "ImageClass",
     "Import",
@@ -23,6 +25,7 @@ __all__ = [
     "RecordField",
     "Role",
     "Step",
+    "Upload",
     "UploadedFile",
     "Worker",
     "curation",

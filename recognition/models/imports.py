@@ -6,35 +6,22 @@ from recognition.models.images import Image
 from recognition.models.jobs import Job
 
 
-class ImportManager(models.Manager["Import"]):
-    def get_queryset(self) -> models.QuerySet[Import]:
-        """A batch search is private to its sender, so no list of imports may hold one."""
-        return super().get_queryset().filter(is_search=False)
+class Upload(models.Model):
+    """Files that were given to a collection, and the job that reads them: an `Import` or a `BatchSearch`."""
 
-
-class Import(models.Model):
-    """One upload, or one reading of a folder or zip on the server."""
-
-    collection = models.ForeignKey(Collection, models.CASCADE, related_name="imports")
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
     created_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="imports"
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
-    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="imports")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     name = models.TextField()
-    source = models.TextField(blank=True, help_text="The path on the server. Empty for an upload.")
-    in_place = models.BooleanField(default=False, help_text="The files stay where they are.")
-    is_search = models.BooleanField(default=False, help_text="Its files are searched with, not added.")
     listing_hash = models.CharField(max_length=64, blank=True, help_text="Recognizes an upload that resumes.")
     options = models.JSONField(default=dict, blank=True)
     question = models.JSONField(null=True, blank=True, help_text="What it waits to be told.")
     notes = models.JSONField(default=list, blank=True)
-    is_reading = models.BooleanField(default=False, help_text="Stays set if a file crashes the process.")
     created_at = models.DateTimeField(auto_now_add=True)
     active_at = models.DateTimeField(auto_now=True)
     finished_at = models.DateTimeField(null=True, blank=True)
-
-    objects = ImportManager()
-    with_searches = models.Manager["Import"]()
 
     class Meta:
         ordering = ["-pk"]
@@ -47,7 +34,7 @@ class Import(models.Model):
         if self.finished_at:
             return "done"
         if self.job is None:
-            return "failed" if self.source else "receiving"
+            return "receiving"
         if self.job.is_active:
             return "running"
         return "asking" if self.question else "failed"
@@ -59,10 +46,27 @@ class Import(models.Model):
         return (self.job and self.job.error) or "It was cancelled."
 
 
+class Import(Upload):
+    """Adds its files to the collection. They may also come from a folder or zip on the server."""
+
+    source = models.TextField(blank=True, help_text="The path on the server. Empty if the files were sent.")
+    in_place = models.BooleanField(default=False, help_text="The files stay where they are.")
+    is_reading = models.BooleanField(default=False, help_text="Stays set if a file crashes the process.")
+
+    @property
+    def state(self) -> str:
+        state = super().state
+        return "failed" if self.source and state == "receiving" else state
+
+
+class BatchSearch(Upload):
+    """Searches with its files. It is private to whoever sent them."""
+
+
 class UploadedFile(models.Model):
     """A file that an unfinished upload has announced. `index` is its place in that list."""
 
-    upload = models.ForeignKey(Import, models.CASCADE, related_name="announced")
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="announced")
     index = models.PositiveIntegerField()
     path = models.TextField()
     size = models.PositiveBigIntegerField()
@@ -74,7 +78,7 @@ class UploadedFile(models.Model):
         return self.path
 
 
-class Outcome(models.TextChoices):
+class FileOutcome(models.TextChoices):
     ADDED = "added"
     UPDATED = "updated"
     DUPLICATE = "duplicate"
@@ -88,11 +92,9 @@ class Outcome(models.TextChoices):
 class ImportFile(models.Model):
     """What became of one file, or of one line of a labels file."""
 
-    Outcome = Outcome
-
-    run = models.ForeignKey(Import, models.CASCADE, related_name="files", verbose_name="import")
+    in_import = models.ForeignKey(Import, models.CASCADE, related_name="files", verbose_name="import")
     path = models.TextField()
-    outcome = models.CharField(max_length=10, choices=Outcome)
+    outcome = models.CharField(max_length=10, choices=FileOutcome)
     reason = models.TextField(blank=True)
     label = models.TextField(blank=True, help_text="The class that it came with.")
     class_id = models.BigIntegerField(null=True, blank=True, help_text="Of a conflict's `label`, unless new.")
@@ -102,8 +104,8 @@ class ImportFile(models.Model):
     class Meta:
         ordering = ["pk"]
         indexes = [
-            models.Index(fields=["run", "outcome"]),
-            models.Index(fields=["run"], condition=models.Q(is_open=True), name="open_conflicts"),
+            models.Index(fields=["in_import", "outcome"], name="files_by_outcome"),
+            models.Index(fields=["in_import"], condition=models.Q(is_open=True), name="open_conflicts"),
         ]
 
     def __str__(self) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+from recognition import spreadsheets
 from recognition.models.reports import Report, Study
 from recognition.reports import advice, figures, stages, studies
 from recognition.reports.confusion import Confusion
 from recognition.reports.estimates import Estimate
 from recognition.reports.findings import Findings
-from recognition.sources import spreadsheets
 from recognition.vision import THRESHOLD
 
 Rows = list[dict[str, Any]]

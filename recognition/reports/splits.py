@@ -17,10 +17,10 @@ from recognition.models.reports import Source
 from recognition.reports import queries
 from recognition.reports.queries import LabelledQuery, SuppliedQuery
 from recognition.sources.archives import OpenZips
-from recognition.sources.plan import counted
 from recognition.storage import features, folders, loaded
 from recognition.storage.corpus import class_names, corpus_of
 from recognition.storage.features import StoredImages
+from recognition.text import counted
 from recognition.vision import (
     Corpus,
     Example,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from recognition.models import Query
 from recognition.models.results import Count
 from recognition.searching.results import update_classes
-from recognition.sources.spreadsheets import as_csv
+from recognition.spreadsheets import as_csv
 
 
 def csv_of(photos: Iterable[tuple[str, list[Count]]]) -> bytes:

@@ -29,10 +29,6 @@ class Recognized(NamedTuple):
     decoding_seconds: float
     version: int
 
-    @property
-    def part(self) -> Crop:
-        return self.crop
-
 
 def describe(collection: Collection, recognized: Recognized, maps: bool = False) -> SearchResult:
     """Anything deleted since the search began is left out."""

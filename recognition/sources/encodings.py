@@ -4,7 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 
-from recognition.sources.options import Ambiguous, Choice, ImportRefused, Question
+from recognition.sources.options import Ambiguous, Choice, ImportQuestion, ImportRefused
 
 ZIP_ENCODINGS = {
     "cp850": "Western European",
@@ -59,7 +59,7 @@ def ask_encoding(option: str, text: str, lines: list[bytes], encodings: dict[str
         Choice(value=encoding, label=encodings[encoding], example=_example(readings[encoding]))
         for encoding in sorted(readings, key=lambda encoding: _mojibake_score(readings[encoding]))
     ]
-    return Ambiguous(Question(option=option, text=text, choices=choices))
+    return Ambiguous(ImportQuestion(option=option, text=text, choices=choices))
 
 
 def _example(reading: str) -> str:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from recognition.sources.options import LAYOUTS, Choice, Layout, Question
-from recognition.sources.plan import Entry, Plan, counted
+from recognition.sources.options import LAYOUTS, Choice, ImportQuestion, Layout
+from recognition.sources.plan import Entry, Plan
+from recognition.text import counted
 
 Folders = tuple[str, ...]
 
@@ -109,9 +110,9 @@ def describe(places: dict[Entry, Folders], layout: Layout) -> str:
     return f"{counted(len(labels), 'class')}: {', '.join(labels[:3])}{', …' if len(labels) > 3 else ''}"
 
 
-def layout_question(places: dict[Entry, Folders], readings: list[Layout]) -> Question:
+def layout_question(places: dict[Entry, Folders], readings: list[Layout]) -> ImportQuestion:
     choices = [Choice(value=each, label=LAYOUTS[each], example=describe(places, each)) for each in readings]
-    return Question(option="layout", text="Where should the classes come from?", choices=choices)
+    return ImportQuestion(option="layout", text="Where should the classes come from?", choices=choices)
 
 
 def shared_folders(places: Sequence[Folders]) -> Folders:

@@ -45,7 +45,7 @@ class Preview(BaseModel):
     notes: list[str] = []
 
 
-class Question(BaseModel):
+class ImportQuestion(BaseModel):
     """The answer, one of `choices` (the likeliest first), is the value for `option`."""
 
     option: str
@@ -61,6 +61,6 @@ class ImportRefused(UserError):
 class Ambiguous(ImportRefused):
     """No reading is safe to take without an answer."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: ImportQuestion) -> None:
         super().__init__(question.text)
         self.question = question

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from recognition.sources.files import SourceFile
-from recognition.sources.options import Question
+from recognition.sources.options import ImportQuestion
 
 SHARES = (1.0, 1.0)
 
@@ -101,7 +101,7 @@ class Plan:
     description: str = ""
     annotation_files: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
-    doubts: list[Question] = field(default_factory=list)
+    doubts: list[ImportQuestion] = field(default_factory=list)
 
     def skip(self, path: str, reason: str) -> None:
         self.remarks.append(Remark(path, "skipped", reason))
@@ -115,7 +115,3 @@ class Plan:
     def use_annotations(self, file: SourceFile, kind: str) -> None:
         self.annotation_files[kind] += 1
         self.use(file, f"{kind}.")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith(("s", "x")) else "s")

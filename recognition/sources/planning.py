@@ -22,8 +22,8 @@ from recognition.sources.files import (
 from recognition.sources.labels import read_labels, resolve_classes
 from recognition.sources.manifest import MANIFEST_NAME, read_manifest
 from recognition.sources.options import LAYOUTS, ImportOptions, ImportRefused, Layout
-from recognition.sources.plan import Entry, Plan, counted
-from recognition.text import clean_text
+from recognition.sources.plan import Entry, Plan
+from recognition.text import clean_text, counted
 
 
 def list_path(path: Path, leave_out: Path | None = None) -> list[SourceFile]:

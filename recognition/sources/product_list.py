@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from recognition.sources.options import NO_COLUMN, Choice, ImportOptions, Preview, Question
-from recognition.sources.plan import Entry, Plan, counted
+from recognition.sources.options import NO_COLUMN, Choice, ImportOptions, ImportQuestion, Preview
+from recognition.sources.plan import Entry, Plan
 from recognition.sources.table_labels import RowReader
 from recognition.sources.tables import LabelTable, Row, UnreadableLabels
+from recognition.text import counted
 
 VIEW = re.compile(
     r"(?<=.)([ _-](\d{1,2}|front|back|side|top|main|detail\d?|alt\d?)| ?\(\d+\))$", re.IGNORECASE
@@ -136,7 +137,7 @@ def _some(names: list[str]) -> str:
     return ", ".join(name or "(empty)" for name in names[:10]) + (", …" if len(names) > 10 else "")
 
 
-def _question(table: LabelTable, candidates: dict[str, Join], notes: list[str]) -> Question:
+def _question(table: LabelTable, candidates: dict[str, Join], notes: list[str]) -> ImportQuestion:
     key, joined = next(iter(candidates.items()))
     others = [column for column in table.columns if column != key][:PREVIEW_COLUMNS]
     rows = [
@@ -147,7 +148,7 @@ def _question(table: LabelTable, candidates: dict[str, Join], notes: list[str]) 
         Choice(value=column, label=f"Join by “{column}”", example=f"matches {counted(len(found), 'photo')}")
         for column, found in candidates.items()
     ]
-    return Question(
+    return ImportQuestion(
         option="key_column",
         text=f"The photos seem to be named after the “{key}” column of {table.file.name}. Is this right?",
         choices=[*choices, Choice(value=NO_COLUMN, label="Do not use this table")],

@@ -5,9 +5,10 @@ import unicodedata
 
 from recognition.sources.layout import TEST, is_split_name
 from recognition.sources.lookup import ImageLookup, NotFound
-from recognition.sources.options import NO_COLUMN, Choice, ImportOptions, Question
-from recognition.sources.plan import SHARES, Entry, Plan, PlannedBox, counted
+from recognition.sources.options import NO_COLUMN, Choice, ImportOptions, ImportQuestion
+from recognition.sources.plan import SHARES, Entry, Plan, PlannedBox
 from recognition.sources.tables import LabelTable, Row, UnreadableLabels
+from recognition.text import counted
 
 CORNERS, EXTENT = ("x1", "y1", "x2", "y2"), ("x", "y", "width", "height")
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
@@ -88,7 +89,7 @@ def _label_column(plan: Plan, table: LabelTable, key: str, options: ImportOption
     choices = [Choice(value=name, label=name, example=examples(table, name)) for name in others]
     choices.insert(0, Choice(value=NO_COLUMN, label="None: only show these columns with results"))
     text = f"Which column of {table.file.name} holds the classes?"
-    plan.doubts.append(Question(option="label_column", text=text, choices=choices))
+    plan.doubts.append(ImportQuestion(option="label_column", text=text, choices=choices))
     return None
 
 

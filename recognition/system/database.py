@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from recognition.system.machine import one_at_a_time
 
 MIGRATION_LOCK = 1 << 40
+RENAMED_TABLES = {"recognition_import": "recognition_upload"}
 _SEQUENCES = """
     SELECT table_name::text AS name, pg_get_serial_sequence(quote_ident(table_name), column_name) AS counter
     FROM information_schema.columns WHERE table_schema = current_schema() AND is_identity = 'YES'
@@ -33,7 +34,7 @@ def migrate() -> None:
             # Other machines may be starting too. Closing the connection lets them in.
             cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
     try:
-        before = counters()
+        before = {RENAMED_TABLES.get(table, table): last for table, last in counters().items()}
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         # SQLite alters a table by copying it, which sets its counter back to the highest id left.
         raise_counters(before)

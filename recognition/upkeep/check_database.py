@@ -8,9 +8,9 @@ from django.db.models import F, QuerySet
 
 from recognition.locks import taking_turn
 from recognition.models import Box, Image, ImageClass
-from recognition.sources.plan import counted
 from recognition.storage import deletion
 from recognition.system import database
+from recognition.text import counted
 from recognition.upkeep.findings import Finding
 
 RESTORE = "Restore a backup."

@@ -8,9 +8,9 @@ from recognition.indexing import index_new_images, segments
 from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from recognition.models import Collection, IndexSegment, Job, ModelVersion
-from recognition.sources.plan import counted
 from recognition.storage import folders
 from recognition.system import machine
+from recognition.text import counted
 from recognition.training import pruning
 from recognition.upkeep.findings import Finding
 from recognition.vision import Model, ModelError, Segment

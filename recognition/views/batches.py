@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from recognition import access, batch_search, importing
-from recognition.models import Import
+from recognition.models import BatchSearch
 from recognition.views.http import Request, csv_file, paged
 
 TONES = {
@@ -20,11 +20,11 @@ TONES = {
 }
 
 
-def _own(request: Request, pk: int) -> Import:
+def _own(request: Request, pk: int) -> BatchSearch:
     return get_object_or_404(batch_search.own(request.user).select_related("collection", "job"), pk=pk)
 
 
-def _finished(request: Request, pk: int) -> Import:
+def _finished(request: Request, pk: int) -> BatchSearch:
     return get_object_or_404(batch_search.own(request.user).exclude(finished_at=None), pk=pk)
 
 

@@ -5,6 +5,8 @@ from django.shortcuts import redirect, render
 
 from recognition import access, importing
 from recognition.forms.teams import FolderForm
+from recognition.models import Import
+from recognition.views import errors
 from recognition.views.http import Request
 
 
@@ -13,14 +15,12 @@ def page(request: Request, pk: int) -> HttpResponse:
     access.require_admin(request.user)
     form = FolderForm(request.POST or None)
     if form.is_valid():
-        try:
-            scan = importing.index_in_place(
+        with errors.on_form(form, "path"):
+            import_ = importing.index_in_place(
                 collection, request.user, form.cleaned_data["path"], form.options()
             )
-            return redirect("import", scan.pk)
-        except importing.ImportRefused as error:
-            form.add_error("path", str(error))
-    scans = collection.imports.filter(in_place=True).select_related("job")
+            return redirect("import", import_.pk)
+    scans = Import.objects.filter(collection=collection, in_place=True).select_related("job")
     latest = [scans.filter(source=path).first() for path in importing.scanned_folders(collection)]
     context = {"collection": collection, "tab": "upload", "form": form, "scans": latest}
     return render(request, "teams/folders.html", context)

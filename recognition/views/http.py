@@ -9,7 +9,7 @@ from django.core.exceptions import BadRequest
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.forms import BaseForm
-from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -20,11 +20,6 @@ from recognition.web import Request as Request
 
 def paged(request: HttpRequest, rows: QuerySet | Sequence[Any], size: int, parameter: str = "page") -> Page:
     return Paginator(rows, size).get_page(request.GET.get(parameter))
-
-
-def refusal(reason: object) -> JsonResponse:
-    """An answer whose text the page's script shows to the user."""
-    return JsonResponse({"error": str(reason)}, status=400)
 
 
 def csv_file(table: bytes, name: str) -> FileResponse:

@@ -13,7 +13,7 @@ from recognition.errors import UserError
 from recognition.forms.posted import class_name_in, id_of
 from recognition.models import Collection, Role
 from recognition.models.curation import Change
-from recognition.sources.plan import counted
+from recognition.text import counted
 from recognition.views import errors
 from recognition.views.http import Request, announce, back, paged
 

@@ -1,9 +1,5 @@
 """An import's progress, its questions, its account of each file, and label conflicts."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from django.contrib import messages
 from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -11,41 +7,34 @@ from django.views.decorators.http import require_POST
 
 from recognition import access, importing
 from recognition.jobs import control
-from recognition.models import ImportFile, Role
+from recognition.models import FileOutcome, ImportFile, Role
+from recognition.views import errors
 from recognition.views.http import Request, announce, paged
 
 OUTCOME_TONES = {"added": "good", "updated": "good", "conflict": "warning", "failed": "danger"}
 
 
-@contextmanager
-def _refusals_shown(request: Request) -> Iterator[None]:
-    try:
-        yield
-    except importing.ImportRefused as error:
-        messages.error(request, str(error))
-
-
 def _outcome(value: str, count: int, conflicts_are_settled: bool) -> dict[str, object]:
-    label, tone = ImportFile.Outcome(value).label, OUTCOME_TONES.get(value, "plain")
-    if value == ImportFile.Outcome.CONFLICT and conflicts_are_settled:
+    label, tone = FileOutcome(value).label, OUTCOME_TONES.get(value, "plain")
+    if value == FileOutcome.CONFLICT and conflicts_are_settled:
         label, tone = "Settled conflict", "plain"
     return {"value": value, "count": count, "label": label, "tone": tone}
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
-    upload = access.get_import(request.user, pk)
+    import_ = access.get_import(request.user, pk)
     outcome = request.GET.get("outcome", "")
-    counts = importing.summary(upload)
-    files = upload.files.filter(outcome=outcome) if outcome in counts else upload.files.all()
-    unsettled = importing.conflicts(upload.collection)
+    counts = importing.summary(import_)
+    files = import_.files.filter(outcome=outcome) if outcome in counts else import_.files.all()
+    unsettled = importing.conflicts(import_.collection)
     # A conflict that comes again is open under the import that first raised it.
     is_unsettled = Exists(unsettled.filter(image=OuterRef("image"), label=OuterRef("label")))
-    is_settled = not upload.files.filter(is_unsettled, outcome=ImportFile.Outcome.CONFLICT).exists()
+    is_settled = not import_.files.filter(is_unsettled, outcome=FileOutcome.CONFLICT).exists()
     files = files.select_related("image__image_class").annotate(is_unsettled=is_unsettled)
     context = {
-        "collection": upload.collection,
+        "collection": import_.collection,
         "tab": "upload",
-        "upload": upload,
+        "import_": import_,
         "outcome": outcome,
         "outcomes": [_outcome(value, count, is_settled) for value, count in counts.items()],
         "page": paged(request, files, 50),
@@ -56,25 +45,25 @@ def detail(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def answer(request: Request, pk: int) -> HttpResponse:
-    with _refusals_shown(request):
+    with errors.as_message(request):
         importing.answer(access.get_import(request.user, pk), request.POST.get("value", ""))
     return redirect("import", pk)
 
 
 @require_POST
 def retry(request: Request, pk: int) -> HttpResponse:
-    upload = access.get_import(request.user, pk)
-    if upload.job and upload.state == "failed":
-        control.retry(upload.job)
+    import_ = access.get_import(request.user, pk)
+    if import_.job and import_.state == "failed":
+        control.retry(import_.job)
     return redirect("import", pk)
 
 
 @require_POST
 def discard(request: Request, pk: int) -> HttpResponse:
-    upload = access.get_import(request.user, pk)
-    with _refusals_shown(request):
-        importing.discard(upload)
-    return redirect("upload", upload.collection_id)
+    import_ = access.get_import(request.user, pk)
+    with errors.as_message(request):
+        importing.discard(import_)
+    return redirect("upload", import_.collection_id)
 
 
 def conflicts(request: Request, pk: int) -> HttpResponse:
@@ -89,8 +78,8 @@ def conflicts(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def settle(request: Request, pk: int, file_pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
-    with _refusals_shown(request):
-        if file := ImportFile.objects.filter(run__collection=collection, pk=file_pk).first():
+    with errors.as_message(request):
+        if file := ImportFile.objects.filter(in_import__collection=collection, pk=file_pk).first():
             use_new = request.POST.get("keep") == "new"
             announce(request, importing.resolve_conflict(file, use_new, request.user))
     return redirect("conflicts", pk)

@@ -9,7 +9,7 @@ from recognition import access
 from recognition.jobs import control, kinds
 from recognition.jobs.listing import jobs_in
 from recognition.jobs.workers import missing_queues
-from recognition.models import Job, Role
+from recognition.models import Import, Job, Role
 from recognition.views.changes import back
 from recognition.views.http import Request, paged
 
@@ -40,7 +40,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "tab": "versions",
         "missing_queues": missing_queues(),
         "version": job.collection.versions.filter(number=made).first() if made else None,
-        "upload": job.imports.first(),
+        "import_": Import.objects.filter(job=job).first(),
     }
     return render(request, "jobs/detail.html", context)
 

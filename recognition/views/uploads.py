@@ -11,14 +11,15 @@ from recognition.curation import naming
 from recognition.errors import UserError
 from recognition.forms.posted import id_of
 from recognition.forms.uploads import Announcement, pieces_of
-from recognition.models import Collection, ImageClass, Import, Role
-from recognition.views.http import Request, paged, refusal
+from recognition.models import BatchSearch, Collection, ImageClass, Import, Role, Upload
+from recognition.views import errors
+from recognition.views.http import Request, paged
 
 # Room for the names of some 300,000 files.
 LISTING_BYTES = 48 * 2**20
 
 
-def _own_upload(request: Request, pk: int) -> Import:
+def _own_upload(request: Request, pk: int) -> Upload:
     return batch_search.own(request.user).filter(pk=pk).first() or access.get_import(
         request.user, pk, own=True
     )
@@ -46,7 +47,7 @@ def dropped(request: Request, pk: int | None = None) -> HttpResponse:
 def page(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
     image_class = _class_asked_for(request, collection)
-    earlier = collection.imports.select_related("job", "created_by")
+    earlier = Import.objects.filter(collection=collection).select_related("job", "created_by")
     context = {
         "collection": collection,
         "tab": "upload",
@@ -59,38 +60,42 @@ def page(request: Request, pk: int) -> HttpResponse:
 
 
 @require_POST
-def start(request: Request, pk: int, is_search: bool = False) -> HttpResponse:
-    collection = access.get_collection(request.user, pk, Role.VIEWER if is_search else Role.EDITOR)
+@errors.as_json
+def start(request: Request, pk: int) -> HttpResponse:
+    return _announce(request, access.get_collection(request.user, pk, Role.EDITOR), Import)
+
+
+@require_POST
+@errors.as_json
+def start_batch(request: Request, pk: int) -> HttpResponse:
+    return _announce(request, access.get_collection(request.user, pk), BatchSearch)
+
+
+def _announce(request: Request, collection: Collection, model: type[Upload]) -> HttpResponse:
     listing = request.read(LISTING_BYTES + 1)
     if len(listing) > LISTING_BYTES:
-        return refusal("That is too many files for one upload. Add them a few folders at a time.")
+        raise UserError("That is too many files for one upload. Add them a few folders at a time.")
     try:
         announced = Announcement.model_validate_json(listing)
         options = announced.current_options(collection)
-        upload = importing.start_upload(collection, request.user, announced.files, options, is_search)
     except ValidationError as error:
-        return refusal(f"The list of files could not be read: {error.errors()[0]['msg']}.")
-    except (importing.ImportRefused, UserError) as error:
-        return refusal(error)
-    missing = [{"index": gap.index, "offset": gap.offset} for gap in importing.missing_files(upload)]
+        raise UserError(f"The list of files could not be read: {error.errors()[0]['msg']}.") from error
+    upload = importing.start_upload(collection, request.user, announced.files, options, model)
+    missing = [gap._asdict() for gap in importing.missing_files(upload)]
     urls = {step: reverse(f"upload_{step}", args=[upload.pk]) for step in ("pieces", "finish")}
     return JsonResponse({"missing": missing, "options": upload.options, **urls})
 
 
 @require_POST
+@errors.as_json
 def pieces(request: Request, pk: int) -> HttpResponse:
-    try:
-        importing.receive(_own_upload(request, pk), pieces_of(request))
-    except importing.ImportRefused as error:
-        return refusal(error)
+    importing.receive(_own_upload(request, pk), pieces_of(request))
     return JsonResponse({})
 
 
 @require_POST
+@errors.as_json
 def finish(request: Request, pk: int) -> HttpResponse:
     upload = _own_upload(request, pk)
-    try:
-        importing.finish_upload(upload)
-    except importing.ImportRefused as error:
-        return refusal(error)
-    return JsonResponse({"url": reverse("batch" if upload.is_search else "import", args=[pk])})
+    importing.finish_upload(upload)
+    return JsonResponse({"url": reverse("batch" if isinstance(upload, BatchSearch) else "import", args=[pk])})

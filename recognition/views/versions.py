@@ -11,7 +11,7 @@ from recognition.models import Collection, ModelVersion, Role
 from recognition.networks import fetching
 from recognition.overview import if_stopped
 from recognition.reports import headlines
-from recognition.sources.plan import counted
+from recognition.text import counted
 from recognition.training import (
     automatic,
     comparing,

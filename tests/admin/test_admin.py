@@ -11,12 +11,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from recognition.curation import changes
-from recognition.models import Collection, Query
+from recognition.models import BatchSearch, Collection, Query, Upload
 from recognition.searching import queries
 from recognition.searching.search import search
 from tests.pictures import another_view, encoded, textured
 
-MODELS = list(apps.get_app_config("recognition").get_models())
+# A batch search is private even from admins, and a list of all uploads would show it.
+PRIVATE = {BatchSearch, Upload}
+MODELS = [model for model in apps.get_app_config("recognition").get_models() if model not in PRIVATE]
 
 
 def page(model, view, *args):
@@ -31,6 +33,8 @@ def make(model, optional_too=True):
     """A row of any model, with new rows of all that it refers to."""
     values = {}
     for field in model._meta.concrete_fields:
+        if field.auto_created:
+            continue
         if field.is_relation and (optional_too or not field.null):
             values[field.name] = make(field.related_model, optional_too=False)
         elif not (field.null or field.blank or field.has_default()):

@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from recognition.importing import whole
+from recognition.importing import uploads
 from recognition.models import Query
 from recognition.models.results import SearchResult
 from tests.pictures import write_folder
@@ -20,7 +20,7 @@ def url(collection):
 @pytest.fixture
 def with_worker(monkeypatch, run_jobs):
     """Jobs run while a request waits for them."""
-    monkeypatch.setattr(whole, "_pause", run_jobs)
+    monkeypatch.setattr(uploads, "_pause", run_jobs)
 
 
 @pytest.mark.django_db(transaction=True)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from recognition import batch_search
 from recognition.importing import uploads
-from recognition.models import Import
+from recognition.models import BatchSearch, Import
 from tests.pictures import another_view, encoded, textured
 from tests.records import fill
 
@@ -70,10 +70,10 @@ def test_a_batch_is_private_and_expires(client, owner, trained, send, settings):
         assert client.get(reverse(name, args=[batch.pk])).status_code == 404
     for name in ("batch_delete", "batch_answer", "upload_pieces", "upload_finish"):
         assert client.post(reverse(name, args=[batch.pk])).status_code == 404
-    assert not trained.imports.exists()
+    assert not Import.objects.filter(collection=trained).exists()
     batch_search.tidy()
     assert default_storage.listdir("batches")[1]
-    Import.with_searches.update(created_at=timezone.now() - timedelta(days=settings.QUERY_DAYS + 1))
+    BatchSearch.objects.update(created_at=timezone.now() - timedelta(days=settings.QUERY_DAYS + 1))
     batch_search.tidy()
     assert not default_storage.listdir("batches")[1]
 

@@ -11,7 +11,7 @@ from recognition import importing
 from recognition.curation import boxes, changes, classes, images, offers
 from recognition.curation.boxes import LabelledBox
 from recognition.errors import UserError
-from recognition.importing import whole
+from recognition.models import Import
 from recognition.searching import queries
 from recognition.storage import originals
 from tests.world import photo
@@ -93,13 +93,16 @@ def test_advice_an_upload_and_boxes_follow_the_class(as_owner, filled, mug, supe
     as_owner.post(reverse("upload_start", args=[filled.pk]), upload, "application/json")
     as_owner.post(reverse("save_boxes", args=[book.pk]), drawing, "application/json")
     book.refresh_from_db()
-    assert (book.image_class.name, filled.imports.get().options["label"]) == ("cup", "cup")
+    assert (book.image_class.name, Import.objects.filter(collection=filled).get().options["label"]) == (
+        "cup",
+        "cup",
+    )
     assert (boxes.of(book), names(filled)) == ([LabelledBox("cup", MIDDLE)], ["book", "cup", "lamp"])
 
 
 def test_a_conflict_follows_the_class_and_reads_as_settled(as_owner, filled, owner, supersede, run_jobs):
     for label in ("vase", "mug"):
-        upload = whole.send(filled, owner, [photo(7)], importing.ImportOptions(label=label))
+        upload = importing.upload_at_once(filled, owner, [photo(7)], importing.ImportOptions(label=label))
         run_jobs()
     account = reverse("import", args=[upload.pk])
     assertNotContains(as_owner.get(account), "Settled")
@@ -112,7 +115,7 @@ def test_a_conflict_follows_the_class_and_reads_as_settled(as_owner, filled, own
 
 def test_another_spelling_joins_the_class(filled, owner, ids, mug, run_jobs):
     assert images.relabel(filled, ids("book-0"), "MUG").summary == "Labelled 1 image “mug”."
-    upload = whole.send(filled, owner, [photo(7)], importing.ImportOptions(label="Mug"))
+    upload = importing.upload_at_once(filled, owner, [photo(7)], importing.ImportOptions(label="Mug"))
     run_jobs()
     upload.refresh_from_db()
     assert "“Mug” as “mug”" in " ".join(upload.notes)

@@ -7,7 +7,7 @@ from PIL import Image
 
 from recognition.curation import changes
 from recognition.importing import conflicts, resolve_conflict, summary
-from recognition.models import Box
+from recognition.models import Box, Import
 from recognition.pictures.decoding import trial
 from tests.files import photo, zipped
 from tests.pictures import encoded
@@ -101,7 +101,7 @@ def test_after_a_crash_the_file_to_blame_is_left_out(take, collection, monkeypat
     )
     monkeypatch.setattr(trial, "COMMAND", [sys.executable, "-c", dies_on_marked])
     take({"a.jpg": photo(0)})
-    collection.imports.update(is_reading=True)
+    Import.objects.filter(collection=collection).update(is_reading=True)
     run = take({"b.jpg": photo(1) + b"crash", "c.jpg": photo(2)})
     assert set(classes(collection)) == {"a.jpg", "c.jpg"}
     assert "crashes" in run.files.get(path="b.jpg").reason

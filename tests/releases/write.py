@@ -121,13 +121,13 @@ def upload(collection, user, label, contents):
     """An upload, since an import from a folder would record its path."""
     from django.core.files.uploadedfile import SimpleUploadedFile
 
-    from recognition.importing import whole
+    from recognition import importing
     from recognition.jobs.inline import run_to_end
     from recognition.models import Job
     from recognition.sources.options import ImportOptions
 
     files = [SimpleUploadedFile(f"{label}{key}.jpg", content) for key, content in contents.items()]
-    run_to_end(whole.send(collection, user, files, ImportOptions(label=label)).job)
+    run_to_end(importing.upload_at_once(collection, user, files, ImportOptions(label=label)).job)
     Job.objects.active().delete()
 
 

@@ -7,9 +7,10 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
-from recognition import batch_search
+from recognition import batch_search, importing
 from recognition.curation import classes
-from recognition.importing import ImportOptions, whole
+from recognition.importing import ImportOptions
+from recognition.models import BatchSearch
 from recognition.searching import queries
 from recognition.teams import tokens
 from tests.pictures import encoded, shelf
@@ -35,7 +36,7 @@ def test_every_door_counts_the_same(client, trained, owner, query, run_jobs, tmp
     monkeypatch.setattr("concurrent.futures.ThreadPoolExecutor.map", lambda _, call, items: map(call, items))
     call_command("search", "Shop", "shelf.jpg", "--json", "--counts", "c.csv", stdout=(out := io.StringIO()))
     photo = SimpleUploadedFile("shelf.jpg", TWO_MUGS_AND_A_BOOK)
-    batch = whole.send(trained, owner, [photo], ImportOptions(), is_search=True)
+    batch = importing.upload_at_once(trained, owner, [photo], ImportOptions(), model=BatchSearch)
     run_jobs()
     batch.refresh_from_db()
     urls = [

@@ -6,7 +6,7 @@ from recognition.forms.training import TrainingForm
 from recognition.jobs import control, kinds
 from recognition.jobs.inline import run_here
 from recognition.jobs.kinds import Queue
-from recognition.models import Import, Job, Worker
+from recognition.models import BatchSearch, Job, Worker
 from recognition.reports import headlines
 from recognition.training import runs
 from tests.views.test_access import ALLOWED, FORBIDDEN, HIDDEN, SIGN_IN, check
@@ -88,7 +88,7 @@ def test_the_site_lists_neither_others_collections_nor_their_batch_searches(
     client, filled, owner, editor, outsider
 ):
     shared, private = runs.start(filled), control.enqueue(kinds.EXPORT, filled)
-    Import.objects.create(collection=filled, created_by=owner, job=private, is_search=True)
+    BatchSearch.objects.create(collection=filled, created_by=owner, job=private)
     for user, seen in {owner: [private, shared], editor: [shared], outsider: []}.items():
         client.force_login(user)
         assert list(client.get(reverse("jobs")).context["page"]) == seen

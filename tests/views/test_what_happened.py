@@ -4,9 +4,8 @@ from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
 from recognition import batch_search, importing
-from recognition.importing import whole
 from recognition.jobs import control
-from recognition.models import Import, Query
+from recognition.models import BatchSearch, Import, Query
 from recognition.reports import runs
 from tests.pictures import encoded, textured
 from tests.world import photo
@@ -33,7 +32,7 @@ def test_history_tells_one_of_these_from_no_match(as_owner, query):
 def test_a_batch_tells_one_of_these_from_no_match(as_owner, trained, owner, run_jobs, monkeypatch):
     describe = batch_search.describe
     monkeypatch.setattr(batch_search, "describe", lambda *given: describe(*given) | AMBIGUOUS)
-    batch = whole.send(trained, owner, [photo()], importing.ImportOptions(), is_search=True)
+    batch = importing.upload_at_once(trained, owner, [photo()], importing.ImportOptions(), model=BatchSearch)
     run_jobs()
     page = as_owner.get(reverse("batch", args=[batch.pk]))
     assertContains(page, "One of these", count=2)

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from django.template.defaultfilters import filesizeformat
 
 from recognition.management.upkeep import NEEDS_A_PERSON, UpkeepCommand, contents, progress_bar
-from recognition.sources.plan import counted
+from recognition.text import counted
 from recognition.upkeep import backup
 from recognition.upkeep.read_only import readable_database
 

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 
 from recognition.management.base import printable
 from recognition.management.upkeep import NEEDS_A_PERSON, REPAIRABLE, UpkeepCommand, progress_bar
-from recognition.sources.plan import counted
+from recognition.text import counted
 from recognition.upkeep import integrity
 
 

@@ -9,7 +9,7 @@ from django.template.defaultfilters import filesizeformat
 from recognition.importing import export
 from recognition.jobs import kinds
 from recognition.management.base import SiteCommand
-from recognition.sources.plan import counted
+from recognition.text import counted
 
 
 class Command(SiteCommand):

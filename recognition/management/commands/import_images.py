@@ -12,12 +12,10 @@ from recognition.importing import LAYOUTS, ImportOptions, ImportRefused, folders
 from recognition.jobs import kinds
 from recognition.management import import_report
 from recognition.management.base import SiteCommand, printable
-from recognition.models import Import, ImportFile
+from recognition.models import FileOutcome, Import
 from recognition.sources.archives import OpenZips
-from recognition.sources.options import Ambiguous, Question
+from recognition.sources.options import Ambiguous, ImportQuestion
 from recognition.sources.planning import list_path, make_plan
-
-Outcome = ImportFile.Outcome
 
 
 class Command(SiteCommand):
@@ -83,7 +81,7 @@ class Command(SiteCommand):
             job = self.run_job(kinds.IMPORT, collection, kinds.ImportArguments(import_id=import_.pk))
             import_.refresh_from_db()
             if import_.question:
-                question = Question.model_validate(import_.question)
+                question = ImportQuestion.model_validate(import_.question)
                 import_.delete()
                 raise Ambiguous(question)
         except CommandError, ImportRefused:
@@ -94,14 +92,14 @@ class Command(SiteCommand):
         self._say_alternatives(kinds.IMPORT.result_of(job).doubts)
         return import_
 
-    def _say_alternatives(self, doubts: Iterable[Question]) -> None:
+    def _say_alternatives(self, doubts: Iterable[ImportQuestion]) -> None:
         for doubt in doubts:
             self._say([f"{doubt.text} The first of these was taken:", *import_report.choices(doubt)])
 
     def _report(self, import_: Import, account: Path | None) -> None:
-        for outcome in (Outcome.ADDED, Outcome.SKIPPED, Outcome.REMOVED, Outcome.CONFLICT):
+        for outcome in (FileOutcome.ADDED, FileOutcome.SKIPPED, FileOutcome.REMOVED, FileOutcome.CONFLICT):
             self._say(import_report.details(import_, outcome))
-        for line in import_report.details(import_, Outcome.FAILED):
+        for line in import_report.details(import_, FileOutcome.FAILED):
             self.stderr.write(printable(line))
         self._say([import_report.headline(import_)])
         if account:
@@ -109,7 +107,7 @@ class Command(SiteCommand):
                 import_report.write_account(import_, account)
             except OSError as error:
                 raise CommandError(f"{account} cannot be written: {error.strerror}.") from error
-        if import_.files.filter(outcome=Outcome.FAILED).exists():
+        if import_.files.filter(outcome=FileOutcome.FAILED).exists():
             sys.exit(1)
 
     def _say(self, lines: Iterable[str]) -> None:

@@ -139,7 +139,7 @@ function tick() {
 
 video.addEventListener("resize", () => {
   if (!video.videoWidth) return;
-  byId("camera-frame").style.setProperty("--ratio", `${video.videoWidth} / ${video.videoHeight}`);
+  byId("camera-view").style.setProperty("--ratio", video.videoWidth / video.videoHeight);
   // A phone that is turned gives frames of another shape, which the outlines no longer fit.
   leaveScene();
 });

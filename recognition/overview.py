@@ -71,8 +71,8 @@ def _cover_candidates() -> dict[str, Subquery]:
     images = Image.objects.searchable().order_by("pk").values("pk")
     of_classes = (
         ImageClass.objects.filter(collection=OuterRef("pk"))
-        .annotate(cover=Subquery(images.filter(image_class=OuterRef("pk"))[:1]))
-        .values("cover")
+        .annotate(picture=Subquery(images.filter(image_class=OuterRef("pk"))[:1]))
+        .values("picture")
     )
     sources = [of_classes, images.filter(collection=OuterRef("pk"))]
     picks = [Subquery(source[place : place + 1]) for source in sources for place in range(COVERS)]

@@ -1,10 +1,13 @@
-"""Readies a serving process, so that no user waits for kernels to compile or a model to load."""
+"""Warms up a serving process, so that no user waits for kernels or models, and answers health checks."""
 
 import logging
 import threading
 import time
 
-from django.db import DatabaseError, connection
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError, Error, connection
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.cache import never_cache
 
 from recognition import vision
 from recognition.system import runtime
@@ -44,3 +47,26 @@ def _keep_models_loaded() -> None:
             connection.close()
         ready.set()
         time.sleep(POLL_SECONDS)
+
+
+@login_not_required
+@never_cache
+def liveness(request: HttpRequest) -> HttpResponse:
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+@login_not_required
+@never_cache
+def readiness(request: HttpRequest) -> HttpResponse:
+    """Searches need neither the broker nor a worker, so a process without them stays in service."""
+    problem = _why_not_ready()
+    return HttpResponse(f"{problem or 'ok'}\n", content_type="text/plain", status=503 if problem else 200)
+
+
+def _why_not_ready() -> str:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return "The database cannot be reached."
+    return "" if ready.is_set() else "The models are loading."

@@ -2,9 +2,9 @@
 
 from django.contrib import admin
 
-from recognition.admin import collections, curation, imports, jobs, reports, teams, versions
+from recognition.admin import collections, curation, jobs, reports, teams, versions
 
-__all__ = ["collections", "curation", "imports", "jobs", "reports", "teams", "versions"]
+__all__ = ["collections", "curation", "jobs", "reports", "teams", "versions"]
 
 admin.site.site_header = admin.site.site_title = "Treesight"
 admin.site.index_title = "Database admin"

@@ -2,7 +2,7 @@ from operator import attrgetter
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Model, QuerySet
+from django.db.models import FETCH_PEERS, Model, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
@@ -19,7 +19,7 @@ class Listing(admin.ModelAdmin):
     list_per_page = 50
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).defer(*self.heavy)
+        return super().get_queryset(request).defer(*self.heavy).fetch_mode(FETCH_PEERS)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -58,7 +58,6 @@ class CollectionForm(OwnClassesForm):
 class CollectionAdmin(Curated):
     form = CollectionForm
     list_display = ["name", "image_count", "class_count", "active_version", "public_search", COLLECTION_PAGES]
-    list_select_related = ["active_version"]
     list_filter = ["public_search", "pinned"]
     search_fields = ["name", "description"]
     readonly_fields = ["active_version", "pinned", "training_settings", "created_at", COLLECTION_PAGES]
@@ -96,7 +95,6 @@ class ClassForm(forms.ModelForm):
 class ClassAdmin(Curated):
     form = ClassForm
     list_display = ["name", "collection", "link", links("collection_id", images="images")]
-    list_select_related = ["collection"]
     list_filter = ["collection"]
     search_fields = ["name", "notes"]
     readonly_fields = ["collection"]
@@ -112,7 +110,6 @@ class ImageAdmin(Curated):
     heavy = ("fingerprint",)
     list_display = [thumbnail(), "name", "image_class", "collection", "role", "trashed_at"]
     list_display_links = ["name"]
-    list_select_related = ["collection", "image_class"]
     list_filter = ["collection", "role", ("trashed_at", admin.EmptyFieldListFilter)]
     search_fields = ["name", "image_class__name", "=content_hash"]
     actions = ["trash", "restore"]
@@ -160,7 +157,6 @@ def _set_group(collection: Collection, image_ids: list[int], group: str, user: U
 class BoxAdmin(Listing):
     list_display = [thumbnail("image_id"), "image", "image_class", "x1", "y1", "x2", "y2"]
     list_display_links = ["image"]
-    list_select_related = ["image", "image_class"]
     list_filter = ["image__collection"]
     search_fields = ["image__name", "image_class__name"]
 
@@ -174,7 +170,6 @@ class QueryAdmin(Listing):
     actions = None
     list_display = ["created_at", "collection", "user", "expires_at"]
     list_display_links = None
-    list_select_related = ["collection", "user"]
     list_filter = ["collection", "created_at"]
     search_fields = ["user__username"]
 

@@ -4,11 +4,12 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from recognition.admin.base import Listing, links
+from recognition.admin.base import Listing, links, thumbnail
 from recognition.jobs import control
+from recognition.jobs.control import jobs_in
 from recognition.jobs.heartbeat import stale_before
-from recognition.jobs.listing import jobs_in
 from recognition.models import Collection, Job, Step, Worker
+from recognition.models.imports import Import, ImportFile, UploadedFile
 
 
 @admin.register(Job)
@@ -61,3 +62,28 @@ class WorkerAdmin(Listing):
     @admin.display(boolean=True, ordering="seen_at")
     def alive(self, worker: Worker) -> bool:
         return worker.seen_at >= stale_before()
+
+
+@admin.register(Import)
+class ImportAdmin(Listing):
+    list_display = ["name", "collection", "state", "created_by", "created_at", links(account="import")]
+    list_filter = ["collection", "in_place"]
+    search_fields = ["name", "source"]
+
+
+@admin.register(ImportFile)
+class ImportFileAdmin(Listing):
+    list_display = [thumbnail("image_id"), "path", "outcome", "reason", "label", "in_import"]
+    list_display_links = ["path"]
+    list_filter = ["outcome", "in_import__collection"]
+    search_fields = ["path", "label"]
+
+
+@admin.register(UploadedFile)
+class UploadedFileAdmin(Listing):
+    list_display = ["path", "size", "upload"]
+    list_filter = ["upload__collection"]
+    search_fields = ["path"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).filter(upload__batchsearch=None)

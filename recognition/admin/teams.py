@@ -24,7 +24,6 @@ class Revocable(Listing):
 @admin.register(Membership)
 class MembershipAdmin(Revocable):
     list_display = ["user", "role", "collection", links("collection_id", members="collection_settings")]
-    list_select_related = ["user", "collection"]
     list_filter = ["role", "collection"]
     search_fields = ["user__username", "collection__name"]
 
@@ -42,7 +41,6 @@ class MembershipAdmin(Revocable):
 @admin.register(Invitation)
 class InvitationAdmin(Revocable):
     list_display = ["__str__", "collection", "role", "created_by", "expires_at"]
-    list_select_related = ["collection", "created_by"]
     list_filter = ["collection"]
     search_fields = ["note", "created_by__username"]
 
@@ -52,28 +50,24 @@ class SharedLinkAdmin(Revocable):
     """Without its key: a search is shown only to those who were given the link."""
 
     list_display = ["__str__", "query__collection", "query__user", "created_at"]
-    list_select_related = ["query__collection", "query__user"]
     fields = readonly_fields = ["created_at"]
 
 
 @admin.register(Website)
 class WebsiteAdmin(Revocable):
     list_display = ["origin", "collection", links("collection_id", settings="collection_settings")]
-    list_select_related = ["collection"]
     search_fields = ["origin"]
 
 
 @admin.register(PasswordReset)
 class PasswordResetAdmin(Revocable):
     list_display = ["user", "created_by", "expires_at"]
-    list_select_related = ["user", "created_by"]
     search_fields = ["user__username"]
 
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(Revocable):
     list_display = ["name", "user", "read_only", "last_used_at", "expires_at"]
-    list_select_related = ["user"]
     list_filter = ["read_only"]
     search_fields = ["name", "user__username"]
 

@@ -11,7 +11,6 @@ VERSION_PAGE = links(details="version")
 @admin.register(ModelVersion)
 class VersionAdmin(Listing):
     list_display = ["__str__", "collection", "in_use", "image_count", "on_disk", "created_at", VERSION_PAGE]
-    list_select_related = ["collection"]
     list_filter = ["collection", "automatic"]
     search_fields = ["collection__name", "folder"]
     readonly_fields = ["folder", VERSION_PAGE]
@@ -29,7 +28,6 @@ class VersionAdmin(Listing):
 @admin.register(IndexSegment)
 class SegmentAdmin(Listing):
     list_display = ["__str__", "version__collection", "folder"]
-    list_select_related = ["version__collection"]
     list_filter = ["version__collection"]
     search_fields = ["folder"]
 
@@ -39,12 +37,10 @@ class TrainingSetAdmin(Listing):
     heavy = ("images",)
     exclude = ["images"]
     list_display = ["__str__", "version__collection", "version__image_count"]
-    list_select_related = ["version__collection"]
     list_filter = ["version__collection"]
 
 
 @admin.register(TrainingState)
 class TrainingStateAdmin(Listing):
     list_display = ["collection", "versions_made", "changed_at", "waiting_since"]
-    list_select_related = ["collection"]
     search_fields = ["collection__name"]

@@ -9,7 +9,7 @@ from recognition.api.base import Id, download, gives, paged
 from recognition.api.edits import editable
 from recognition.importing import export
 from recognition.jobs import control
-from recognition.jobs.listing import jobs_in
+from recognition.jobs.control import jobs_in
 from recognition.models import Job, Role
 from recognition.models.jobs import State
 from recognition.web import Request

@@ -1,14 +1,16 @@
-"""Reads what a page sent, which may have been opened before someone else changed the data."""
+"""What pages and their scripts post, outside Django's forms."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
-from django.http import Http404, QueryDict
-from pydantic import Field
+from django.core.exceptions import BadRequest
+from django.http import Http404, HttpRequest, QueryDict
+from pydantic import BaseModel, Field
 
 from recognition.curation import naming
 from recognition.errors import UserError
+from recognition.importing import Announced, ImportOptions, Piece
 from recognition.models import Collection
 
 ShownClasses = dict[str, Annotated[int, Field(gt=0, lt=2**63)]]
@@ -47,3 +49,24 @@ def own_edits(sent: Mapping[str, Any], stored: Mapping[str, str]) -> dict[str, s
 def _comparable(text: str) -> str:
     """Browsers send line breaks as CR LF, and drop a text area's first one."""
     return text.replace("\r\n", "\n").strip()
+
+
+class Announcement(BaseModel):
+    files: list[Announced]
+    options: ImportOptions = ImportOptions()
+    shown: ShownClasses = {}
+
+    def current_options(self, collection: Collection) -> ImportOptions:
+        if self.options.label not in self.shown:
+            return self.options
+        [label] = naming.current_names(collection, [self.options.label], self.shown)
+        return self.options.model_copy(update={"label": label})
+
+
+def pieces_of(request: HttpRequest) -> Iterator[Piece]:
+    """Each piece is a file whose field is named "index:offset"."""
+    for field, files in request.FILES.lists():
+        index, _, offset = field.partition(":")
+        if not (index.isdecimal() and offset.isdecimal()):
+            raise BadRequest("A piece must be named index:offset.")
+        yield Piece(int(index), int(offset), files[0])

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from pydantic import ValidationError
 
-from recognition.training import setting_fields
+from recognition.training import settings
 from recognition.training.settings import Choices, choices_in, defaults, offered_descriptors
 from recognition.vision import TrainingSettings
 
@@ -16,7 +16,7 @@ class TrainingForm(forms.Form):
     def __init__(self, data: Any, choices: Choices) -> None:
         super().__init__(data)
         self.earlier, usual = choices, defaults()
-        for setting in setting_fields.every_setting():
+        for setting in settings.every_setting():
             field = self.fields[setting.name] = _field(setting.schema)
             field.label = setting.title
             field.help_text = setting.schema["description"]
@@ -32,7 +32,7 @@ class TrainingForm(forms.Form):
         sections: dict[str, list[forms.BoundField]] = {
             name: [] for name in ("descriptors", "trees", "classifier", "capabilities")
         }
-        for setting in setting_fields.every_setting():
+        for setting in settings.every_setting():
             sections.get(setting.path[0], sections["trees"]).append(self[setting.name])
         return sections
 
@@ -40,7 +40,7 @@ class TrainingForm(forms.Form):
         if self.errors:
             return
         values: dict[str, Any] = {}
-        for setting in setting_fields.every_setting():
+        for setting in settings.every_setting():
             setting.put(self.cleaned_data[setting.name], values)
         try:
             self.chosen = choices_in(TrainingSettings.model_validate(values), self.earlier)
@@ -50,7 +50,7 @@ class TrainingForm(forms.Form):
 
 def _field(schema: dict[str, Any]) -> forms.Field:
     if "enum" in schema:
-        return forms.ChoiceField(choices=[(value, setting_fields.label(value)) for value in schema["enum"]])
+        return forms.ChoiceField(choices=[(value, settings.label(value)) for value in schema["enum"]])
     if schema["type"] == "array":
         return forms.MultipleChoiceField(
             choices=list(offered_descriptors().items()),

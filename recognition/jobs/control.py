@@ -1,12 +1,13 @@
-"""Starting, cancelling and retrying jobs."""
+"""Starting, listing, cancelling and retrying jobs."""
 
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, QuerySet
 
 from recognition.jobs import kinds, schedule
 from recognition.jobs.kinds import JobKind, Payload
-from recognition.models import Collection, Job
+from recognition.models import BatchSearch, Collection, Job
 
 
 def enqueue[A: Payload](
@@ -48,3 +49,11 @@ def _reset(job: Job) -> None:
     job.started_at = job.finished_at = None
     job.save()
     job.steps.create(round=0, title="Starting", weight=1e-6)
+
+
+def jobs_in(collections: QuerySet[Collection], user: User) -> QuerySet[Job]:
+    """A batch search is private to its sender."""
+    private = BatchSearch.objects.filter(job=OuterRef("pk")).exclude(created_by=user)
+    return Job.objects.filter(~Exists(private), collection__in=collections).select_related(
+        "collection", "user"
+    )

@@ -2,11 +2,14 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError
+from tqdm import tqdm
 
 from recognition.errors import UserError
 from recognition.jobs.inline import run_here
@@ -15,8 +18,12 @@ from recognition.models import Collection, Job, Role
 from recognition.system import data_folder, machine
 from recognition.system.database import migrate_if_needed
 from recognition.system.outages import Outage
+from recognition.text import counted
+from recognition.upkeep.archive import Header, OnProgress
 
 INTERRUPTED = 130
+# 1 is a command that could not do its work, and 2 one that was wrongly called.
+REPAIRABLE, NEEDS_A_PERSON = 3, 4
 
 
 def printable(text: object) -> str:
@@ -92,3 +99,30 @@ class SiteCommand(BaseCommand):
         if job.state != Job.State.DONE:
             raise CommandError(job.error or "It was cancelled.")
         return job
+
+
+class UpkeepCommand(SiteCommand):
+    uses_vision = False
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except OSError as error:
+            raise CommandError(f"{error.filename or 'It failed'}: {error.strerror or error}.") from error
+        except DatabaseError as error:
+            raise CommandError(f"The database reports: {error}") from error
+
+    def say_what_is_in_place(self, header: Header, advice: str) -> None:
+        for name, count in header.in_place.items():
+            images = counted(count, "image")
+            self.stdout.write(f"“{printable(name)}” has {images} indexed in place. {advice}")
+
+
+def contents(header: Header) -> str:
+    return f"{counted(header.collections, 'collection')} and {counted(header.images, 'image')}"
+
+
+@contextmanager
+def progress_bar(unit: str = "B", total: int | None = None) -> Iterator[OnProgress]:
+    with tqdm(total=total, unit=unit, unit_scale=True, leave=False, disable=None) as bar:
+        yield bar.update

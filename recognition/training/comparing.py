@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recognition.models import ModelVersion
 from recognition.reports import headlines
-from recognition.training import drift, setting_fields
+from recognition.training import drift, settings
 
 
 class Difference(NamedTuple):
@@ -45,7 +45,7 @@ def compare(first: ModelVersion, second: ModelVersion) -> VersionComparison:
         accuracy=headlines.compare(old, new),
         settings=[
             Difference(each.title, each.text_in(old.settings), each.text_in(new.settings))
-            for each in setting_fields.every_setting()
+            for each in settings.every_setting()
             if each.value_in(old.settings) != each.value_in(new.settings)
         ],
         added=len(after.keys() - before.keys()),

@@ -1,10 +1,12 @@
 """Writes the whole site, as it was at one moment, to one file. The site may go on working meanwhile."""
 
 import re
+import shutil
+import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -12,6 +14,7 @@ from typing import IO
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage, storages
+from django.db import connection
 from django.db.models import Count
 from django.utils import timezone
 
@@ -21,7 +24,7 @@ from recognition.models import Collection, Image, IndexSegment, ModelVersion
 from recognition.storage import deletion, folders, originals
 from recognition.storage.backend import DRAFT_PREFIX
 from recognition.storage.deletion import holding_files
-from recognition.system import database
+from recognition.system import data_folder, database
 from recognition.upkeep import archive, tables
 from recognition.upkeep.archive import Header, OnProgress, Writer
 
@@ -145,3 +148,38 @@ def _add_file(writer: Writer, root: str, name: str) -> str | None:
         return None
     with file:
         return writer.add(f"{root}/{name}", file)
+
+
+@contextmanager
+def readable_database(scratch: Path) -> Iterator[None]:
+    """SQLite must write beside its file even to read it, so where it cannot, it gets a copy in `scratch`."""
+    if not data_folder.write_fault(settings.DATA_DIR):
+        database.migrate_if_needed()
+        yield
+    elif connection.vendor != "sqlite":
+        database.migrate()
+        yield
+    else:
+        original = connection.settings_dict["NAME"]
+        with tempfile.TemporaryDirectory(dir=scratch, prefix=".") as folder:
+            connection.settings_dict["NAME"] = _copy_sqlite(Path(original), Path(folder, "copy"))
+            try:
+                database.migrate()
+                yield
+            finally:
+                connection.close()
+                connection.settings_dict["NAME"] = original
+
+
+def _copy_sqlite(source: Path, target: Path) -> Path:
+    log, index = Path(f"{source}-wal"), Path(f"{source}-shm")
+    if log.exists() and index.exists() and index.stat().st_size:
+        # A site may have it open, and only SQLite can then copy a single moment.
+        address = f"{source.absolute().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, uri=True)) as live, closing(sqlite3.connect(target)) as copy:
+            live.backup(copy)
+    else:
+        shutil.copyfile(source, target)
+        if log.exists():
+            shutil.copyfile(log, f"{target}-wal")
+    return target

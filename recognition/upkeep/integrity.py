@@ -6,9 +6,9 @@ from pathlib import Path
 from recognition.errors import UserError
 from recognition.storage import deletion
 from recognition.storage.deletion import holding_files
-from recognition.upkeep import check_database, check_files, check_models
+from recognition.upkeep import checks
 from recognition.upkeep.archive import OnProgress, ignore_progress
-from recognition.upkeep.findings import Finding
+from recognition.upkeep.checks import Finding
 
 
 @dataclass
@@ -19,13 +19,13 @@ class CheckResult:
 
 def check(quick: bool = False, on_progress: OnProgress = ignore_progress) -> list[Finding]:
     """Changes nothing. `on_progress` is told of each image."""
-    if fatal := check_database.unusable():
+    if fatal := checks.unusable():
         return [fatal]
     with holding_files():
         return [
-            *check_database.findings(),
-            *check_files.findings(quick, on_progress),
-            *check_models.findings(),
+            *checks.of_database(),
+            *checks.of_files(quick, on_progress),
+            *checks.of_models(),
         ]
 
 
@@ -35,7 +35,7 @@ def repair(
     """Never deletes an image. What counts as repaired is what a second check no longer finds."""
     found = check(quick, on_progress)
     if source and (lost := {finding.lost_file for finding in found} - {""}):
-        check_files.recover(source, lost)
+        checks.recover(source, lost)
     # Files come before models, so a model is rebuilt with the images that have been brought back.
     failures = {finding.text: reason for finding in found if (reason := _attempt(finding))}
     remaining = [

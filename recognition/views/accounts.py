@@ -1,14 +1,18 @@
+from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
+from django.contrib.auth import login, middleware
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
 from django.contrib.messages.views import SuccessMessageMixin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.debug import sensitive_post_parameters
 
 from recognition import first_admin
@@ -17,6 +21,8 @@ from recognition.ratelimit import TooManyAttempts
 from recognition.system import certificates
 from recognition.views.http import Request
 from recognition.web import shared_url, throttled
+
+NOT_DONE = "You had been signed out, so that was not done. Sign in, and do it again."
 
 
 class SignIn(auth_views.LoginView):
@@ -64,3 +70,17 @@ def phones(request: Request) -> HttpResponse:
 def memberships(request: Request) -> HttpResponse:
     held = request.user.memberships.select_related("collection").order_by("collection__name")
     return render(request, "teams/memberships.html", {"memberships": held})
+
+
+class LoginRequiredMiddleware(middleware.LoginRequiredMiddleware):
+    def handle_no_permission(
+        self, request: HttpRequest, view_func: Callable[..., Any]
+    ) -> HttpResponseRedirect:
+        """A form's address may not be one to open, so signing in leads back to the form's page."""
+        if request.method in ("GET", "HEAD"):
+            return super().handle_no_permission(request, view_func)
+        if request.accepts("text/html"):
+            messages.warning(request, NOT_DONE)
+        page = request.headers.get("Referer", "")
+        is_ours = url_has_allowed_host_and_scheme(page, request.get_host())
+        return redirect_to_login(urlsplit(page)._replace(scheme="", netloc="").geturl() if is_ours else "/")

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from recognition import access
 from recognition.jobs import control, kinds
-from recognition.jobs.listing import jobs_in
+from recognition.jobs.control import jobs_in
 from recognition.jobs.workers import missing_queues
 from recognition.models import Import, Job, Role
 from recognition.views.changes import back

@@ -9,8 +9,7 @@ from pydantic import ValidationError
 from recognition import access, batch_search, importing
 from recognition.curation import naming
 from recognition.errors import UserError
-from recognition.forms.posted import id_of
-from recognition.forms.uploads import Announcement, pieces_of
+from recognition.forms.posted import Announcement, id_of, pieces_of
 from recognition.models import BatchSearch, Collection, ImageClass, Import, Role, Upload
 from recognition.views import errors
 from recognition.views.http import Request, paged

@@ -12,16 +12,7 @@ from recognition.networks import fetching
 from recognition.overview import if_stopped
 from recognition.reports import headlines
 from recognition.text import counted
-from recognition.training import (
-    automatic,
-    comparing,
-    drift,
-    pruning,
-    runs,
-    setting_fields,
-    switching,
-    upgrades,
-)
+from recognition.training import automatic, comparing, drift, pruning, runs, settings, switching, upgrades
 from recognition.views.errors import as_message
 from recognition.views.http import Request
 
@@ -52,7 +43,7 @@ def overview(request: Request, pk: int) -> HttpResponse:
         "drift": None if training else drift.measure(collection),
         "far_share": drift.FAR_SHARE,
         "newest_kept": pruning.NEWEST_KEPT,
-        "choices": setting_fields.described(collection.training_settings),
+        "choices": settings.described(collection.training_settings),
     }
     return _page(request, collection, "versions/overview.html", context)
 
@@ -62,7 +53,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "version": version,
         "accuracy": headlines.of_versions([version]).get(version.pk),
-        "settings": setting_fields.described(version.settings),
+        "settings": settings.described(version.settings),
         "job": version.collection.jobs.filter(kind=kinds.TRAIN.name, result__folder=version.folder).first(),
     }
     return _page(request, version.collection, "versions/detail.html", context)

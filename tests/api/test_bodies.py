@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from searchsite import chunked
+from searchsite import wsgi
 from tests.deployment.visits import Visitor
 from tests.world import photo
 
@@ -16,11 +16,11 @@ def test_a_chunked_body_arrives_whole(serve):
 
 
 def test_a_chunked_body_has_a_limit(data_dir, monkeypatch):
-    monkeypatch.setattr(chunked, "LIMIT", 5)
+    monkeypatch.setattr(wsgi, "LIMIT", 5)
     environ = {"HTTP_TRANSFER_ENCODING": "chunked", "wsgi.input_terminated": True}
     environ["wsgi.input"] = io.BytesIO(bytes(6))
     statuses = []
-    body = chunked.with_lengths(None)(environ, lambda status, _: statuses.append(status[:3]))
+    body = wsgi.with_lengths(None)(environ, lambda status, _: statuses.append(status[:3]))
     assert (statuses, json.loads(b"".join(body))["code"]) == (["413"], "too_large")
 
 

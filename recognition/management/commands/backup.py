@@ -6,10 +6,10 @@ from typing import Any
 from django.core.management import CommandError
 from django.template.defaultfilters import filesizeformat
 
-from recognition.management.upkeep import NEEDS_A_PERSON, UpkeepCommand, contents, progress_bar
+from recognition.management.base import NEEDS_A_PERSON, UpkeepCommand, contents, progress_bar
 from recognition.text import counted
 from recognition.upkeep import backup
-from recognition.upkeep.read_only import readable_database
+from recognition.upkeep.backup import readable_database
 
 
 class Command(UpkeepCommand):

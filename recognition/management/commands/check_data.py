@@ -5,8 +5,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from recognition.management.base import printable
-from recognition.management.upkeep import NEEDS_A_PERSON, REPAIRABLE, UpkeepCommand, progress_bar
+from recognition.management.base import NEEDS_A_PERSON, REPAIRABLE, UpkeepCommand, printable, progress_bar
 from recognition.text import counted
 from recognition.upkeep import integrity
 

@@ -1,6 +1,7 @@
+import shlex
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +9,17 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from recognition import access
-from recognition.importing import LAYOUTS, ImportOptions, ImportRefused, folders
+from recognition.importing import LAYOUTS, ImportOptions, ImportRefused, folders, summary
 from recognition.jobs import kinds
-from recognition.management import import_report
 from recognition.management.base import SiteCommand, printable
 from recognition.models import FileOutcome, Import
 from recognition.sources.archives import OpenZips
 from recognition.sources.options import Ambiguous, ImportQuestion
+from recognition.sources.plan import Plan
 from recognition.sources.planning import list_path, make_plan
+from recognition.spreadsheets import as_csv
+
+SHOWN = 20
 
 
 class Command(SiteCommand):
@@ -59,7 +63,7 @@ class Command(SiteCommand):
                 return
             import_ = self._import(options["collection"], options["path"], chosen, options["in_place"])
         except Ambiguous as ambiguity:
-            lines = [f"{ambiguity} Run it again with one of:", *import_report.choices(ambiguity.question)]
+            lines = [f"{ambiguity} Run it again with one of:", *_choices(ambiguity.question)]
             raise CommandError("\n".join(lines)) from None
         except ImportRefused as error:
             raise CommandError(error) from error
@@ -68,7 +72,7 @@ class Command(SiteCommand):
     def _preview(self, path: Path, options: ImportOptions) -> None:
         with OpenZips(settings.DATA_DIR) as zips:
             plan = make_plan(list_path(path), options, zips)
-        self._say([*import_report.preview(plan), *plan.notes])
+        self._say([*_planned_files(plan), *plan.notes])
         self._say_alternatives(plan.doubts)
 
     def _import(self, name: str, path: Path, options: ImportOptions, in_place: bool) -> Import:
@@ -94,17 +98,17 @@ class Command(SiteCommand):
 
     def _say_alternatives(self, doubts: Iterable[ImportQuestion]) -> None:
         for doubt in doubts:
-            self._say([f"{doubt.text} The first of these was taken:", *import_report.choices(doubt)])
+            self._say([f"{doubt.text} The first of these was taken:", *_choices(doubt)])
 
     def _report(self, import_: Import, account: Path | None) -> None:
         for outcome in (FileOutcome.ADDED, FileOutcome.SKIPPED, FileOutcome.REMOVED, FileOutcome.CONFLICT):
-            self._say(import_report.details(import_, outcome))
-        for line in import_report.details(import_, FileOutcome.FAILED):
+            self._say(_details(import_, outcome))
+        for line in _details(import_, FileOutcome.FAILED):
             self.stderr.write(printable(line))
-        self._say([import_report.headline(import_)])
+        self._say([_headline(import_)])
         if account:
             try:
-                import_report.write_account(import_, account)
+                _write_account(import_, account)
             except OSError as error:
                 raise CommandError(f"{account} cannot be written: {error.strerror}.") from error
         if import_.files.filter(outcome=FileOutcome.FAILED).exists():
@@ -113,3 +117,40 @@ class Command(SiteCommand):
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:
             self.stdout.write(printable(line))
+
+
+def _headline(import_: Import) -> str:
+    counts = {FileOutcome.ADDED.value: 0} | summary(import_)
+    parts = (f"{count:,} {FileOutcome(outcome).label.lower()}" for outcome, count in counts.items())
+    return f"Imported into “{import_.collection}”: {', '.join(parts)}."
+
+
+def _details(import_: Import, outcome: str) -> Iterator[str]:
+    files = import_.files.filter(outcome=outcome).exclude(reason="")
+    for file in files[:SHOWN]:
+        yield f"{file.get_outcome_display()}: {file.path}: {file.reason}"
+    if (more := files.count() - SHOWN) > 0:
+        yield f"… and {more:,} more. --account FILE lists them all."
+
+
+def _choices(question: ImportQuestion) -> Iterator[str]:
+    flag = "--" + question.option.replace("_", "-")
+    for choice in question.choices:
+        example = f": {choice.example}" if choice.example else ""
+        yield f"  {flag} {shlex.quote(choice.value)}  {choice.label}{example}"
+
+
+def _planned_files(plan: Plan) -> Iterator[str]:
+    for entry in plan.entries:
+        boxes = [f"{box.label} {[round(value, 3) for value in box.corners]}" for box in entry.boxes]
+        facts = {"group": entry.group, "test set": entry.test and "yes", "boxes": "; ".join(boxes)}
+        facts |= entry.extra
+        told = "".join(f"  {name}: {value}" for name, value in facts.items() if value)
+        yield f"{entry.file.path} → {entry.label or '(no class)'}{told}"
+    for remark in plan.remarks:
+        yield f"{FileOutcome(remark.outcome).label}: {remark.path}: {remark.reason}"
+
+
+def _write_account(import_: Import, path: Path) -> None:
+    rows = import_.files.values_list("path", "outcome", "label", "reason")
+    path.write_bytes(as_csv([("file", "outcome", "class", "reason"), *rows]))

@@ -5,8 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from recognition.management.base import printable
-from recognition.management.upkeep import UpkeepCommand, contents, progress_bar
+from recognition.management.base import UpkeepCommand, contents, printable, progress_bar
 from recognition.upkeep import archive, restore
 
 

@@ -13,8 +13,7 @@ from recognition.vision.features.base import Extractor, Features
 from recognition.vision.features.sift import Sift
 from recognition.vision.retrieval.index_view import IndexView
 from recognition.vision.retrieval.overlay import Overlay
-from recognition.vision.retrieval.pairing import pairs_in
-from recognition.vision.retrieval.postings import Hits
+from recognition.vision.retrieval.postings import Hits, pairs_in
 from recognition.vision.retrieval.verification import Fit, verify
 from recognition.vision.retrieval.vocabulary import Words
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recognition.vision.classify.folds import folds_by_group
-from recognition.vision.classify.published import PublishedLearner
+from recognition.vision.classify.published import PublishedLearner, folds_by_group
 from recognition.vision.classify.ridge import Ridge
 from recognition.vision.classify.sampling import even_sample
 from recognition.vision.classify.settings import METHODS, ClassifierSettings, Method

@@ -1,8 +1,8 @@
-"""What every descriptor gives, and the protocol that it follows."""
+"""What every descriptor gives, and the protocols that descriptors and embedders follow."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 import numpy as np
 
@@ -94,3 +94,30 @@ def root_bytes(histograms: np.ndarray) -> np.ndarray:
     """Square roots of the L1-normalized rows, as bytes: their Euclidean distance is then Hellinger's."""
     shares = histograms / np.maximum(histograms.sum(axis=1, keepdims=True), 1e-12)
     return np.minimum(np.sqrt(shares) * 512 + 0.5, 255).astype(np.uint8)
+
+
+class Embedder(Extractor, Protocol):
+    def vector(self, features: Features) -> np.ndarray:
+        """The picture's embedding, of length 1."""
+
+    def closer(self) -> Embedder:
+        """The same embedding, of a query that may hold its thing amid clutter."""
+
+    def text_vectors(self, texts: Sequence[str]) -> np.ndarray | None:
+        """A row a text, comparable with the pictures' embeddings. None if the network knows no words."""
+
+
+class PlainEmbedder:
+    """For an embedder that has one way of looking, and knows no words."""
+
+    def closer(self) -> Self:
+        return self
+
+    def text_vectors(self, texts: Sequence[str]) -> None:
+        return None
+
+
+def centre_weights(shape: tuple[int, ...], focus: float) -> np.ndarray:
+    """A Gaussian over a grid, whose deviation is `focus` of the width and of the height."""
+    down, across = (((np.arange(count) + 0.5) / count - 0.5) / focus for count in shape)
+    return np.exp(-(down[:, None] ** 2 + across**2) / 2).astype(np.float32)

@@ -8,8 +8,14 @@ import numpy as np
 
 from recognition.pictures.picture import Picture
 from recognition.vision.classify.vectors import unit
-from recognition.vision.features.base import ZERO, Features, Layout, signed_bytes
-from recognition.vision.features.embedding import PlainEmbedder, centre_weights
+from recognition.vision.features.base import (
+    ZERO,
+    Features,
+    Layout,
+    PlainEmbedder,
+    centre_weights,
+    signed_bytes,
+)
 from recognition.vision.networks.dinov2 import DINOV2
 from recognition.vision.networks.weights import WEIGHTS
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from recognition.pictures.picture import Picture
 from recognition.vision.classify.vectors import unit
-from recognition.vision.features.base import Features, Layout
-from recognition.vision.features.embedding import PlainEmbedder, centre_weights
+from recognition.vision.features.base import Features, Layout, PlainEmbedder, centre_weights
 from recognition.vision.studio import Cutout, is_studio
 
 SIDE = 48

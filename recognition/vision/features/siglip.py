@@ -8,8 +8,7 @@ import numpy as np
 
 from recognition.pictures.picture import Picture
 from recognition.vision.classify.vectors import unit
-from recognition.vision.features.base import Features, Layout
-from recognition.vision.features.embedding import centre_weights
+from recognition.vision.features.base import Features, Layout, centre_weights
 from recognition.vision.networks.siglip import GRID, SIGLIP
 from recognition.vision.networks.siglip_text import embed_texts
 from recognition.vision.networks.weights import WEIGHTS

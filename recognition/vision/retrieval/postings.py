@@ -1,5 +1,6 @@
 """The inverted file: for each leaf, the stored features in it. Postings name images, never classes."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
@@ -11,12 +12,16 @@ from numba.extending import intrinsic
 
 from recognition.vision.features.base import Features
 from recognition.vision.kernel import kernel
-from recognition.vision.retrieval import frames
 from recognition.vision.retrieval.vocabulary import Vocabulary, Words
 
 MAX_DISTANCE = 24
 UNSORTED = np.dtype([("leaf", np.int32), ("frame", np.uint32), ("signature", np.uint64)])
 UNSORTED_BYTES_IN_MEMORY = 128 << 20
+POSITIONS = 1 << 11
+ANGLES = 1 << 6
+SIZES = 1 << 4
+SMALLEST_SIZE = 1 / 512
+SIZES_PER_OCTAVE = 2
 
 
 class Hits(NamedTuple):
@@ -57,7 +62,7 @@ class Postings:
                 encoded = np.zeros(len(features), UNSORTED)
                 encoded["leaf"], encoded["signature"] = map(np.ravel, vocabulary.words(features.descriptors))
                 if with_frames:
-                    encoded["frame"] = frames.pack(features.frames)
+                    encoded["frame"] = pack(features.frames)
                 np.add.at(starts, encoded["leaf"] + 1, 1)
                 counts.append(len(encoded))
                 unsorted.write(encoded.tobytes())
@@ -135,3 +140,55 @@ def _close_pairs(
                 count += np.uint64(bits <= MAX_DISTANCE)
         feature[first:count] = n
     return feature[:count].copy(), posting[:count].copy(), distance[:count].copy()
+
+
+def pack(frames: np.ndarray) -> np.ndarray:
+    """(n,) uint32 from the (n, 4) frames of `Features`."""
+    x, y = np.clip(frames[:, :2].T * POSITIONS, 0, POSITIONS - 1).astype(np.uint32)
+    octaves = np.log2(frames[:, 2] / SMALLEST_SIZE)
+    size = np.clip(np.rint(octaves * SIZES_PER_OCTAVE), 0, SIZES - 1).astype(np.uint32)
+    angle = (np.rint(frames[:, 3] * (ANGLES / math.tau)) % ANGLES).astype(np.uint32)
+    return ((x * POSITIONS + y) * SIZES + size) * ANGLES + angle
+
+
+@kernel
+def unpack(codes: np.ndarray) -> np.ndarray:
+    frames = np.empty((len(codes), 4), np.float32)
+    for n, code in enumerate(codes):
+        rest, angle = divmod(code, ANGLES)
+        rest, size = divmod(rest, SIZES)
+        x, y = divmod(rest, POSITIONS)
+        frames[n, 0], frames[n, 1] = (x + 0.5) / POSITIONS, (y + 0.5) / POSITIONS
+        frames[n, 2] = SMALLEST_SIZE * 2 ** (size / SIZES_PER_OCTAVE)
+        frames[n, 3] = angle * (math.tau / ANGLES)
+    return frames
+
+
+def pairs_in(row: int, hits: Sequence[Hits], frames: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The stored frames and the query's, closest signatures first. Each descriptor has hits and frames."""
+    chosen = tuple((each.row == row).nonzero()[0] for each in hits)
+    codes, asked = _by_distance(tuple(hits), chosen, tuple(frames))
+    return unpack(codes), asked
+
+
+@kernel
+def _by_distance(
+    hits: tuple[Hits, ...], chosen: tuple[np.ndarray, ...], frames: tuple[np.ndarray, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """A counting sort, since distances are few."""
+    free = np.zeros(MAX_DISTANCE + 2, np.int64)
+    for kind in range(len(hits)):
+        for n in chosen[kind]:
+            free[hits[kind].distance[n] + 1] += 1
+    for distance in range(MAX_DISTANCE + 1):
+        free[distance + 1] += free[distance]
+    codes, asked = np.empty(free[-1], np.uint32), np.empty((free[-1], 4), np.float32)
+    for kind in range(len(hits)):
+        features, _, distances, stored = hits[kind]
+        for n in chosen[kind]:
+            place = free[distances[n]]
+            free[distances[n]] += 1
+            codes[place] = stored[n]
+            for d in range(4):
+                asked[place, d] = frames[kind][features[n], d]
+    return codes, asked

@@ -10,8 +10,7 @@ import numpy as np
 from recognition.vision import persistence
 from recognition.vision.classify.sampling import even_sample
 from recognition.vision.corpus import Corpus, Example, Progress
-from recognition.vision.features.base import Extractor, signed_bytes
-from recognition.vision.features.embedding import Embedder
+from recognition.vision.features.base import Embedder, Extractor, signed_bytes
 from recognition.vision.features.palette import PALETTE
 from recognition.vision.features.registry import descriptors
 from recognition.vision.features.swatches import SWATCHES

@@ -9,7 +9,7 @@ import numpy as np
 
 from recognition.vision.classify.vectors import unit
 from recognition.vision.corpus import Corpus
-from recognition.vision.features.embedding import Embedder
+from recognition.vision.features.base import Embedder
 from recognition.vision.retrieval.index_view import IndexView
 
 NAME_CUES = ("name", "plain_name", "usual_name")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from recognition.pictures.picture import Picture
 from recognition.vision import persistence
 from recognition.vision.classify.classifier import Classifier
-from recognition.vision.classify.folds import folds_by_group
+from recognition.vision.classify.published import folds_by_group
 from recognition.vision.classify.sampling import even_sample
 from recognition.vision.classify.settings import METHODS, ClassifierSettings
 from recognition.vision.classify.training import train_classifier

@@ -2,9 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recognition.vision.retrieval.frames import unpack
-from recognition.vision.retrieval.pairing import pairs_in
-from recognition.vision.retrieval.postings import MAX_DISTANCE, Hits
+from recognition.vision.retrieval.postings import MAX_DISTANCE, Hits, pairs_in, unpack
 
 
 @given(st.lists(st.integers(0, 200), min_size=1, max_size=2), st.integers(0, 1000))

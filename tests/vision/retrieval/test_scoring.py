@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recognition.vision.features.base import Features
-from recognition.vision.retrieval import frames, voting
+from recognition.vision.retrieval import postings, voting
 from recognition.vision.retrieval.postings import Hits, Postings
 from recognition.vision.retrieval.published import LeafCounts
 from recognition.vision.retrieval.vocabulary import Vocabulary
@@ -87,7 +87,7 @@ def test_hits_are_every_close_signature_in_a_probed_leaf():
         (feature, row, distance, code)
         for row, image in enumerate(images)
         for (leaf,), (signature,), code in zip(
-            *vocabulary.words(image.descriptors), frames.pack(image.frames), strict=True
+            *vocabulary.words(image.descriptors), postings.pack(image.frames), strict=True
         )
         for feature, probe in np.argwhere(asked.leaves == leaf)
         if (distance := int(signature ^ asked.signatures[feature, probe]).bit_count()) <= 24
@@ -99,7 +99,7 @@ def test_hits_are_every_close_signature_in_a_probed_leaf():
 
 @given(st.floats(0, 1), st.floats(0, 1), st.floats(0.002, 0.3), st.floats(0, 2 * math.pi))
 def test_a_packed_frame_keeps_its_place_size_and_angle(x, y, size, angle):
-    (found,) = frames.unpack(frames.pack(np.array([[x, y, size, angle]], np.float32)))
+    (found,) = postings.unpack(postings.pack(np.array([[x, y, size, angle]], np.float32)))
     assert found[:2] == pytest.approx((x, y), abs=1 / 4000)
     assert found[2] == pytest.approx(size, rel=0.2)
     assert math.cos(found[3] - angle) > math.cos(math.radians(3))

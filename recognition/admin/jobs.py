@@ -6,7 +6,6 @@ from django.http import HttpRequest
 
 from recognition.admin.base import Listing, links, thumbnail
 from recognition.jobs import control
-from recognition.jobs.control import jobs_in
 from recognition.jobs.heartbeat import stale_before
 from recognition.models import Collection, Job, Step, Worker
 from recognition.models.imports import Import, ImportFile, UploadedFile
@@ -21,7 +20,7 @@ class JobAdmin(Listing):
     actions = ["cancel", "retry"]
 
     def get_queryset(self, request: Any) -> QuerySet:
-        return jobs_in(Collection.objects.all(), request.user).defer(*self.heavy)
+        return control.jobs_in(Collection.objects.all(), request.user).defer(*self.heavy)
 
     def has_control_permission(self, request: Any) -> bool:
         return request.user.has_perm("recognition.change_job")

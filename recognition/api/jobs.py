@@ -9,7 +9,6 @@ from recognition.api.base import Id, download, gives, paged
 from recognition.api.edits import editable
 from recognition.importing import export
 from recognition.jobs import control
-from recognition.jobs.control import jobs_in
 from recognition.models import Job, Role
 from recognition.models.jobs import State
 from recognition.web import Request
@@ -35,14 +34,14 @@ class JobDetail(JobOut):
 
 
 def _job(request: Request, pk: int) -> Job:
-    return access.get(request.user, jobs_in(access.collections(request.user), request.user), pk)
+    return access.get(request.user, control.jobs_in(access.collections(request.user), request.user), pk)
 
 
 @router.get("/jobs", response=list[JobOut])
 @paged
 def list_jobs(request: Request, collection_id: Id | None = None, state: State | None = None) -> QuerySet[Job]:
     """Those of the collections that you may edit, newest first."""
-    jobs = jobs_in(access.collections(request.user, Role.EDITOR), request.user).defer("log", "result")
+    jobs = control.jobs_in(access.collections(request.user, Role.EDITOR), request.user).defer("log", "result")
     wanted = {"collection": collection_id, "state": state}
     return jobs.filter(**{field: value for field, value in wanted.items() if value})
 

@@ -41,9 +41,3 @@ PHOTOS = [
 # These two are only in the queries.
 UNKNOWN = Photo("Photographer", "camera.jpg", "Lav Varshney, CC0")
 GROUND = Photo("Gravel", "gravel.jpg", "CC0Textures, CC0")
-
-
-def as_jpeg(picture: Image.Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=90)
-    return file.getvalue()

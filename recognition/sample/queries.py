@@ -1,5 +1,6 @@
-"""Pictures to search the sample with: its photos as prints on the ground, a detail, and a stranger."""
+"""Pictures to search the sample with: its photos as prints on the ground, a detail, and an unknown thing."""
 
+import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -8,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from recognition.sample.photos import ASTRONAUT, CAT, COFFEE, GROUND, PALACE, UNKNOWN, Photo, as_jpeg
+from recognition.sample.photos import ASTRONAUT, CAT, COFFEE, GROUND, PALACE, UNKNOWN, Photo
 
 SIZE = (960, 720)
 Corners = list[tuple[int, int]]
@@ -63,4 +64,6 @@ QUERIES = {
 
 @cache
 def query_picture(slug: str) -> bytes:
-    return as_jpeg(QUERIES[slug].draw())
+    file = io.BytesIO()
+    QUERIES[slug].draw().save(file, "JPEG", quality=90)
+    return file.getvalue()

@@ -1,12 +1,12 @@
 """The default storage: a local folder in which a file is either whole or absent."""
 
-import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+
+from recognition.system.data_folder import replacing
 
 DRAFT_PREFIX = "draft-"
 
@@ -21,14 +21,6 @@ class AtomicFileStorage(FileSystemStorage):
     def _save(self, name: str, content: File) -> str:
         path = Path(self.path(name))
         path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=DRAFT_PREFIX)
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.writelines(content.chunks())
-                if self.durable:
-                    file.flush()
-                    os.fsync(file.fileno())
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        with replacing(path, DRAFT_PREFIX, durable=self.durable) as file:
+            file.writelines(content.chunks())
         return name

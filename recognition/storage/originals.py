@@ -15,7 +15,7 @@ ROOT = "originals"
 
 
 class MissingOriginal(UserError):
-    """Its text is for users."""
+    pass
 
 
 def content_hash(file: BinaryIO) -> str:

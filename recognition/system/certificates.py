@@ -15,7 +15,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from django.conf import settings
 from django.urls import reverse
 
-from recognition.system.data_folder import write_privately
+from recognition.system.data_folder import replacing
 
 AUTHORITY, SERVER = "authority.pem", "server.pem"
 AUTHORITY_LIFE = timedelta(days=3650)
@@ -120,7 +120,8 @@ def _save(path: Path, certificate: x509.Certificate, key: Key) -> None:
     pem = serialization.Encoding.PEM
     secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     path.parent.mkdir(exist_ok=True)
-    write_privately(path, (certificate.public_bytes(pem) + secret).decode())
+    with replacing(path) as file:
+        file.write(certificate.public_bytes(pem) + secret)
 
 
 def first_visit(url: str) -> str:

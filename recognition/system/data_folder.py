@@ -4,9 +4,10 @@ import os
 import secrets
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 IS_CHECKOUT = (CHECKOUT / "manage.py").exists()
@@ -65,12 +66,23 @@ def secret_key(folder: Path) -> str:
 
 
 def replace_secret_key(folder: Path, key: str) -> None:
-    write_privately(folder / "secret-key", key)
+    with replacing(folder / "secret-key") as file:
+        file.write(key.encode())
 
 
-def write_privately(path: Path, text: str) -> None:
-    """The file is whole or as it was, and only its owner can read it."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent)
-    with os.fdopen(descriptor, "w") as file:
-        file.write(text)
-    Path(draft).replace(path)
+@contextmanager
+def replacing(path: Path, prefix: str = "tmp", suffix: str = "", durable: bool = False) -> Iterator[BinaryIO]:
+    """Writes a draft that only its owner can read, then renames it, so `path` is whole or as it was.
+
+    A `durable` file also outlasts a power cut.
+    """
+    descriptor, draft = tempfile.mkstemp(suffix, prefix, path.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -16,6 +16,7 @@ from typing import IO, Any
 from pydantic import BaseModel, ValidationError
 
 from recognition.errors import UserError
+from recognition.system.data_folder import replacing
 
 FORMAT = 1
 HEADER, SECRET_KEY, CHECKSUMS = "treesight-backup.json", "secret-key", "SHA256SUMS"
@@ -80,18 +81,14 @@ class Writer:
 @contextmanager
 def writing(path: Path, on_progress: OnProgress = ignore_progress) -> Iterator[Writer]:
     """`path` appears only once it is whole and on the disk. Only its owner can read it."""
-    descriptor, draft = tempfile.mkstemp(DRAFT_SUFFIX, ".", path.parent)
-    try:
-        with os.fdopen(descriptor, "wb", BLOCK) as file, tempfile.TemporaryFile(dir=path.parent) as checksums:
-            with tarfile.TarFile(fileobj=file, mode="w", copybufsize=BLOCK) as tar:
-                writer = Writer(tar, checksums, on_progress)
-                yield writer
-                writer.write_checksums()
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with (
+        replacing(path, ".", DRAFT_SUFFIX, durable=True) as file,
+        tempfile.TemporaryFile(dir=path.parent) as checksums,
+        tarfile.TarFile(fileobj=file, mode="w", copybufsize=BLOCK) as tar,
+    ):
+        writer = Writer(tar, checksums, on_progress)
+        yield writer
+        writer.write_checksums()
 
 
 def members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:

@@ -10,15 +10,19 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
 
 from recognition import first_admin
 from recognition.forms.accounts import NewAccountForm, SignInForm
+from recognition.forms.teams import TokenForm
 from recognition.ratelimit import TooManyAttempts
 from recognition.system import certificates
+from recognition.teams import tokens
 from recognition.views.http import Request
 from recognition.web import shared_url, throttled
 
@@ -84,3 +88,24 @@ class LoginRequiredMiddleware(middleware.LoginRequiredMiddleware):
         page = request.headers.get("Referer", "")
         is_ours = url_has_allowed_host_and_scheme(page, request.get_host())
         return redirect_to_login(urlsplit(page)._replace(scheme="", netloc="").geturl() if is_ours else "/")
+
+
+@never_cache
+def api_tokens(request: Request) -> HttpResponse:
+    form = TokenForm(request.POST or None)
+    key = tokens.create(request.user, **form.cleaned_data) if form.is_valid() else ""
+    context = {
+        "form": TokenForm() if key else form,
+        "key": key,
+        "tokens": request.user.api_tokens.unexpired(),
+        "site_url": shared_url(request, "home"),
+    }
+    return render(request, "teams/tokens.html", context)
+
+
+@require_POST
+def revoke_token(request: Request, pk: int) -> HttpResponse:
+    token = get_object_or_404(request.user.api_tokens, pk=pk)
+    token.delete()
+    messages.success(request, f"“{token}” no longer works.")
+    return redirect("tokens")

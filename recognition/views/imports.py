@@ -1,4 +1,4 @@
-"""An import's progress, its questions, its account of each file, and label conflicts."""
+"""An import's progress, questions and account of each file, label conflicts, and folders on the server."""
 
 from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
@@ -6,8 +6,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from recognition import access, importing
+from recognition.forms.teams import FolderForm
 from recognition.jobs import control
-from recognition.models import FileOutcome, ImportFile, Role
+from recognition.models import FileOutcome, Import, ImportFile, Role
 from recognition.views import errors
 from recognition.views.http import Request, announce, paged
 
@@ -83,3 +84,20 @@ def settle(request: Request, pk: int, file_pk: int) -> HttpResponse:
             use_new = request.POST.get("keep") == "new"
             announce(request, importing.resolve_conflict(file, use_new, request.user))
     return redirect("conflicts", pk)
+
+
+def folders(request: Request, pk: int) -> HttpResponse:
+    """Only admins may index a folder in place, since it reads any path."""
+    collection = access.get_collection(request.user, pk)
+    access.require_admin(request.user)
+    form = FolderForm(request.POST or None)
+    if form.is_valid():
+        with errors.on_form(form, "path"):
+            import_ = importing.index_in_place(
+                collection, request.user, form.cleaned_data["path"], form.options()
+            )
+            return redirect("import", import_.pk)
+    scans = Import.objects.filter(collection=collection, in_place=True).select_related("job")
+    latest = [scans.filter(source=path).first() for path in importing.scanned_folders(collection)]
+    context = {"collection": collection, "tab": "upload", "form": form, "scans": latest}
+    return render(request, "teams/folders.html", context)

@@ -7,11 +7,9 @@ from django.views.decorators.http import require_POST
 
 from recognition import access
 from recognition.jobs import control, kinds
-from recognition.jobs.control import jobs_in
 from recognition.jobs.workers import missing_queues
 from recognition.models import Import, Job, Role
-from recognition.views.changes import back
-from recognition.views.http import Request, paged
+from recognition.views.http import Request, back, paged
 
 PAGE_SIZE = 25
 FILTERS = {
@@ -58,11 +56,11 @@ def retry(request: Request, pk: int) -> HttpResponse:
 
 
 def _editable(request: Request) -> QuerySet[Job]:
-    return jobs_in(access.collections(request.user, Role.EDITOR), request.user)
+    return control.jobs_in(access.collections(request.user, Role.EDITOR), request.user)
 
 
 def _get_job(request: Request, pk: int) -> Job:
-    job = get_object_or_404(jobs_in(access.collections(request.user), request.user), pk=pk)
+    job = get_object_or_404(control.jobs_in(access.collections(request.user), request.user), pk=pk)
     access.require(request.user, job.collection, Role.EDITOR)
     return job
 

@@ -145,3 +145,17 @@ def _being_measured(collection: Collection) -> set[int]:
 
 def _page(request: Request, collection: Collection, template: str, context: dict) -> HttpResponse:
     return render(request, template, {"collection": collection, "tab": "versions", **context})
+
+
+def networks_notice(request: Request) -> HttpResponse:
+    response = render(request, "networks/notice.html", {"was_waiting": True})
+    if not networks.missing():
+        response["HX-Trigger"] = "networksArrived"
+    return response
+
+
+@require_POST
+def retry_download(request: Request) -> HttpResponse:
+    access.require_admin(request.user)
+    fetching.forget_failure()
+    return networks_notice(request)

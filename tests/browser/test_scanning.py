@@ -43,7 +43,9 @@ def camera(chromium, site, shop, tmp_path):
         film.write_bytes(b"".join(frame * 4 * FRAMES_A_SECOND for frame in frames))
         flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
         flags.append("--use-fake-ui-for-media-stream" + ("" if allowed else "=deny"))
-        browser = chromium.browser_type.launch(executable_path=servers.program("chromium"), args=QUIET + flags)
+        browser = chromium.browser_type.launch(
+            executable_path=servers.program("chromium"), args=QUIET + flags
+        )
         browsers.append(browser)
         return browser.new_page(base_url=site.url, storage_state=shop.context.storage_state(), **PHONE)
 
@@ -67,7 +69,9 @@ def website(folder):
 def hold_frames(page):
     """The requests with frames, which then wait for the test to answer them."""
     held = []
-    page.route("**/scan/", lambda route: held.append(route) if route.request.method == "POST" else route.continue_())
+    page.route(
+        "**/scan/", lambda route: held.append(route) if route.request.method == "POST" else route.continue_()
+    )
     return held
 
 
@@ -143,7 +147,9 @@ def test_the_snippets_work_on_a_listed_website_and_on_no_other(shop, camera, tmp
     with website(tmp_path) as listed, website(tmp_path) as unlisted:
         shop.get_by_role("textbox", name="Website").fill(f"{listed}/index.html")
         shop.get_by_role("button", name="Allow").click()
-        snippets = [shop.get_by_label(f"Snippet {kind}").input_value() for kind in ("for a frame", "with a script")]
+        snippets = [
+            shop.get_by_label(f"Snippet {kind}").input_value() for kind in ("for a frame", "with a script")
+        ]
         (tmp_path / "index.html").write_text("\n".join(['<!doctype html><meta charset="utf-8">', *snippets]))
         page = camera(0)
         page.goto(listed)

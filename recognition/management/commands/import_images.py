@@ -65,8 +65,6 @@ class Command(SiteCommand):
         except Ambiguous as ambiguity:
             lines = [f"{ambiguity} Run it again with one of:", *_choices(ambiguity.question)]
             raise CommandError("\n".join(lines)) from None
-        except ImportRefused as error:
-            raise CommandError(error) from error
         self._report(import_, options["account"])
 
     def _preview(self, path: Path, options: ImportOptions) -> None:

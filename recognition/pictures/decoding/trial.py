@@ -20,12 +20,12 @@ class TrialDecoder:
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
         self._child: subprocess.Popen[str] | None = None
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self.crashes = 0
 
     def check(self, stream: BinaryIO) -> None:
         """Returns if it is safe to call `decode` on the stream."""
-        with self._turn, tempfile.NamedTemporaryFile(dir=self._scratch) as copy:
+        with self._lock, tempfile.NamedTemporaryFile(dir=self._scratch) as copy:
             stream.seek(0)
             shutil.copyfileobj(stream, copy)
             copy.flush()

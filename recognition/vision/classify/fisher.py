@@ -33,7 +33,7 @@ class Channel:
         return cls(projection, Mixture.fit(projection(descriptors), components, rng), weight)
 
     def encode(self, patches: Patches) -> np.ndarray:
-        """(1 + cells, d): the whole picture, then each cell. Roots and per-component norms tame bursts."""
+        """(1 + cells, d): the whole picture, then each cell. Power and intra-normalized, against bursts."""
         cells = self.mixture.fisher_vectors(
             self.projection(patches.descriptors), patches.cells(SIDE), SIDE**2
         )

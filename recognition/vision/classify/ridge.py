@@ -46,16 +46,16 @@ class Ridge:
         sums = np.zeros((classes + 1, self._points.shape[1]), np.float32)
         np.add.at(sums, labels, self._points)
         self._solution = sums[:classes].T
-        self._asked: dict[int, np.ndarray] = {}
+        self._validation_points: dict[int, np.ndarray] = {}
 
     def _decorrelate(self) -> None:
-        """Turns to axes in which the penalized scatter is the identity, and so needs no inverting."""
+        """Changes to a basis in which the penalized scatter is the identity, and so needs no inverting."""
         scatter = (self._points.T @ self._points).astype(np.float64)
         factor = np.linalg.cholesky(scatter + PENALTY * np.eye(len(scatter)))
-        turn = np.linalg.inv(factor).T.astype(np.float32)
-        self._whitening = self._whitening @ turn
+        transform = np.linalg.inv(factor).T.astype(np.float32)
+        self._whitening = self._whitening @ transform
         for start in range(0, len(self._points), BATCH):
-            self._points[start : start + BATCH] = self._points[start : start + BATCH] @ turn
+            self._points[start : start + BATCH] = self._points[start : start + BATCH] @ transform
 
     def model(self) -> Linear:
         mixes = (self._whitening @ self._solution).astype(np.float32)
@@ -65,7 +65,7 @@ class Ridge:
         """Cross-validation will score these vectors in place of the ones that were learned at `rows`."""
         for batch in batched(zip(rows.tolist(), vectors, strict=True), BATCH, strict=False):
             places, stack = zip(*batch, strict=True)
-            self._asked.update(
+            self._validation_points.update(
                 zip(places, np.stack(stack) @ self._landmarks.T @ self._whitening, strict=True)
             )
 
@@ -74,12 +74,14 @@ class Ridge:
         points = self._points[rows]
         targets = self._labels[rows, None] == np.arange(self._classes)
         errors = targets - points @ self._solution
-        asked = np.array([self._asked.get(row, self._points[row]) for row in rows.tolist()])
+        queries = np.array([self._validation_points.get(row, self._points[row]) for row in rows.tolist()])
         if len(rows) <= points.shape[1]:
-            owed = asked @ points.T @ np.linalg.solve(np.eye(len(rows)) - points @ points.T, errors)
+            correction = queries @ points.T @ np.linalg.solve(np.eye(len(rows)) - points @ points.T, errors)
         else:
-            owed = asked @ np.linalg.solve(np.eye(points.shape[1]) - points.T @ points, points.T @ errors)
-        return asked @ self._solution - owed
+            correction = queries @ np.linalg.solve(
+                np.eye(points.shape[1]) - points.T @ points, points.T @ errors
+            )
+        return queries @ self._solution - correction
 
     def held_out(self, groups: np.ndarray) -> np.ndarray:
         """Every vector's scores, had its group not been trained on."""

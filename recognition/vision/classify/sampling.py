@@ -1,4 +1,4 @@
-"""Bounded, even samples of a collection."""
+"""Bounded, stratified samples of a collection."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence

@@ -115,7 +115,7 @@ def train_classifier(
     held_out = HeldOut(image_ids, class_ids[labels[fitted.rows]], *scores)
     if ridge and len(class_ids) <= 2 and not isinstance(encoder, LearnedEncoder):
         held_out = _with_shuffled_unknowns(classifier, held_out, corpus, rng)
-        # The pyramid's cells are as partial as shuffled quarters, so a second class sets a fairer bar.
+        # The pyramid's cells are as partial as shuffled quarters, so a second class sets a fairer threshold.
         if len(class_ids) == 1:
             classifier = replace(classifier, refusal=_refusal(held_out.unknown_scores))
     return classifier, held_out
@@ -147,7 +147,7 @@ def _refusal(unknown_scores: np.ndarray) -> float:
 def _choose_examples(
     corpus: Corpus, class_ids: np.ndarray, ridge: bool, rng: np.random.Generator
 ) -> list[Example]:
-    """Classes too small to model teach ridge what to refuse. Unlabelled images could show anything."""
+    """Classes too small to model are negatives for ridge. Unlabelled images could show anything."""
     if not ridge:
         return _members(corpus, class_ids, max(MAX_PUBLISHED_IMAGES, MIN_GROUPS * len(class_ids)), rng)
     members, modelled = _members(corpus, class_ids, MAX_IMAGES, rng), set(class_ids.tolist())

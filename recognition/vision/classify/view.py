@@ -33,7 +33,7 @@ class View:
 
     @classmethod
     def of_object(cls, corpus: Corpus, example: Example) -> View:
-        """What the example teaches: with boxes of its class, only what lies in them."""
+        """The training region: the boxes of its class, or else the whole picture."""
         whole = cls.stored(corpus.store, example.image_id)
         return _Boxed(whole, corpus, example) if example.own_boxes else whole
 

@@ -101,14 +101,14 @@ class Embedder(Extractor, Protocol):
         """The picture's embedding, of length 1."""
 
     def closer(self) -> Embedder:
-        """The same embedding, of a query that may hold its thing amid clutter."""
+        """The same embedding, of a query that may show its object amid clutter."""
 
     def text_vectors(self, texts: Sequence[str]) -> np.ndarray | None:
-        """A row a text, comparable with the pictures' embeddings. None if the network knows no words."""
+        """A row a text, comparable with the pictures' embeddings. None without a text tower."""
 
 
 class PlainEmbedder:
-    """For an embedder that has one way of looking, and knows no words."""
+    """For an embedder with a single view and no text tower."""
 
     def closer(self) -> Self:
         return self

@@ -19,7 +19,7 @@ from recognition.vision.studio import Cutout, is_studio
 class Siglip:
     """The mean over one or two views, with attention drawn to within about `focus` of the middle.
 
-    A studio picture's second view is its thing. Another's is its central share `zoom`, if that is set.
+    A studio picture's second view is its foreground. Another's is its central share `zoom`, if that is set.
     """
 
     focus: float = 0.3

@@ -54,8 +54,8 @@ class _Graph:
     def block(self, tokens: str, block: Block, eight_bit: bool) -> str:
         parts = self._linear(self.normalized(tokens), self._reading(block.attend), eight_bit)
         split = self.node_with_outputs("Split", [parts], 3, axis=-1, num_outputs=3)
-        heard = self.node("MultiHeadAttention", *split, domain=CONTRIB, num_heads=self.width // HEAD_WIDTH)
-        tokens = self.node("Add", tokens, self._linear(heard, self._writing(block.merge), eight_bit))
+        attended = self.node("MultiHeadAttention", *split, domain=CONTRIB, num_heads=self.width // HEAD_WIDTH)
+        tokens = self.node("Add", tokens, self._linear(attended, self._writing(block.merge), eight_bit))
         wide = self._linear(self.normalized(tokens), self._reading(block.widen), eight_bit)
         wide = self.node("FastGelu" if self.gelu == "tanh" else "Gelu", wide, domain=CONTRIB)
         narrow = self._linear_by_token if eight_bit else self._linear
@@ -74,7 +74,7 @@ class _Graph:
     def _linear(self, inputs: str, layer: Affine, eight_bit: bool = False) -> str:
         if eight_bit:
             return self.node(
-                "DynamicQuantizeMatMul", inputs, *_rounded(layer), "", layer.bias, domain=CONTRIB
+                "DynamicQuantizeMatMul", inputs, *_quantized(layer), "", layer.bias, domain=CONTRIB
             )
         return self.node("Add", self.node("MatMul", inputs, layer.weight.T), layer.bias)
 
@@ -82,7 +82,7 @@ class _Graph:
         """No rotation passes through the GELU, so each token is rounded on a scale of its own."""
         scales = self.node("Max", self.node("ReduceMax", inputs, np.array([-1])), np.ones(1, np.float32))
         evened = self.node("Div", inputs, scales)
-        products = self.node("DynamicQuantizeMatMul", evened, *_rounded(layer), domain=CONTRIB)
+        products = self.node("DynamicQuantizeMatMul", evened, *_quantized(layer), domain=CONTRIB)
         return self.node("Add", self.node("Mul", products, scales), layer.bias)
 
     def node(self, kind: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
@@ -100,7 +100,7 @@ class _Graph:
         return self.constants[-1].name
 
 
-def _rounded(layer: Affine) -> tuple[np.ndarray, np.ndarray]:
+def _quantized(layer: Affine) -> tuple[np.ndarray, np.ndarray]:
     """The weights as (inputs, outputs) integers, and each output's step."""
     steps = np.maximum(np.abs(layer.weight).max(axis=1), 1e-12) / WEIGHT_LIMIT
     return np.rint(layer.weight.T / steps).astype(np.int8), steps

@@ -93,7 +93,7 @@ class Weights:
             return found
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with _turn(self.path.with_suffix(".lock")):
+            with _file_lock(self.path.with_suffix(".lock")):
                 if found := self.find_file():
                     return found
                 self._receive()
@@ -200,7 +200,7 @@ def _remembered_sha256(path: Path) -> str:
     record = _record(path)
     with suppress(OSError):
         return record.read_text()
-    with _turn(cache_folder() / "hashes.lock"):
+    with _file_lock(cache_folder() / "hashes.lock"):
         with suppress(OSError):
             return record.read_text()
         digest = _sha256(path)
@@ -228,7 +228,7 @@ def _sha256(path: Path) -> str:
 
 
 @contextmanager
-def _turn(lock: Path) -> Iterator[None]:
+def _file_lock(lock: Path) -> Iterator[None]:
     with lock.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield

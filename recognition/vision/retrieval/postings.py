@@ -167,8 +167,8 @@ def unpack(codes: np.ndarray) -> np.ndarray:
 def pairs_in(row: int, hits: Sequence[Hits], frames: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The stored frames and the query's, closest signatures first. Each descriptor has hits and frames."""
     chosen = tuple((each.row == row).nonzero()[0] for each in hits)
-    codes, asked = _by_distance(tuple(hits), chosen, tuple(frames))
-    return unpack(codes), asked
+    codes, query_frames = _by_distance(tuple(hits), chosen, tuple(frames))
+    return unpack(codes), query_frames
 
 
 @kernel
@@ -182,7 +182,7 @@ def _by_distance(
             free[hits[kind].distance[n] + 1] += 1
     for distance in range(MAX_DISTANCE + 1):
         free[distance + 1] += free[distance]
-    codes, asked = np.empty(free[-1], np.uint32), np.empty((free[-1], 4), np.float32)
+    codes, query_frames = np.empty(free[-1], np.uint32), np.empty((free[-1], 4), np.float32)
     for kind in range(len(hits)):
         features, _, distances, stored = hits[kind]
         for n in chosen[kind]:
@@ -190,5 +190,5 @@ def _by_distance(
             free[distances[n]] += 1
             codes[place] = stored[n]
             for d in range(4):
-                asked[place, d] = frames[kind][features[n], d]
-    return codes, asked
+                query_frames[place, d] = frames[kind][features[n], d]
+    return codes, query_frames

@@ -40,7 +40,7 @@ class ClassifierStage:
         known, unknown = held_out.scores.max(axis=1), held_out.unknown_scores.max(axis=1)
         level, spread = np.median(unknown), np.concatenate([known, unknown]).std()
         if len(classifier.class_ids) == 1:
-            # Nothing stands in for unknown things, so the bar goes just under the class's own weakest.
+            # Nothing stands in for unknown things, so the level is just under the class's lowest scores.
             level, spread = max(level, np.quantile(known, 0.05) - known.std()), known.std()
         return cls(name, title, cost, classifier, held_out, float(level), float(spread) or 1.0)
 
@@ -85,7 +85,7 @@ class ClassifierStage:
         return {f"{self.name}.score": cue, f"{self.name}.gap": cue - cue[evidence.index_view.present].max()}
 
     def _scores(self, evidence: Evidence) -> np.ndarray:
-        """A classifier repeats the labels that it was taught, so for those its cross-validation speaks."""
+        """Training images get their cross-validated scores, since the classifier has seen their labels."""
         for row in np.flatnonzero(self.held_out.image_ids == evidence.query.image_id):
             return (self.held_out.unknown_scores if evidence.as_unknown else self.held_out.scores)[row]
         return self.classifier.scores(evidence.query.view)

@@ -109,10 +109,8 @@ class EmbeddingStage:
         return Vectors(np.stack(rows))
 
     def cues(self, evidence: Evidence) -> Cues:
-        index_view, embedder = (
-            evidence.index_view,
-            self.embedder.closer() if self.fitted.closer else self.embedder,
-        )
+        index_view = evidence.index_view
+        embedder = self.embedder.closer() if self.fitted.closer else self.embedder
         vector = embedder.vector(evidence.query.extract(embedder))
         gallery = index_view.learned(self, lambda: Gallery.of(index_view, self.name, self.fitted.synthetic))
         by_row, centre = gallery.cosines(vector, index_view)
@@ -168,9 +166,8 @@ def _without_photos_of(studio: list[Example], corpus: Corpus) -> Corpus:
 def _seen_in_a_studio_only(corpus: Corpus) -> list[Example]:
     """The studio pictures of things that have hardly any ordinary photos."""
     copies = corpus.each_features(SWATCHES, lambda share: None)
-    pairs = list(
-        zip(corpus.examples, are_studio(np.concatenate([c.descriptors for c in copies])), strict=True)
-    )
+    swatches = np.concatenate([each.descriptors for each in copies])
+    pairs = list(zip(corpus.examples, are_studio(swatches), strict=True))
     photos: Counter[int | None] = Counter(
         each.class_id for each, studio in pairs if not studio and each.class_id is not None
     )

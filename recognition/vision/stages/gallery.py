@@ -24,7 +24,7 @@ SYNTHETIC_WEIGHT = 1 / 3
 SUBJECTS_FOR_HALF_THE_MEAN = 2
 MAX_SCATTER_ROWS = 6000
 BATCH = 4096
-RIVALS, RIDGE = 24, 0.1
+TOP_SUBJECTS, RIDGE = 24, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Gallery:
         leader alone, is how far the query lies from halfway to the runner-up (0) towards the leader (1).
         """
         present = np.flatnonzero(index_view.present)
-        leaders = present[best_first(centre[present], RIVALS)]
+        leaders = present[best_first(centre[present], TOP_SUBJECTS)]
         centres = unit(self.whitened.sums(index_view.owners, index_view.subjects, leaders))
         alike, (part, side) = centres @ centres.T, np.zeros((2, index_view.subjects))
         part[leaders] = np.linalg.solve(alike + RIDGE * np.eye(len(leaders)), centre[leaders])

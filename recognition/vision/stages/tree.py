@@ -67,27 +67,24 @@ class TreeStage:
         points, share_seen = _sample(corpus, extractor, settings.seed, progress)
         min_members = settings.min_members or min_members_for(len(points) / share_seen)
         in_sample = max(2, round(min_members * share_seen))
-        return cls(
-            extractor, Vocabulary.learn(points, settings.branching, settings.depth, in_sample, settings.seed)
-        )
+        vocabulary = Vocabulary.learn(points, settings.branching, settings.depth, in_sample, settings.seed)
+        return cls(extractor, vocabulary)
 
     def index(self, corpus: Corpus, progress: Progress) -> Postings:
         return Postings.build(self.vocabulary, self._inside_boxes(corpus, progress), with_frames=False)
 
     def _inside_boxes(self, corpus: Corpus, progress: Progress) -> Iterator[Features]:
-        """An image with boxes of its class teaches only what lies in them."""
-        for example, features in zip(
-            corpus.examples, corpus.each_features(self.extractor, progress), strict=True
-        ):
+        """An image with boxes of its class is indexed only within them."""
+        extracted = corpus.each_features(self.extractor, progress)
+        for example, features in zip(corpus.examples, extracted, strict=True):
             yield features.inside(example.own_boxes) if example.own_boxes else features
 
     def scores(self, query: Query, index_view: IndexView, scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
         """The score of each subject and of each row."""
         if scoring == "signatures":
             hits, (counts, sizes) = query.hits(self), index_view.feature_counts(self.name)
-            return voting.class_scores(hits, index_view.owners, sizes), voting.image_scores(
-                hits, index_view.owners, counts
-            )
+            owners = index_view.owners
+            return voting.class_scores(hits, owners, sizes), voting.image_scores(hits, owners, counts)
         leaves = query.words(self, probes=1).leaves[:, 0]
         by_row, by_subject = index_view.leaf_counts(self.name)
         return by_subject.scores(leaves, scoring), by_row.scores(leaves, scoring)
@@ -106,7 +103,7 @@ class TreeStage:
     def _levelled_scores(self, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
         """A photo shares hands, shelves and grain with any other photo, and none with a studio picture.
 
-        So where the collection has both, each sort is scored apart, against what is usual for that sort.
+        So where the collection has both, each domain is scored apart, and normalized to its own level.
         """
         index_view = evidence.index_view
         if len(index_view.domains) == 1:
@@ -160,9 +157,8 @@ def _sample(corpus: Corpus, extractor: Extractor, seed: int, progress: Progress)
     """The descriptors of images taken at random until there are enough, and the share of images taken."""
     order = np.random.default_rng(seed).permutation(len(corpus.examples))
     taken, count = [], 0
-    for features in replace(corpus, examples=[corpus.examples[n] for n in order]).each_features(
-        extractor, progress
-    ):
+    shuffled = replace(corpus, examples=[corpus.examples[n] for n in order])
+    for features in shuffled.each_features(extractor, progress):
         taken.append(features.descriptors)
         count += len(features)
         if count >= MAX_TRAINING_POINTS:

@@ -27,7 +27,7 @@ def swap(root: Path, rng: random.Random) -> str:
     classes, spoiled = sorted(set(labels.values())), rng.sample(list(labels), SWAPPED)
     labels |= {path: rng.choice([each for each in classes if each != labels[path]]) for path in spoiled}
     with trained(labels) as product:
-        advice = json.loads(product.run("evaluate", COLLECTION, "--json")[0])["advice"]
+        advice = json.loads(product.run("evaluate", COLLECTION, "--json", "--short")[0])["advice"]
     flagged = [Path(row["name"]).name for row in advice if row["kind"] == "mislabelled"]
     found = sum(name_of(path) in flagged[:LOOKED_AT] for path in spoiled)
     return f"{found} of {SWAPPED} among the first {LOOKED_AT} flagged; {len(flagged)} flagged in all"

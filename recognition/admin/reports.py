@@ -3,7 +3,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from recognition.admin.base import Listing, links, thumbnail
-from recognition.models.reports import ConfirmedLabel, Report, Study
+from recognition.models.reports import ConfirmedLabel, DistinctClasses, Report, Study
 from recognition.web import percent
 
 
@@ -57,3 +57,12 @@ class ConfirmedLabelAdmin(Listing):
     list_select_related = ["image", "image_class"]
     list_filter = ["image__collection"]
     search_fields = ["image__name", "image_class__name"]
+
+
+@admin.register(DistinctClasses)
+class DistinctClassesAdmin(Listing):
+    may_delete = True
+    list_display = ["first", "second"]
+    list_select_related = ["first", "second"]
+    list_filter = ["first__collection"]
+    search_fields = ["first__name", "second__name"]

@@ -7,9 +7,12 @@ from ninja import Field, Router, Schema, Status
 
 from recognition import access
 from recognition.api.base import Input, Share, download, gives, paged
-from recognition.api.edits import editable
+from recognition.api.edits import ChangeOut, editable
 from recognition.api.jobs import JobOut
 from recognition.api.training import get_editable_version
+from recognition.curation import dismissing
+from recognition.models import ImageClass, Role
+from recognition.models.curation import Change
 from recognition.models.reports import Report, Source, Study
 from recognition.reports import export, runs
 from recognition.web import Request
@@ -50,8 +53,28 @@ def list_reports(request: Request, collection_id: int) -> QuerySet[Report]:
 
 @router.post("/versions/{int:version_id}/reports", response={202: JobOut})
 def start_report(request: Request, version_id: int, held_out: bool = False) -> Status:
-    """Measures thoroughly. With `held_out`, images are set aside even if there is a test set."""
+    """Measures thoroughly. With `held_out`, it cross-validates even if there is a test set."""
     return Status(202, runs.start(get_editable_version(request, version_id), request.user, held_out))
+
+
+@router.post("/versions/{int:version_id}/compare/{int:other_id}", response={202: list[JobOut]})
+def start_comparison(request: Request, version_id: int, other_id: int) -> Status:
+    """Measures both versions on the same photos. When both jobs are done, GET this address."""
+    first, second = (get_editable_version(request, pk) for pk in (version_id, other_id))
+    return Status(202, runs.start_comparison(first, second, request.user))
+
+
+@router.post("/images/{int:image_id}/keep-label", response=ChangeOut)
+def keep_label(request: Request, image_id: int) -> Change:
+    """Reports stop doubting this image's label."""
+    return dismissing.keep_label(access.get_image(request.user, image_id, Role.EDITOR), user=request.user)
+
+
+@router.post("/classes/{int:class_id}/different/{int:other_id}", response=ChangeOut)
+def mark_classes_different(request: Request, class_id: int, other_id: int) -> Change:
+    """Reports stop listing these two classes as easily confused."""
+    first, second = (access.get(request.user, ImageClass.objects.all(), pk) for pk in (class_id, other_id))
+    return dismissing.mark_different(first, second, request.user)
 
 
 @router.get("/reports/{int:report_id}", response=dict[str, Any])

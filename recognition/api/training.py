@@ -65,6 +65,8 @@ class Contrast(Schema):
     verdict: str
     old_top1: float | None = Field(None, alias="accuracy.old_top1")
     new_top1: float | None = Field(None, alias="accuracy.new_top1")
+    photos: int | None = Field(None, alias="accuracy.shared", description="Those that both were tested with.")
+    test: str | None = Field(None, alias="accuracy.test")
     p_value: float | None = Field(None, alias="accuracy.p_value")
     added: int
     removed: int

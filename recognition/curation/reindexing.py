@@ -1,10 +1,14 @@
-"""Indexes the images that a change has made searchable, or whose boxes it changed."""
+"""Indexes the images that a change has made searchable, or whose boxes it changed.
+
+A change to the test set starts a report.
+"""
 
 from recognition.curation.record import UndoRecord
 from recognition.indexing import index_new_images
 from recognition.jobs import control, kinds
 from recognition.jobs.work import Work
 from recognition.models import Collection, Job
+from recognition.reports import runs
 
 INDEXED_AT_ONCE = 10
 """More images than this are left to a worker, so that nobody waits for the page."""
@@ -17,6 +21,7 @@ def index_changed(collection: Collection, record: UndoRecord) -> None:
     count += len(record.added.get("Box", ())) or len(record.removed.get("Box", ()))
     if count:
         _index(collection, count)
+    runs.after_edit(collection)
 
 
 def _index(collection: Collection, count: int) -> None:

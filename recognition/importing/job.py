@@ -19,6 +19,7 @@ from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import FileOutcome, Import, ImportFile
 from recognition.pictures.decoding.trial import TrialDecoder
+from recognition.reports import runs as reports
 from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile
 from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
@@ -47,6 +48,7 @@ def run(work: Work[kinds.ImportArguments, kinds.ImportResult]) -> None:
     except ImportRefused as error:
         raise JobError(str(error)) from error
     staging.delete(import_.pk)
+    reports.after_edit(work.job.collection)
 
 
 def _import(work: Work, import_: Import) -> None:

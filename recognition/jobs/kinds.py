@@ -102,6 +102,8 @@ class VersionArguments(Payload):
 
 class ReportArguments(VersionArguments):
     thorough: bool = True
+    again: bool = False
+    """Makes a short report even if the version has one, or is no longer in use."""
     held_out: bool = False
     folder: str = ""
 

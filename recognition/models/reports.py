@@ -7,7 +7,7 @@ from recognition.models.versions import ModelVersion
 
 
 class Source(models.TextChoices):
-    HELD_OUT = "held_out", "Images set aside"
+    HELD_OUT = "held_out", "Held-out photos"
     TEST_SET = "test_set", "The test set"
     FOLDER = "folder", "A folder of queries"
     NONE = "none", "Nothing to test on"
@@ -67,3 +67,17 @@ class ConfirmedLabel(models.Model):
 
     def __str__(self) -> str:
         return f"{self.image} is {self.image_class}"
+
+
+class DistinctClasses(models.Model):
+    """Someone said that two look-alike classes are different things. `first` has the lower id."""
+
+    first = models.ForeignKey(ImageClass, models.CASCADE, related_name="+")
+    second = models.ForeignKey(ImageClass, models.CASCADE, related_name="+")
+
+    class Meta:
+        verbose_name_plural = "distinct classes"
+        constraints = [models.UniqueConstraint(fields=["first", "second"], name="distinct_classes_once")]
+
+    def __str__(self) -> str:
+        return f"{self.first} is not {self.second}"

@@ -5,24 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recognition.models import Image, ImageClass
-from recognition.models.reports import ConfirmedLabel, Report
+from recognition.models.reports import ConfirmedLabel, DistinctClasses, Report
 from recognition.reports.findings import Advice, Lookalikes, SmallClass
-from recognition.reports.queries import UNREADABLE
-from recognition.vision import (
-    THRESHOLD,
-    Corpus,
-    LabelAuditor,
-    LabelCheck,
-    Progress,
-    Recognizer,
-    group_counts,
-    seeded_hash,
-)
+from recognition.vision import Corpus, CrossValidator, LabelCheck, group_counts
 
 TITLES = {
     "mislabelled": "Probably mislabelled",
-    "lookalikes": "Classes that look like one",
-    "needs_photos": "Classes that need more photos",
+    "needs_photos": "Photos to take next",
+    "lookalikes": "Classes that are easily confused",
     "little_detail": "Images with too little detail",
 }
 MAX_ROWS = 500
@@ -34,29 +24,23 @@ OFTEN_MISSED = 1 / 3
 FEW_POINTS = 25
 
 
-def advise(recognizer: Recognizer, corpus: Corpus, limit: int | None, progress: Progress) -> Advice:
-    auditor = LabelAuditor(recognizer, corpus)
-    labelled = [example for example in corpus.examples if example.class_id is not None]
-    chosen = sorted(labelled, key=lambda example: seeded_hash(example.image_id))[:limit]
-    checks, checked = [], 0
-    for done, (example, catalog) in enumerate(auditor.held_out(chosen)):
-        progress(done / len(chosen))
-        try:
-            check = auditor.check(example, catalog)
-        except UNREADABLE:
-            continue
-        checked += 1
-        checks += [check] if check else []
+def advise(
+    checks: Sequence[LabelCheck], checked: int, labelled: int, corpus: Corpus, validator: CrossValidator
+) -> Advice:
+    # The networks recognize many a plain image, and those need no advice.
+    recognized = {each.image_id for each in checks if each.predicted == each.label}
     little_detail = sorted(
-        (count, image) for image, count in auditor.keypoints().items() if count < FEW_POINTS
+        (count, image)
+        for image, count in validator.keypoints().items()
+        if count < FEW_POINTS and image not in recognized
     )
     named = [each for each in checks if corpus.background_class not in (each.label, each.predicted)]
     return Advice(
         checked=checked,
-        labelled=len(labelled),
+        labelled=labelled,
         mislabelled=mislabelled(checks)[:MAX_ROWS],
         lookalikes=lookalikes(named)[:MAX_ROWS],
-        needs_photos=small_classes(checks, corpus)[:MAX_ROWS],
+        needs_photos=small_classes(named, corpus, validator.studio_images())[:MAX_ROWS],
         little_detail=[(image, count) for count, image in little_detail[:MAX_ROWS]],
     )
 
@@ -70,39 +54,53 @@ def mislabelled(checks: Sequence[LabelCheck]) -> list[LabelCheck]:
 
 
 def lookalikes(checks: Sequence[LabelCheck]) -> list[Lookalikes]:
-    """Pairs of classes that are often confused, in both directions."""
-    sizes = Counter(each.label for each in checks)
-    confusions = defaultdict(list)
-    for each in checks:
-        # The only photo of a class is always predicted as another, so it counts only above the threshold.
-        if each.predicted != each.label and (each.log_odds is not None or each.confidence >= THRESHOLD):
-            confusions[each.label, each.predicted].append(each)
+    """Pairs of classes that are often confused. One way is enough only for a class of one picture."""
+    sizes, confusions = Counter(each.label for each in checks), defaultdict(list)
+    for each in filter(_is_confused, checks):
+        confusions[frozenset((each.label, each.predicted))].append(each)
     pairs = []
-    for (first, second), forth in confusions.items():
-        confused = [*forth, *confusions.get((second, first), [])]
-        images = sizes[first] + sizes[second]
-        in_order = (sizes[first], -first) > (sizes[second], -second)
-        if in_order and len(confused) > len(forth) and len(confused) >= LOOKALIKE_SHARE * images:
-            surest = max(forth, key=lambda each: each.confidence)
-            pairs.append(Lookalikes(first, second, len(confused), images, (surest.image_id, surest.nearest)))
-    return sorted(pairs, key=lambda pair: (-pair.confused / pair.images, -pair.images))
+    for pair, confused in confusions.items():
+        first, second = sorted(pair, key=lambda class_id: (-sizes[class_id], class_id))
+        images = max(sizes[first], 1) + max(sizes[second], 1)
+        both_ways = len({each.label for each in confused}) == 2
+        # One way only, in classes with more photos, is more likely a wrong label.
+        if len(confused) >= LOOKALIKE_SHARE * images and (both_ways or confused[0].log_odds is None):
+            surest = max(confused, key=lambda each: each.confidence)
+            shown = {surest.label: surest.image_id, surest.predicted: surest.nearest}
+            found = Lookalikes(first, second, len(confused), images, (shown[first], shown[second]))
+            pairs.append((len(confused) / images, images, surest.confidence, found))
+    return [row[-1] for row in sorted(pairs, key=lambda row: row[:-1], reverse=True)]
 
 
-def small_classes(checks: Sequence[LabelCheck], corpus: Corpus) -> list[SmallClass]:
-    """Small classes whose photos are not recognized from each other, and then those with a single photo."""
-    tried = [each for each in checks if each.log_odds is not None]
-    checked = Counter(each.label for each in tried)
-    missed = Counter(each.label for each in tried if each.predicted != each.label)
-    examples = {example.class_id: example.image_id for example in corpus.examples}
-    small = [
-        SmallClass(class_id, photos, missed[class_id], checked[class_id], examples[class_id])
-        for class_id, photos in group_counts(corpus.examples).items()
-        if class_id != corpus.background_class
-        and (
-            photos == 1 or (photos < PLENTY_OF_PHOTOS and missed[class_id] > OFTEN_MISSED * checked[class_id])
-        )
-    ]
-    return sorted(small, key=lambda each: (-each.missed / max(each.checked, 1), each.photos, each.class_id))
+def _is_confused(check: LabelCheck) -> bool:
+    """A class's only picture is always predicted as another class, so that counts only if it is confident."""
+    return check.predicted != check.label and (
+        check.log_odds is not None or check.confidence >= MIN_CONFIDENCE
+    )
+
+
+def small_classes(checks: Sequence[LabelCheck], corpus: Corpus, studio: set[int]) -> list[SmallClass]:
+    """Small classes whose photos are missed, then those of one picture, the most easily confused first."""
+    by_class, members = defaultdict(list), defaultdict(list)
+    for check in checks:
+        by_class[check.label].append(check)
+    for example in corpus.examples:
+        members[example.class_id].append(example.image_id)
+    rows = []
+    for class_id, photos in group_counts(corpus.examples).items():
+        tried = [each for each in by_class[class_id] if each.log_odds is not None]
+        missed = sum(each.predicted != class_id for each in tried)
+        studio_only = studio.issuperset(members[class_id])
+        often_missed = photos < PLENTY_OF_PHOTOS and missed > OFTEN_MISSED * len(tried)
+        if class_id != corpus.background_class and (photos == 1 or often_missed):
+            others = (each for each in by_class[class_id] if each.predicted != class_id)
+            surest = max(others, key=lambda each: each.confidence, default=None)
+            lookalike = surest.predicted if surest and _is_confused(surest) else None
+            small = SmallClass(
+                class_id, photos, missed, len(tried), members[class_id][-1], lookalike, studio_only
+            )
+            rows.append((-missed / max(len(tried), 1), -surest.confidence if surest else 0, class_id, small))
+    return [row[-1] for row in sorted(rows, key=lambda row: row[:-1])]
 
 
 @dataclass(frozen=True)
@@ -112,7 +110,8 @@ class OpenAdvice:
     mislabelled: list[tuple[Image, ImageClass, LabelCheck]]
     """With the class that the image seems to show."""
     lookalikes: list[tuple[ImageClass, ImageClass, Lookalikes]]
-    needs_photos: list[tuple[ImageClass, SmallClass]]
+    needs_photos: list[tuple[ImageClass, ImageClass | None, SmallClass]]
+    """With the class that it is most easily taken for."""
     little_detail: list[tuple[Image, int]]
 
 
@@ -125,6 +124,8 @@ def outstanding(report: Report, advice: Advice) -> OpenAdvice:
     confirmed = ConfirmedLabel.objects.filter(image__collection=report.collection)
     settled = set(confirmed.values_list("image", "image_class"))
     grown = set(searchable.filter(created_at__gt=report.created_at).values_list("image_class", flat=True))
+    distinct = DistinctClasses.objects.filter(first__collection=report.collection)
+    dismissed = {frozenset(pair) for pair in distinct.values_list("first", "second")}
     return OpenAdvice(
         mislabelled=[
             (images[each.image_id], classes[each.predicted], each)
@@ -137,10 +138,13 @@ def outstanding(report: Report, advice: Advice) -> OpenAdvice:
         lookalikes=[
             (classes[each.first], classes[each.second], each)
             for each in advice.lookalikes
-            if each.first in classes and each.second in classes
+            if each.first in classes
+            and each.second in classes
+            and {each.first, each.second} not in dismissed
+            and not {each.first, each.second} <= grown
         ],
         needs_photos=[
-            (classes[e.class_id], e)
+            (classes[e.class_id], classes.get(e.lookalike or 0), e)
             for e in advice.needs_photos
             if e.class_id in classes and e.class_id not in grown
         ],

@@ -8,7 +8,7 @@ import numpy as np
 
 from recognition.reports import estimates
 from recognition.reports.estimates import Estimate
-from recognition.reports.findings import Findings, KnownQuery
+from recognition.reports.findings import Findings, KnownQuery, UnknownQuery
 from recognition.vision import REPORTED_TOP_K, chance_average_precision, chance_top_k
 
 THRESHOLDS = [step / 100 for step in range(101)]
@@ -36,13 +36,17 @@ class ClassFigures:
 
 @dataclass(frozen=True)
 class Tradeoff:
-    """`right`, `wrong` and `refused` share out the known things. `false_match` is of unknown ones."""
+    """`right`, `wrong` and `refused` share out the known things.
+
+    `false_match` is of the real unknown things, or of the simulated ones if there are no real ones.
+    """
 
     threshold: float
     right: float
     wrong: float
     refused: float
     false_match: float | None
+    simulated_false_match: float | None
 
 
 def top_k(top: int, known: Sequence[KnownQuery]) -> Estimate | None:
@@ -115,33 +119,58 @@ def tradeoff(findings: Findings, threshold: float) -> Tradeoff:
     named = [(each.result.prediction.named_at(threshold), each.truth) for each in findings.known]
     right = sum(name == truth for name, truth in named)
     refused = sum(name is None for name, _ in named)
-    accepted = [each.prediction.named_at(threshold) is not None for each in findings.unknown]
     right_share, wrong, refused_share = (
         n / len(named) for n in (right, len(named) - right - refused, refused)
     )
+    real, simulated = (false_matches(each, threshold) for each in (findings.unknown, findings.simulated))
+    unknown = real or simulated
     return Tradeoff(
-        threshold, right_share, wrong, refused_share, sum(accepted) / len(accepted) if accepted else None
+        threshold,
+        right_share,
+        wrong,
+        refused_share,
+        unknown.value if unknown else None,
+        simulated.value if simulated else None,
     )
 
 
-def localization(findings: Findings) -> list[Figure]:
-    """Empty if no test image has a box."""
-    boxed = [(each.result.boxes, each.group) for each in findings.known if each.result.boxes]
+def false_matches(unknown: Sequence[UnknownQuery], threshold: float) -> Estimate | None:
+    """The share of these unknown things that get a name."""
+    named = [each.prediction.named_at(threshold) is not None for each in unknown]
+    return estimates.mean(named, [each.group for each in unknown])
 
-    def sample(tries: Sequence[int]) -> tuple[list[bool], list[int]]:
-        pairs = list(zip(boxed, tries, strict=True))
-        hits = [n < counts.right for (counts, _), total in pairs for n in range(total)]
-        return hits, [group for (_, group), total in pairs for _ in range(total)]
 
-    found = estimates.mean(*sample([counts.true for counts, _ in boxed]))
-    right = estimates.mean(*sample([counts.found for counts, _ in boxed]))
-    both = estimates.f_score(*sample([counts.true + counts.found - counts.right for counts, _ in boxed]))
+def at_threshold(findings: Findings, threshold: float) -> dict[str, Figure]:
+    """Real unknown things and simulated ones are never averaged together."""
+    named = [(each.result.prediction.named_at(threshold), each.truth) for each in findings.known]
+    wrong = estimates.mean([name not in (None, truth) for name, truth in named], _groups(findings.known))
+    real, simulated = (false_matches(each, threshold) for each in (findings.unknown, findings.simulated))
     rows = [
-        ("box_recall", "Boxes found", "Your boxes that a search outlined.", found),
-        ("box_precision", "Outlines right", "A search's outlines that lie on one of your boxes.", right),
-        ("box_f_score", "Box F-score", "The two in one figure.", both),
+        ("wrong_match", "Wrong names", "Known things that a search names as another class.", wrong),
+        ("false_match", "False matches", "Real photos of unknown things that get a name.", real),
+        (
+            "simulated_false_match",
+            "Simulated false matches",
+            "Photos that get a name with their class hidden.",
+            simulated,
+        ),
     ]
-    return [Figure(key, title, meaning, estimate) for key, title, meaning, estimate in rows if estimate]
+    return {key: Figure(key, title, meaning, estimate) for key, title, meaning, estimate in rows if estimate}
+
+
+def name_of_test(findings: Findings, key: str) -> str:
+    """What a figure was measured on."""
+    if key == "simulated_false_match":
+        return "Classes hidden"
+    if key.startswith("box_"):
+        return findings.box_source.label
+    return (findings.unknown_source if key == "false_match" else findings.source).label
+
+
+def most_confident_first(unknown: Sequence[UnknownQuery]) -> list[UnknownQuery]:
+    return sorted(
+        unknown, key=lambda each: (each.prediction.nameable, each.prediction.confidence), reverse=True
+    )
 
 
 def _groups(known: Sequence[KnownQuery]) -> list[int]:

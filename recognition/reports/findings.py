@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from recognition.models.reports import Report
-from recognition.vision import LabelCheck, Prediction, QueryResult
+from recognition.models.reports import Report, Source
+from recognition.vision import BoxResult, LabelCheck, Prediction, QueryResult
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,23 @@ class KnownQuery:
 
 @dataclass(frozen=True)
 class UnknownQuery:
-    """A picture of something that the model does not know, and so should refuse."""
+    """A picture of something that the model does not know, and so should refuse.
+
+    A simulated one has its hidden class as `group`, since one look-alike class misleads for all its photos.
+    """
 
     group: int
     prediction: Prediction
+    name: str = ""
+    image: int | None = None
+
+
+@dataclass(frozen=True)
+class BoxedQuery:
+    name: str
+    image: int | None
+    group: int
+    result: BoxResult
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,9 @@ class SmallClass:
     missed: int
     checked: int
     example: int
+    lookalike: int | None = None
+    """The class that it is most easily taken for."""
+    studio_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,14 +92,23 @@ class Findings(BaseModel):
     """`sizes` and `images` are those of the model that was tested; `stages` is from its training."""
 
     format: Literal[2] = 2
+    source: Source = Source.NONE
+    test_set: str = ""
+    """A digest of the collection's test set when the report began."""
     names: dict[int, str]
     sizes: dict[int, int] = {}
     images: int = 0
     stages: list[dict[str, Any]] = []
     known: list[KnownQuery] = []
     unknown: list[UnknownQuery] = []
+    unknown_source: Source = Source.HELD_OUT
+    simulated: list[UnknownQuery] = []
+    boxed: list[BoxedQuery] = []
     method: str = ""
-    unknown_method: str = ""
+    box_source: Source = Source.HELD_OUT
+    box_method: str = ""
+    caveats: list[str] = []
+    """Why new photos may fare otherwise than the tested ones."""
     notes: list[str] = []
     advice: Advice = Advice()
 

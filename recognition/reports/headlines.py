@@ -1,7 +1,7 @@
 """A version's accuracy in one figure, and whether one version beats another."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from django.db.models import QuerySet
@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from recognition.models import ModelVersion
 from recognition.models.reports import Report, Source
 from recognition.reports.estimates import mcnemar
-from recognition.reports.findings import Findings
+from recognition.reports.findings import Findings, KnownQuery
 
 SIGNIFICANCE = 0.05
 
@@ -26,6 +26,10 @@ class Headline:
     queries: int
     why_not: str
 
+    @property
+    def test(self) -> str:
+        return Source(self.source).label
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -38,6 +42,7 @@ class Comparison:
     broken: list[int]
     p_value: float
     verdict: Literal["better", "worse", "unclear"]
+    test: str = ""
 
 
 def standing_reports() -> QuerySet[Report]:
@@ -52,7 +57,16 @@ def of_versions(versions: Iterable[ModelVersion]) -> dict[int, Headline]:
 
 
 def compare(old: ModelVersion, new: ModelVersion) -> Comparison | None:
-    return paired(_results(old), _results(new))
+    """By the latest reports that both have from the same kind of test, the test set for choice."""
+    for source in (Source.TEST_SET, Source.HELD_OUT):
+        before, after = _results(old, source), _results(new, source)
+        # A photo that was relabelled between the two reports was not the same question.
+        same = [image for image in before.keys() & after.keys() if before[image].truth == after[image].truth]
+        if comparison := paired(
+            *({image: side[image].is_right for image in same} for side in (before, after))
+        ):
+            return replace(comparison, test=str(source.label))
+    return None
 
 
 def paired(old: Mapping[int, bool], new: Mapping[int, bool]) -> Comparison | None:
@@ -74,7 +88,6 @@ def paired(old: Mapping[int, bool], new: Mapping[int, bool]) -> Comparison | Non
     )
 
 
-def _results(version: ModelVersion) -> dict[int, bool]:
-    report = standing_reports().filter(version=version).first()
-    known = Findings.of(report).known if report else []
-    return {each.image: each.is_right for each in known if each.image is not None}
+def _results(version: ModelVersion, source: Source) -> dict[int, KnownQuery]:
+    report = version.reports.filter(source=source).first()
+    return {each.image: each for each in Findings.of(report).known if each.image} if report else {}

@@ -23,6 +23,7 @@ from recognition.storage.features import StoredImages
 from recognition.text import counted
 from recognition.vision import (
     Corpus,
+    CrossValidator,
     Example,
     Model,
     Progress,
@@ -43,15 +44,16 @@ NO_SECOND_PHOTO = (
 
 @dataclass(frozen=True)
 class Limits:
-    """The most images to set aside, to take from a test set, and to check the labels of. None is all."""
+    """The most images of each kind that a report searches with. None is all."""
 
     held_out: int
+    simulated: int
     test_set: int | None = None
     labels: int | None = None
 
 
-SHORT = Limits(held_out=300, test_set=1000, labels=5000)
-THOROUGH = Limits(held_out=2000)
+SHORT = Limits(held_out=1000, simulated=120, test_set=1000, labels=5000)
+THOROUGH = Limits(held_out=5000, simulated=1000)
 
 
 @dataclass(frozen=True)
@@ -85,34 +87,42 @@ class Evaluator(ExitStack):
         self.corpus = replace(corpus, class_names=class_names(self.collection))
         self.settings = self.model.settings.without(*networks.unavailable())
 
-    def split(self, limits: Limits, progress: Progress, folder: str = "", held_out: bool = False) -> Split:
-        """A folder if there is one, else the test set, else images set aside."""
-        if folder:
-            return self._of_folder(Path(folder), progress)
-        split = None if held_out else self._of_test_set(limits.test_set)
-        return split or self._held_out(limits.held_out, progress)
+    def cross_validator(self) -> CrossValidator:
+        """It cannot find images that the model labelled, since those would hand the tested labels back."""
+        labels = {each.image_id: each.class_id for each in self.corpus.examples}
+        return CrossValidator(loaded.recognizer(self.version, labels), self.corpus)
 
-    def train(self, examples: Sequence[Example], progress: Progress) -> Recognizer:
-        """A whole model, from the vocabulary to the threshold, with the version's settings."""
-        folder = self.enter_context(_scratch_folder())
-        train(replace(self.corpus, examples=examples), self.settings, folder, progress)
-        classes = {example.image_id: example.class_id for example in examples}
-        return Recognizer.of(Model.load(folder), classes, background_class=self.corpus.background_class)
+    @property
+    def has_boxes(self) -> bool:
+        return any(each.boxes for each in self.corpus.examples)
 
-    def _held_out(self, limit: int, progress: Progress) -> Split:
+    def supplied(self, limit: int | None, progress: Progress, folder: str = "") -> Split:
+        """The folder's images, or else the test set's, of which there may be none."""
+        return self._of_folder(Path(folder), progress) if folder else self._of_test_set(limit)
+
+    def retrained(self, limit: int, progress: Progress, boxed_only: bool = False) -> Split:
+        """Sets images aside, and trains a second model with the version's settings on the rest."""
         examples = self._readable(self.learned, part_of(progress, 0, 0.05))
-        rest, tested = hold_out(examples, limit)
-        classes = {each.class_id for each in examples} - {None, self.corpus.background_class}
+        if boxed_only:
+            candidates = [replace(each, class_id=each.boxes[0].class_id) for each in examples if each.boxes]
+        else:
+            candidates = [each for each in examples if each.class_id is not None]
+        tested = hold_out(candidates, limit)
+        classes = {each.class_id for each in candidates} - {self.corpus.background_class}
         if not any(each.class_id in classes for each in tested):
             return Split(Source.NONE, NO_SECOND_PHOTO if classes else NO_LABELS, self.recognizer, self.corpus)
+        held = {each.group for each in tested}
+        rest = replace(self.corpus, examples=[each for each in examples if each.group not in held])
         method = (
-            f"Set aside: {counted(len(examples) - len(rest), 'image')}, with all copies and whole groups. "
-            f"A second model with the same settings learned from the other {len(rest):,} alone, and was "
-            f"tested. {self.version} learned from them all, so it probably does a little better."
+            f"Set aside: {counted(len(examples) - len(rest.examples), 'image')}, with all copies and whole "
+            f"groups. A second model with the same settings learned from the other {len(rest.examples):,} "
+            f"alone, and was tested. {self.version} learned from them all, so it probably does better."
         )
-        recognizer = self.train(rest, part_of(progress, 0.05, 1))
-        asked = queries.of_examples(tested, self.corpus)
-        return Split(Source.HELD_OUT, method, recognizer, replace(self.corpus, examples=rest), asked)
+        folder = self.enter_context(_scratch_folder())
+        train(rest, self.settings, folder, part_of(progress, 0.05, 1))
+        labels = {example.image_id: example.class_id for example in rest.examples}
+        recognizer = Recognizer.of(Model.load(folder), labels, background_class=rest.background_class)
+        return Split(Source.HELD_OUT, method, recognizer, rest, queries.of_examples(tested, self.corpus))
 
     def _readable(self, image_ids: Ids[int], progress: Progress) -> list[Example]:
         store, extractors = self.corpus.store, training_extractors(self.settings, len(image_ids))
@@ -127,11 +137,9 @@ class Evaluator(ExitStack):
             readable.append(example)
         return readable
 
-    def _of_test_set(self, limit: int | None) -> Split | None:
+    def _of_test_set(self, limit: int | None) -> Split:
         everything = queries.of_test_set(self.collection)
         given = [each for each in everything if each.query.image not in self.learned]
-        if not self._has_known_class(given):
-            return None
         notes = []
         if moved := len(everything) - len(given):
             notes.append(
@@ -156,12 +164,15 @@ class Evaluator(ExitStack):
 
     def _has_known_class(self, given: list[SuppliedQuery]) -> bool:
         known = set(self.recognizer.index_view.class_ids.tolist()) - {self.corpus.background_class}
-        return any(each.query.truth in known for each in given)
+        return any(each.query.truth in known or each.query.boxes for each in given)
 
     def _as_given(self, source: Source, title: str, given: list[SuppliedQuery], notes: list[str]) -> Split:
-        labelled = [each for each in given if each.query.truth is not None]
+        labelled = [each for each in given if each.query.truth is not None or each.query.boxes]
         if unlabelled := len(given) - len(labelled):
             notes.append(f"Left out {counted(unlabelled, 'image')} with no label.")
+        method = f"{self.version} was tested with {title}, as given."
+        if not labelled:
+            return Split(source, method, self.recognizer, self.corpus, [], notes)
         groups = set(self.collection.images.searchable().exclude(group="").values_list("group", flat=True))
         if sharing := sum(each.group in groups for each in labelled):
             notes.append(
@@ -171,7 +182,6 @@ class Evaluator(ExitStack):
         seen = self.learned.union(example.image_id for example in self.corpus.examples)
         rows = self.collection.images.values_list("pk", "fingerprint")
         asked = queries.grouped(labelled, {pk: bytes(each) for pk, each in rows if pk in seen})
-        method = f"{self.version} was tested with {title}, as given."
         return Split(source, method, self.recognizer, self.corpus, asked, notes)
 
 

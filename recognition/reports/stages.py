@@ -35,15 +35,16 @@ def whole_search(findings: Findings) -> Latency | None:
 
 
 def rows(findings: Findings) -> list[StageRow]:
-    result = [each.result for each in findings.known]
+    results = [each.result for each in findings.known]
     titles = OTHER_STEPS | {stage["name"]: stage["title"] for stage in findings.stages}
-    cascade = list(dict.fromkeys(name for each in result for name in each.top1_by_stage))
+    staged = [each for each in results if each.top1_by_stage]
+    cascade = list(dict.fromkeys(name for each in results for name in each.top1_by_stage))
     table, before = [], None
-    for name in dict.fromkeys(["decode", *cascade, *(name for each in result for name in each.seconds)]):
-        latency = _latency([each.seconds[name] for each in result if name in each.seconds], findings)
+    for name in dict.fromkeys(["decode", *cascade, *(name for each in results for name in each.seconds)]):
+        latency = _latency([each.seconds[name] for each in results if name in each.seconds], findings)
         title = titles.get(name, name.capitalize())
         if name in cascade:
-            top1 = sum(each.top1_by_stage.get(name, False) for each in result) / len(result)
+            top1 = sum(each.top1_by_stage.get(name, False) for each in staged) / len(staged)
             table.append(StageRow(name, title, latency, top1, None if before is None else top1 - before))
             before = top1
         elif latency:
@@ -54,4 +55,5 @@ def rows(findings: Findings) -> list[StageRow]:
 def _latency(seconds: list[float], findings: Findings) -> Latency | None:
     if not seconds:
         return None
-    return Latency(len(seconds) / len(findings.known), *np.percentile(seconds, [50, 95]).tolist())
+    timed = sum(bool(each.result.seconds) for each in findings.known)
+    return Latency(len(seconds) / timed, *np.percentile(seconds, [50, 95]).tolist())

@@ -10,7 +10,7 @@ from recognition.jobs import kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models.reports import Study
-from recognition.reports import estimates, splits
+from recognition.reports import estimates
 from recognition.reports.estimates import Estimate
 from recognition.reports.job import version_of
 from recognition.reports.queries import UNREADABLE
@@ -37,7 +37,7 @@ SCORINGS = {
     "class_tfidf": "Class TF-IDF",
     "signatures": "Signatures (ours)",
 }
-LIMITS = splits.Limits(held_out=500, test_set=1000)
+MAX_HELD_OUT, MAX_OF_TEST_SET = 500, 1000
 
 
 class TreeCell(BaseModel):
@@ -112,7 +112,10 @@ def _curves(evaluator: Evaluator, progress: Progress) -> CurveStudy:
 
 def _trees(evaluator: Evaluator, arguments: kinds.StudyArguments, progress: Progress) -> TreeStudy:
     preparing = part_of(progress, 0, 0.4)
-    split = evaluator.split(LIMITS, preparing, arguments.folder, arguments.held_out)
+    split = evaluator.supplied(MAX_OF_TEST_SET, preparing, arguments.folder)
+    sizes = split.class_sizes
+    if arguments.held_out or not (arguments.folder or any(each.truth in sizes for each in split.queries)):
+        split = evaluator.retrained(MAX_HELD_OUT, preparing)
     if not split.queries:
         raise JobError(split.method)
     comparison = TreeComparison(split.recognizer, split.corpus, part_of(progress, 0.4, 0.6))

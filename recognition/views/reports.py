@@ -11,14 +11,14 @@ from django.utils.text import slugify
 
 from recognition import access
 from recognition.jobs import kinds, workers
-from recognition.models import Collection, Job, ModelVersion, Role
+from recognition.models import Box, Collection, Job, ModelVersion, Role
 from recognition.models.reports import Report
-from recognition.reports import confusion, export, figures, headlines, stages
+from recognition.reports import boxes, confusion, export, figures, headlines, in_use, stages
 from recognition.reports.advice import TITLES as ADVICE
 from recognition.reports.advice import outstanding
-from recognition.reports.findings import Findings, KnownQuery
+from recognition.reports.findings import BoxedQuery, Findings, KnownQuery, UnknownQuery
 from recognition.views.http import Request, paged
-from recognition.vision import THRESHOLD
+from recognition.vision import THRESHOLD, Prediction
 
 MISTAKES_SHOWN, CONFUSIONS_SHOWN, CLASSES_SHOWN, FIXES_SHOWN = 8, 3, 12, 8
 PER_PAGE = 48
@@ -35,7 +35,7 @@ def page(request: Request, pk: int) -> HttpResponse:
         "version": version,
         "report": report,
         "reports": collection.reports.select_related("version").defer("findings")[:50],
-        "has_test_set": collection.images.live().filter(role="test").exists(),
+        "has_boxes": Box.objects.filter(image__in=collection.images.searchable()).exists(),
         **job_status(collection, kinds.REPORT.name),
     }
     return render(request, "reports/report.html", context | (_contents(request, report) if report else {}))
@@ -54,6 +54,10 @@ def _contents(request: Request, report: Report) -> dict[str, Any]:
     findings = Findings.of(report)
     todo = outstanding(report, findings.advice)
     advice = [(kind, title, getattr(todo, kind)) for kind, title in ADVICE.items()]
+    used, threshold = in_use.of(report.collection), export.threshold_of(report)
+    unknown, box_errors = figures.most_confident_first(findings.unknown), boxes.with_errors(findings)
+    box_classes = boxes.by_class(findings)
+    edits = report.collection.changes.filter(created_at__gt=report.created_at, undone_at=None)
     contents = {
         "findings": findings,
         "advice": [
@@ -61,8 +65,19 @@ def _contents(request: Request, report: Report) -> dict[str, Any]:
             for kind, title, rows in advice
             if rows
         ],
-        "tables": [(name, title) for name, (title, _) in export.TABLES.items()],
-        "changed": report.collection.changes.filter(created_at__gt=report.created_at).exists(),
+        "lookalikes": todo.lookalikes[:CONFUSIONS_SHOWN],
+        "next_photo": next((row[0] for row in todo.needs_photos), None),
+        "at_threshold": figures.at_threshold(findings, threshold),
+        "unknown_cards": _unknown_cards(report, unknown[:MISTAKES_SHOWN]),
+        "boxes": {each.key: each for each in boxes.overall(findings)},
+        "box_classes": box_classes,
+        "box_map": boxes.mean_average_precision(box_classes),
+        "box_error_count": len(box_errors),
+        "box_cards": _box_cards(report, box_errors[:MISTAKES_SHOWN]),
+        "in_use": used,
+        "weak_in_use": [each for each in used.classes if each.wrong][:FIXES_SHOWN],
+        "tables": export.tables_with_rows(findings, used),
+        "changed": edits.exclude(record__added__has_any_keys=["ConfirmedLabel", "DistinctClasses"]).exists(),
     }
     return contents | (_measured(request, report, findings) if findings.known else {})
 
@@ -76,11 +91,10 @@ def _measured(request: Request, report: Report, findings: Findings) -> dict[str,
     originals = [each for each in findings.known if each.copy_of is None]
     return {
         "figures": figures.overall(findings),
-        "boxes": figures.localization(findings),
         "copies": len(findings.known) - len(originals),
         "without_copies": figures.top_k(1, originals),
         "mistake_count": len(mistakes),
-        "mistakes": _cards(report, findings, mistakes[:MISTAKES_SHOWN]),
+        "mistakes": _known_cards(report, mistakes[:MISTAKES_SHOWN]),
         "confusions": matrix.confusions()[:CONFUSIONS_SHOWN],
         "matrix_page": matrix_page,
         "matrix": rows,
@@ -133,9 +147,32 @@ def images(request: Request, pk: int) -> HttpResponse:
         and (show != "copies" or each.copy_of)
     ]
     shown = paged(request, known, PER_PAGE)
-    context |= {"page": shown, "cards": _cards(report, findings, list(shown)), "show": show}
+    context |= {"page": shown, "cards": _known_cards(report, list(shown)), "show": show}
     context |= {"truth": findings.names.get(truth or 0), "predicted": findings.names.get(predicted or 0)}
     return render(request, "reports/images.html", context)
+
+
+def unknown(request: Request, pk: int) -> HttpResponse:
+    """The real unknown photos, or the simulated ones with `?show=simulated`."""
+    report, findings, context = _open(request, pk)
+    simulated = request.GET.get("show") == "simulated"
+    queries = figures.most_confident_first(findings.simulated if simulated else findings.unknown)
+    shown = paged(request, queries, PER_PAGE)
+    context |= {"page": shown, "cards": _unknown_cards(report, list(shown)), "simulated": simulated}
+    return render(request, "reports/unknown_page.html", context)
+
+
+def box_errors(request: Request, pk: int) -> HttpResponse:
+    """`?class=` takes a class id."""
+    report, findings, context = _open(request, pk)
+    class_id = _number(request, "class")
+    shown = paged(request, boxes.with_errors(findings, class_id), PER_PAGE)
+    context |= {
+        "page": shown,
+        "cards": _box_cards(report, list(shown)),
+        "name": findings.names.get(class_id or 0),
+    }
+    return render(request, "reports/boxes_page.html", context)
 
 
 def classes(request: Request, pk: int) -> HttpResponse:
@@ -182,20 +219,41 @@ def _open(request: Request, pk: int) -> tuple[Report, Findings, dict[str, Any]]:
     return report, findings, context
 
 
-def _cards(report: Report, findings: Findings, known: list[KnownQuery]) -> list[dict[str, Any]]:
+def _known_cards(report: Report, queries: list[KnownQuery]) -> list[dict[str, Any]]:
+    return _cards(
+        report, [(e, e.result.prediction, e.copy_of or e.result.prediction.nearest) for e in queries]
+    )
+
+
+def _unknown_cards(report: Report, queries: list[UnknownQuery]) -> list[dict[str, Any]]:
+    return _cards(report, [(each, each.prediction, each.prediction.nearest) for each in queries])
+
+
+def _cards(
+    report: Report, rows: list[tuple[KnownQuery | UnknownQuery, Prediction, int | None]]
+) -> list[dict[str, Any]]:
     """Each query beside the stored image that it was most like. Either may have been deleted since."""
-    pairs = [(each.image, each.copy_of or each.result.prediction.nearest) for each in known]
-    found = report.collection.images.filter(pk__in=[pk for pair in pairs for pk in pair if pk])
-    there, threshold = set(found.values_list("pk", flat=True)), export.threshold_of(report)
+    there = _existing(report, [pk for query, _, other in rows for pk in (query.image, other)])
     return [
         {
             "query": query,
-            "image": image if image in there else None,
+            "image": query.image if query.image in there else None,
             "other": other if other in there else None,
-            "refused": query.result.prediction.named_at(threshold) is None,
+            "refused": prediction.named_at(export.threshold_of(report)) is None,
         }
-        for query, (image, other) in zip(known, pairs, strict=True)
+        for query, prediction, other in rows
     ]
+
+
+def _box_cards(report: Report, queries: list[BoxedQuery]) -> list[tuple[BoxedQuery, bool]]:
+    there = _existing(report, [each.image for each in queries])
+    return [(each, each.image in there) for each in queries]
+
+
+def _existing(report: Report, image_ids: list[int | None]) -> set[int]:
+    return set(
+        report.collection.images.filter(pk__in=[pk for pk in image_ids if pk]).values_list("pk", flat=True)
+    )
 
 
 def _number(request: Request, name: str) -> int | None:

@@ -27,7 +27,7 @@ def report(page, accuracy):
 
 
 def test_a_report_follows_training_and_leads_to_its_photos(report):
-    expect(report.get_by_text("Tested with 3 photos")).to_be_visible()
+    expect(report.get_by_text("Tested with 13 photos")).to_be_visible()
     report.locator(".matrix .diagonal a").first.click()
     report.locator(".pair button").first.click()
     expect(report.get_by_role("dialog")).to_be_visible()
@@ -44,7 +44,7 @@ def test_the_threshold_is_set_from_its_chart(report, site):
     slider = report.get_by_role("slider")
     slider.fill("0")
     expect(report.locator("[data-shows=refused]")).to_have_text("0%")
-    expect(report.locator("[data-shows=false_match]")).to_have_text("100%")
+    expect(report.locator("[data-shows=simulated_false_match]")).to_have_text("100%")
     slider.fill("0.85")
     report.get_by_role("button", name="Use this threshold").click()
     expect(report.get_by_text("now needs a confidence of 85%")).to_be_visible()
@@ -69,7 +69,7 @@ def test_it_fits_a_phone_and_exports(report):
     report.get_by_text("Export").click()
     with report.expect_download() as download:
         report.get_by_role("link", name="as JSON").click()
-    assert json.loads(download.value.path().read_text())["queries"] == 3
+    assert json.loads(download.value.path().read_text())["queries"] == 13
 
 
 def test_the_papers_comparisons_run_on_demand(report):

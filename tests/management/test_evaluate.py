@@ -41,7 +41,7 @@ def test_its_figures_are_those_of_search(shop, tmp_path):
 
 
 def test_it_prints_a_report_and_writes_tables(shop, tmp_path):
-    assert "Set aside: 3 images" in shop.command("evaluate", "Shop", "--csv", tmp_path / "out").stdout
+    assert "Cross-validation" in shop.command("evaluate", "Shop", "--csv", tmp_path / "out").stdout
     assert len((tmp_path / "out" / "classes.csv").read_text().splitlines()) == 4
 
 
@@ -49,3 +49,9 @@ def test_queries_with_no_known_class_are_refused(shop, tmp_path):
     done = shop.command("evaluate", "Shop", "--queries", write_folder(tmp_path, ["a", "b"]), check=False)
     assert (done.returncode, done.stdout) == (1, "")
     assert "a folder for each class" in done.stderr
+
+
+def test_two_versions_are_compared_on_the_same_photos(shop):
+    shop.command("train", "Shop")
+    found = json.loads(shop.command("evaluate", "Shop", "--compare", 1, "--json").stdout)
+    assert (found["old"], found["new"], found["shared"], found["verdict"]) == (1, 2, 6, "unclear")

@@ -22,7 +22,9 @@ def findings_of(answers, **more):
     ]
     classes = {class_id for answer in answers for class_id in answer[:2]}
     names, sizes = {each: f"class {each}" for each in classes}, dict.fromkeys(classes, 3)
-    return Findings(**{"names": names, **more}, sizes=sizes, images=3 * len(classes), known=known)
+    return Findings(
+        **{"names": names, "source": "held_out", **more}, sizes=sizes, images=3 * len(classes), known=known
+    )
 
 
 def report_of(collection, findings):

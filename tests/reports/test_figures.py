@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
-from recognition.reports import figures, headlines
+from recognition.reports import boxes, figures, headlines
 from recognition.reports.confusion import CLASSES_PER_PAGE, Confusion
-from recognition.reports.findings import UnknownQuery
+from recognition.reports.findings import BoxedQuery, UnknownQuery
+from recognition.vision import BoxMatch, BoxResult
 from recognition.vision.evaluation.scorer import Prediction
 from tests.reports.made_up import findings_of
 
@@ -38,8 +39,8 @@ def test_a_piece_of_the_matrix_accounts_for_every_photo_of_its_rows(pairs):
 def test_a_higher_threshold_trades_errors_for_refusals():
     unknown = [UnknownQuery(0, Prediction(1, 0.6, True)), UnknownQuery(1, Prediction(1, 0.99, False))]
     findings = findings_of([(1, 1, 0.9), (1, 1, 0.5), (1, 2, 0.6), (2, 1, 0.1)], unknown=unknown)
-    assert astuple(figures.tradeoff(findings, 0.5)) == (0.5, 0.5, 0.25, 0.25, 0.5)
-    assert astuple(figures.tradeoff(findings, 0.7)) == (0.7, 0.25, 0, 0.75, 0)
+    assert astuple(figures.tradeoff(findings, 0.5)) == (0.5, 0.5, 0.25, 0.25, 0.5, None)
+    assert astuple(figures.tradeoff(findings, 0.7)) == (0.7, 0.25, 0, 0.75, 0, None)
 
 
 @pytest.mark.parametrize(("lost", "verdict"), [(0, "unclear"), (5, "unclear"), (6, "worse")])
@@ -52,3 +53,15 @@ def test_only_a_clear_difference_gets_a_verdict(lost, verdict):
 
 def test_versions_tested_on_different_images_are_not_compared():
     assert headlines.paired({1: True}, {2: False}) is None
+
+
+def test_box_figures_by_class():
+    shown = [BoxMatch("hit", 1, 0.9), BoxMatch("false", 1, 0.8), BoxMatch("miss", 1), BoxMatch("miss", 2)]
+    ranked = [*shown[:2], BoxMatch("hit", 1, 0.3), shown[3]]
+    findings = findings_of([(1, 2)], boxed=[BoxedQuery("a.jpg", None, 0, BoxResult(shown, ranked))])
+    first, second = rows = boxes.by_class(findings)
+    assert (first.precision.value, first.recall.value, first.missed, first.false) == (0.5, 0.5, 1, 1)
+    assert first.average_precision == pytest.approx((1 + 2 / 3) / 2)
+    assert (second.precision, second.recall.value, second.average_precision) == (None, 0, 0)
+    assert boxes.mean_average_precision(rows) == pytest.approx(5 / 12)
+    assert [each.estimate.value for each in boxes.overall(findings)] == pytest.approx([1 / 3, 1 / 2, 2 / 5])

@@ -2,15 +2,18 @@ import pytest
 from PIL import Image as Picture
 from PIL import ImageDraw
 
-from recognition.curation import images
+from recognition.curation import dismissing, images
+from recognition.importing import ImportOptions, whole
 from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from recognition.models import Image, Job
 from recognition.pictures.decoding import decode
 from recognition.pictures.fingerprint import fingerprint
-from recognition.reports import export, headlines, runs, splits
+from recognition.reports import export, headlines, runs
+from recognition.reports.findings import Findings
 from recognition.storage import originals
 from tests.pictures import another_view, textured
+from tests.world import photo
 
 TEST = Image.Role.TEST
 
@@ -26,38 +29,89 @@ def advice(report, kind):
     return [row for row in report["advice"] if row["kind"] == kind]
 
 
-def test_scored_images_and_their_relatives_take_no_part_in_the_model(
-    collection, add_image, add_views, measure, monkeypatch, data_dir
-):
+def test_every_label_is_tested_with_its_relatives_hidden(collection, add_image, add_views, measure):
     relatives = []
     for seed, label in enumerate(["mug", "book"]):
         view = another_view(textured(seed), 20)
         copies = [add_image(each, label) for each in (view, view.resize((view.width // 2, view.height // 2)))]
         fingerprinted(*copies)
         relatives += [{each.pk for each in pair} for pair in (copies, add_views(seed, label, 2, group=label))]
-    learned, real = [], splits.Evaluator.train
-
-    def spy(evaluator, examples, progress):
-        recognizer = real(evaluator, examples, progress)
-        learned.extend(recognizer.model.image_ids.tolist())
-        return recognizer
-
-    monkeypatch.setattr(splits.Evaluator, "train", spy)
+    guessed = add_image(another_view(textured(0), 21), "mug", unconfirmed=True)
     report = measure()
-    scored = {each["image"] for each in report["outcomes"]}
-    assert (report["source"], report["top1"], len(scored)) == ("held_out", 1, 4)
-    assert all(pair <= scored or pair <= set(learned) for pair in relatives)
-    assert not scored & set(learned)
+    assert (report["source"], report["top1"], report["queries"]) == ("held_out", 1, 8)
+    nearest = {e.image: e.result.prediction.nearest for e in Findings.of(collection.reports.get()).known}
+    assert not any(nearest[image] in pair for pair in relatives for image in pair)
+    assert guessed.pk not in {*nearest, *nearest.values()}
+    assert "New photos may fare differently" in report["page"]
+
+
+def test_real_unknown_photos_are_not_averaged_with_simulated_ones(add_image, add_views, train, measure):
+    for seed, label in enumerate(["mug", "book", "lamp"]):
+        add_views(seed, label)
+    train()
+    for seed in (0, 1, 2, 9):
+        add_image(another_view(textured(seed), 31), "unknown", f"other-{seed}.jpg", role=TEST)
+    report = measure()
+    figures = {row["figure"]: (row["value"], row["n"], row["test"]) for row in report["figures"]}
+    assert figures["top1"] == (1, 9, "Held-out photos")
+    assert figures["false_match"] == (0.75, 4, "The test set")
+    assert figures["simulated_false_match"][1:] == (9, "Classes hidden")
+    assert report["at_threshold"]["false_match"] == 0.75
+    real = {row["name"]: row["false_match"] for row in report["unknown"] if row["kind"] == "real"}
+    assert real == {f"other-{seed}.jpg": seed != 9 for seed in (0, 1, 2, 9)}
+    assert "It names 3 of 4 real photos" in report["page"]
+
+
+def test_boxes_are_tested_by_a_model_that_has_not_seen_them(collection, add_views, measure, data_dir):
+    for seed, label in enumerate(["mug", "book"]):
+        for image in add_views(seed, label):
+            image.boxes.create(image_class=image.image_class, x1=0.05, y1=0.05, x2=0.95, y2=0.95)
+    assert "boxes have not been tested" in measure(thorough=False)["page"]
+    report = measure()
+    assert "A second model" in report["box_method"]
+    assert {(row["class"], row["boxes"], row["recall"]) for row in report["box_classes"]} == {
+        ("mug", 1, 1),
+        ("book", 1, 1),
+    }
     assert [each.name for each in (data_dir / "models").iterdir()] == [collection.active_version.folder]
+
+
+def test_a_catalogue_is_told_what_it_will_confuse(add_image, measure):
+    for seed, label in enumerate(["tea", "rice", "apple juice"]):
+        add_image(textured(seed), label)
+    add_image(another_view(textured(2), 14), "orange juice")
+    report, juices = measure(), {"apple juice", "orange juice"}
+    assert [{row["class"], row["other_class"]} for row in advice(report, "lookalikes")] == [juices]
+    assert [{row["class"], row["other_class"]} for row in advice(report, "needs_photos")[:2]] == [juices] * 2
+    assert "What will it confuse?" in report["page"]
+
+
+def test_a_new_test_set_starts_one_report(collection, owner, add_views, train, run_jobs):
+    add_views(0, "mug", 2)
+    add_views(1, "book", 2)
+    train()
+    run_jobs()
+    whole.send(collection, owner, [photo(0, 31)], ImportOptions(label="mug", test=True))
+    run_jobs()
+    assert [(each.source, each.top1) for each in collection.reports.all()] == [
+        ("test_set", 1),
+        ("held_out", 1),
+    ]
+
+    images.relabel(collection, [collection.images.filter(role="train").first().pk], "cup")
+    assert not collection.jobs.active().filter(kind=kinds.REPORT.name).exists()
+    images.relabel(collection, [collection.images.get(role=TEST).pk], "book")
+    run_jobs()
+    assert collection.reports.first().top1 == 0
 
 
 def test_labels_that_mean_nothing_score_no_better_than_chance(add_image, measure):
     for seed in range(24):
         add_image(textured(seed, (160, 120)), f"class {seed % 12}")
     top1 = measure(thorough=False)["figures"][0]
-    assert (top1["n"], top1["chance"]) == (12, pytest.approx(1 / 12))
-    # Luck gets five right once in 500 tries. A model that had seen them would get all twelve.
-    assert top1["value"] < 5 / 12
+    assert (top1["n"], top1["chance"]) == (24, pytest.approx(1 / 12))
+    # Luck gets eight right once in 2,000 tries. A model that could find the photo itself would get all.
+    assert top1["value"] < 8 / 24
 
 
 @pytest.mark.parametrize(
@@ -99,7 +153,7 @@ def test_a_test_set_is_scored_as_given(collection, add_image, add_views, train, 
     assert "The test holds 1 copy" in report["page"]
     assert {"class": "mug", "answer": "book", "queries": 1} in report["confusion"]
     assert {row["figure"]: row["value"] for row in report["figures"]}["box_recall"] == 1
-    assert "classes that the collection lacks" in report["unknown_method"]
+    assert "classes that the model lacks" in report["unknown_method"]
     for words, note in zip(["before the move", "no label", "share a group"], report["notes"], strict=True):
         assert words in note
     assert measure(held_out=True)["source"] == "held_out"
@@ -124,7 +178,7 @@ def test_advice_names_each_fault_until_it_is_fixed(collection, add_image, add_vi
     assert {row["class"] for row in advice(report, "needs_photos")} == {"vase", "Vase", "card"}
     assert [row["image"] for row in advice(report, "little_detail")] == [little_detail.pk]
 
-    runs.confirm_label(wrong)
+    dismissing.keep_label(wrong)
     images.trash(collection, [little_detail.pk])
     left = {row["kind"] for row in export.table(collection.reports.get(), "advice")}
     assert left == {"lookalikes", "needs_photos"}
@@ -141,10 +195,11 @@ def test_only_the_newest_training_gets_its_short_report(collection, add_views, t
     ]
     assert set(collection.jobs.values_list("state", flat=True)) == {Job.State.DONE}
 
-    assert runs.start(old) == runs.start(old)
+    assert headlines.compare(old, new) is None
+    assert runs.start_comparison(old, new) == runs.start_comparison(old, new)
     run_jobs()
     comparison = headlines.compare(old, new)
-    assert (comparison.shared, comparison.verdict) == (2, "unclear")
+    assert (comparison.shared, comparison.verdict) == (4, "unclear")
 
 
 def test_the_papers_experiments(collection, add_views, train):

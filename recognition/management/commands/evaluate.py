@@ -1,5 +1,6 @@
 import json
 from argparse import ArgumentParser
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from recognition.management import downloading, report_text
 from recognition.management.base import SiteCommand, printable
 from recognition.models import Collection, ModelVersion
 from recognition.models.reports import Study
-from recognition.reports import export, runs
+from recognition.reports import export, headlines, runs
 
 
 class Command(SiteCommand):
@@ -21,8 +22,12 @@ class Command(SiteCommand):
         add, source = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
         add("collection", help="the collection's name")
         source("--queries", type=Path, metavar="DIR", help="test with this folder or zip, a folder per class")
-        source("--held-out", action="store_true", help="set images aside even if there is a test set")
+        source("--held-out", action="store_true", help="cross-validate even if there is a test set")
+        source(
+            "--compare", type=int, metavar="N", help="measure version N on the same photos too, and compare"
+        )
         add("--model", type=int, metavar="N", help="the version to measure (default: the active one)")
+        add("--short", action="store_true", help="make the quicker report that follows a training")
         add("--study", choices=Study.Kind.values, help="run one of the papers' experiments instead")
         add("--json", action="store_true", help="print JSON")
         add("--csv", type=Path, metavar="DIR", help="also write each table to a CSV file in this folder")
@@ -32,10 +37,19 @@ class Command(SiteCommand):
         if folder and options["study"] == Study.Kind.CURVES:
             raise CommandError("The curves split the collection itself, so they take no --queries.")
         version = _version(collection, options["model"])
-        # Measuring trains further models with this one's settings.
+        if options["compare"] is not None:
+            if options["study"] or options["csv"]:
+                raise CommandError("--compare takes neither --study nor --csv.")
+            self._compare(version, _version(collection, options["compare"]), options["json"])
+            return
+        # A study, or a test of the boxes, trains further models with this one's settings.
         downloading.before_training(version.settings["descriptors"], self.stderr)
         arguments = kinds.ReportArguments(
-            version=version.pk, held_out=options["held_out"], folder=str(folder.resolve()) if folder else ""
+            version=version.pk,
+            thorough=not options["short"],
+            again=True,
+            held_out=options["held_out"],
+            folder=str(folder.resolve()) if folder else "",
         )
         if kind := options["study"]:
             job = self.run_job(kinds.STUDY, collection, kinds.StudyArguments(kind=kind, **dict(arguments)))
@@ -49,6 +63,15 @@ class Command(SiteCommand):
         self.stdout.write(json.dumps(content) if options["json"] else "\n".join(map(printable, lines)))
         if options["csv"]:
             _write(tables, options["csv"])
+
+    def _compare(self, first: ModelVersion, second: ModelVersion, as_json: bool) -> None:
+        old, new = sorted([first, second], key=lambda version: version.number)
+        for arguments in runs.comparison_arguments(old, new):
+            self.run_job(kinds.REPORT, old.collection, arguments)
+        if (found := headlines.compare(old, new)) is None:
+            raise CommandError("No photo can test both versions. Add a test set.")
+        content = {"old": old.number, "new": new.number, **asdict(found)}
+        self.stdout.write(json.dumps(content) if as_json else report_text.of_comparison(old, new, found))
 
 
 def _version(collection: Collection, number: int | None) -> ModelVersion:

@@ -15,10 +15,10 @@ def seeded_hash(number: int, seed: str = "") -> bytes:
     return hashlib.blake2b(f"{seed}{number}".encode(), digest_size=8).digest()
 
 
-def hold_out(examples: Sequence[Example], limit: int) -> tuple[list[Example], list[Example]]:
-    """(training, test). A fifth of each class's groups is held out, until `limit` images are tested.
+def hold_out(examples: Sequence[Example], limit: int) -> list[Example]:
+    """The images to test: a fifth of each class's groups, until `limit` images are tested.
 
-    Every class keeps one group. No image of a held-out group is in training, even if it is not tested.
+    Every class keeps one group. Train on the groups that have no tested image.
     """
     members = defaultdict(list)
     for example in sorted(examples, key=lambda each: each.image_id):
@@ -27,13 +27,11 @@ def hold_out(examples: Sequence[Example], limit: int) -> tuple[list[Example], li
     classes = {group: {each.class_id for each in images} for group, images in members.items()}
     left = Counter(class_id for of_group in classes.values() for class_id in of_group)
     tested: list[Example] = []
-    held = set()
     for group in _candidates(members):
         if len(tested) < limit and all(left[class_id] > 1 for class_id in classes[group]):
             left.subtract(classes[group])
-            held.add(group)
             tested += _some_of_each_class(members[group])
-    return [each for each in examples if each.group not in held], tested[:limit]
+    return tested[:limit]
 
 
 def _candidates(members: dict[int, list[Example]]) -> list[int]:
@@ -52,9 +50,3 @@ def _some_of_each_class(images: list[Example]) -> list[Example]:
     for image in sorted(images, key=lambda each: seeded_hash(each.image_id)):
         by_class[image.class_id].append(image)
     return [image for of_class in by_class.values() for image in of_class[:MAX_TESTED_PER_GROUP]]
-
-
-def without_classes(examples: Sequence[Example], class_ids: set[int]) -> list[Example]:
-    """Leaves out whatever shares a group with those classes, too."""
-    groups = {each.group for each in examples if each.class_id in class_ids}
-    return [each for each in examples if each.group not in groups]

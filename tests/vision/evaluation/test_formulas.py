@@ -8,7 +8,7 @@ from recognition.reports import estimates
 from recognition.vision.answer import Region
 from recognition.vision.corpus import Box
 from recognition.vision.evaluation import metrics
-from recognition.vision.evaluation.metrics import count_boxes
+from recognition.vision.evaluation.metrics import match_boxes
 
 
 @pytest.mark.parametrize(("right", "total"), [(0, 5), (1, 1), (81, 263), (50, 50)])
@@ -56,4 +56,6 @@ def test_a_box_is_found_once_by_its_own_class():
     boxes = [Box(1, 0, 0, 0.5, 0.5), Box(2, 0.5, 0.5, 1, 1)]
     corners = [(1, (0, 0, 100, 45)), (1, (0, 0, 100, 50)), (1, (100, 50, 200, 100)), (2, (160, 50, 200, 100))]
     regions = [Region(class_id, 0.9, box, []) for class_id, box in corners]
-    assert count_boxes(regions, boxes, (200, 100)) == (1, 4, 2)
+    matches = match_boxes(regions, boxes, (200, 100))
+    assert [each.kind for each in matches] == ["hit", "false", "false", "false", "miss"]
+    assert [matches[0].corners, matches[-1].corners] == [(0, 0, 0.5, 0.45), (0.5, 0.5, 1, 1)]

@@ -17,6 +17,7 @@ from recognition.views import (
     images,
     imports,
     jobs,
+    labelling,
     links,
     media,
     people,
@@ -116,6 +117,12 @@ urlpatterns = [
     path("collections/<int:pk>/duplicates/retry/", review.retry_scan, name="retry_duplicates"),
     path("collections/<int:pk>/export/", exports.page, name="export"),
     path("exports/<int:pk>/", exports.download, name="download_export"),
+    # Labelling
+    path("collections/<int:pk>/label/", labelling.page, name="labelling"),
+    path("collections/<int:pk>/label/decide/", labelling.decide, name="decide_labels"),
+    path("collections/<int:pk>/label/names/", labelling.sort_by_names, name="sort_by_names"),
+    path("collections/<int:pk>/label/model/", labelling.model_labels, name="model_labels"),
+    path("images/<int:pk>/label/", labelling.label_image, name="label_image"),
     # Training and jobs
     path("collections/<int:pk>/training/", versions.overview, name="versions"),
     path("collections/<int:pk>/training/start/", versions.retrain, name="retrain"),

@@ -54,6 +54,10 @@ REFUSALS = {
     "api:delete_version": (409, "is in use"),
     "api:discard_import": (409, "cannot be discarded"),
     "api:send_piece": (409, "has ended"),
+    "api:let_model_label": (409, "sure enough"),
+    "api:withdraw_model_labels": (409, "no unconfirmed labels"),
+    "api:sort_by_names": (409, "SigLIP 2"),
+    "api:decide_labels": (409, "meanwhile"),
     "upload_pieces": (400, "has ended"),
 }
 FORMS = {
@@ -77,6 +81,8 @@ def bodies(world):
         "restore_images": {"image_ids": [world["trashed"]]},
         "save_boxes": {"boxes": [], "seen": [{"label": "mug", "corners": [0.1, 0.1, 0.9, 0.9]}]},
         "create_collection": {"name": "New"},
+        "decide_labels": {"labels": [{"image_id": world["images"], "class": "x"}]},
+        "sort_by_names": {"names": ["vase"]},
         "give_feedback": {"verdict": "right"},
         "index_folder": {"path": "/nowhere"},
         "merge_class": {"into": world["other_class"]},

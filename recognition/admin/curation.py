@@ -3,6 +3,7 @@ from django.contrib import admin
 from recognition.admin.base import Listing, links
 from recognition.models.curation import Change, CopyScan, Dismissal, MergedClass, Offer, ReleasedFile
 from recognition.models.forms import SentForm
+from recognition.models.labelling import Rejection, TypedName
 
 
 @admin.register(Change)
@@ -50,3 +51,17 @@ class SentFormAdmin(Listing):
 @admin.register(ReleasedFile)
 class ReleasedFileAdmin(Listing):
     search_fields = ["content_hash"]
+
+
+@admin.register(Rejection)
+class RejectionAdmin(Listing):
+    list_display = ["__str__", "image"]
+    list_select_related = ["image"]
+
+
+@admin.register(TypedName)
+class TypedNameAdmin(Listing):
+    heavy = ("embedding",)
+    list_display = ["text", "collection", links("collection_id", label="labelling")]
+    list_select_related = ["collection"]
+    search_fields = ["text"]

@@ -24,6 +24,7 @@ class Current:
     recognizer: Recognizer
     version: int
     threshold: float | None
+    folder: str
 
 
 def current(collection: Collection) -> Current:
@@ -43,4 +44,4 @@ def current(collection: Collection) -> Current:
     except ModelError as error:
         damage.report(version.folder, error)
         raise NotSearchable(f"The model of “{collection}” is being rebuilt. {error}") from error
-    return Current(recognizer, version.number, collection.threshold)
+    return Current(recognizer, version.number, collection.threshold, version.folder)

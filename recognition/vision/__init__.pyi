@@ -34,6 +34,11 @@ from .features.base import Extractor as Extractor
 from .features.base import Features as Features
 from .features.registry import descriptors as descriptors
 from .features.stored import extract_stored as extract_stored
+from .labelling import LABEL_CHOICES as LABEL_CHOICES
+from .labelling import SURE as SURE
+from .labelling import LabellingSpace as LabellingSpace
+from .labelling import LabelSuggestions as LabelSuggestions
+from .labelling import suggest_labels as suggest_labels
 from .manifest import MODEL_FORMAT as MODEL_FORMAT
 from .model import Model as Model
 from .networks.siglip_text import embed_texts as embed_texts
@@ -43,6 +48,7 @@ from .networks.weights import Weights as Weights
 from .networks.weights import cache_folder as cache_folder
 from .networks.weights import folder as folder
 from .recognizer import Recognizer as Recognizer
+from .retrieval.index_view import NO_CLASS as NO_CLASS
 from .retrieval.segment import IMAGE_EXTRACTORS as IMAGE_EXTRACTORS
 from .retrieval.segment import Segment as Segment
 from .settings import SCHEMES as SCHEMES

@@ -1,9 +1,9 @@
 // Suggests class names while someone types, since a collection may have too many to send with the page.
-const list = document.getElementById("class-names");
 let asking = null;
 
 async function suggest({ target, inputType }) {
-  if (target.list !== list || inputType === "insertReplacementText") return;
+  const { list } = target;
+  if (!list?.id.endsWith("class-names") || inputType === "insertReplacementText") return;
   asking?.abort();
   asking = new AbortController();
   try {

@@ -1,0 +1,1 @@
+"""Labelling many images with the model's help."""

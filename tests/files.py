@@ -33,6 +33,15 @@ def plan_of(paths, contents=None, **options):
         return make_plan(files, ImportOptions(**options), zips)
 
 
+def boxes(entry, size=(100, 50)):
+    """Each box's class, and its corners in whole pixels."""
+    placed = [(box.label, box.shares(size)) for box in entry.boxes]
+    return [
+        (label, *(round(share * side) for share, side in zip(at, size * 2, strict=True)))
+        for label, at in placed
+    ]
+
+
 def labels(plan):
     return {entry.file.path: entry.label for entry in plan.entries}
 

@@ -1,10 +1,12 @@
 """The slow part of importing a file, which needs no database and so runs on threads."""
 
+import io
 from collections.abc import Container, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
+from recognition.errors import UserError
 from recognition.importing.rescan import Rescan
 from recognition.models import FileOutcome, Image, ImageClass
 from recognition.pictures.decoding import UnreadableImage, decode
@@ -51,6 +53,9 @@ class Examiner:
             return Rejected(entry, FileOutcome.FAILED, fault)
         if stored := self.held.get(entry.file):
             image.content_hash, image.role, image.path = stored.content_hash, stored.role, stored.path
+            if any(box.frame == (stored.height, stored.width) for box in entry.boxes):
+                with suppress(UserError), entry.file.open() as stream:
+                    entry.turn_boxes(stream)
             return Examined(entry, image)
         if self.rescan and (digest := self.rescan.unchanged_hash(entry.file, image.role)):
             image.content_hash = digest
@@ -59,7 +64,9 @@ class Examiner:
             try:
                 stream = stack.enter_context(entry.file.open())
                 image.content_hash = originals.content_hash(stream)
+                image.file_size = stream.seek(0, io.SEEK_END)  # a page's is known only now
                 picture = None if (image.content_hash, image.role) in self.known else self._decode(stream)
+                entry.turn_boxes(stream)
             except UnreadableImage as error:
                 return Rejected(entry, FileOutcome.FAILED, str(error))
             except OSError as error:

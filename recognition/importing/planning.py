@@ -1,7 +1,7 @@
 """The parts of an import's plan that need the collection: its images, class names and details."""
 
-import io
 from dataclasses import replace
+from functools import partial
 
 from django.core.exceptions import ValidationError
 
@@ -10,6 +10,7 @@ from recognition.importing.examining import MAX_CLASS_NAME
 from recognition.models import Collection, Image, ImageClass
 from recognition.sources.files import SourceFile
 from recognition.sources.plan import Entry, Plan
+from recognition.storage import originals
 
 
 def record_details(collection: Collection, plan: Plan) -> None:
@@ -46,10 +47,12 @@ class ExistingImages:
         images = self._collection.images.live().select_related("image_class").order_by("pk")
         entries = []
         fields = ("collection", "name", "path", "content_hash", "role", "unconfirmed", "image_class__name")
-        for image in images.only(*fields):
+        for image in images.only(*fields, "width", "height", "file_size", "source_path", "source_mtime_ns"):
             # An exported file's path is made safe, so its true name may differ from the path's end.
             folder = image.path.rpartition("/")[0]
-            file = SourceFile(f"{folder}/{image.name}" if folder else image.name, 0, io.BytesIO)
+            file = SourceFile(
+                f"{folder}/{image.name}" if folder else image.name, 0, partial(originals.open_file, image)
+            )
             self.by_file[file] = image
             label = image.image_class.name if image.image_class and not image.unconfirmed else ""
             entries.append(Entry(file, image.name, label))

@@ -174,9 +174,10 @@ class BatchWriter:
             return FileOutcome.CONFLICT, f"The same picture as {stored.name}, which stays in “{held}”."
         if updates:
             return FileOutcome.UPDATED, " ".join(updates)
+        kept = " It keeps the boxes that it has." if entry.boxes and _key(stored) in self._boxed else ""
         if stored.path == found.path:
-            return FileOutcome.DUPLICATE, "Already in the collection."
-        return FileOutcome.DUPLICATE, f"The same file as {stored.path or stored.name}."
+            return FileOutcome.DUPLICATE, f"Already in the collection.{kept}"
+        return FileOutcome.DUPLICATE, f"The same file as {stored.path or stored.name}.{kept}"
 
     def _held_label(self, stored: Image) -> str:
         """The class that a person gave it."""

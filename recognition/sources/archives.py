@@ -6,9 +6,12 @@ import tempfile
 import zipfile
 import zlib
 from contextlib import ExitStack
+from copy import copy as shallow_copy
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import IO, Any, BinaryIO, cast
+
+import inflate64
 
 from recognition.sources.encodings import ZIP_ENCODINGS, ask_encoding, decode_as
 from recognition.sources.files import MAX_FILES, MAX_ZIP_BYTES, SourceFile, clean_path, is_junk
@@ -20,6 +23,8 @@ MAX_RATIO, RATIO_FREE_BYTES = 200, 4 * 1024**3
 MAX_DIRECTORY_BYTES = 400 * MAX_FILES
 IN_MEMORY_BYTES = 32 * 1024**2
 UTF8_FLAG, ENCRYPTED_FLAG, UNICODE_PATH_FIELD = 0x800, 0x1, 0x7075
+# A block of this size unpacks to at most some 60 MB.
+DEFLATE64, DEFLATE64_BLOCK = 9, 2048
 
 
 class UnreadableZip(ImportRefused):
@@ -77,7 +82,7 @@ def _fault(member: zipfile.ZipInfo) -> str:
     if member.flag_bits & ENCRYPTED_FLAG:
         return "The zip has a password. Unpack it and import the folder."
     # The other methods are unpacked without a bound on memory, or not at all.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, DEFLATE64):
         return "The zip uses an unusual compression method. Unpack it and import the folder."
     return ""
 
@@ -89,13 +94,33 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path | N
             tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(scratch) if scratch else None)
         )
         try:
-            with archive.open(member) as packed:
-                shutil.copyfileobj(packed, copy)
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError) as error:
+            if member.compress_type == DEFLATE64:
+                _inflate64(archive, member, copy)
+            else:
+                with archive.open(member) as packed:
+                    shutil.copyfileobj(packed, copy)
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
             raise OSError(0, "this part of the zip is damaged") from error
         unless_whole.pop_all()
     copy.seek(0)
     return cast(BinaryIO, copy)
+
+
+def _inflate64(archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: IO[bytes]) -> None:
+    """Windows Explorer packs this way once a zip passes 2 GB. ZipFile hands over the packed bytes."""
+    as_stored: Any = shallow_copy(member)
+    as_stored.compress_type, as_stored.file_size, as_stored.CRC = (
+        zipfile.ZIP_STORED,
+        member.compress_size,
+        None,
+    )
+    inflater, checksum = inflate64.Inflater(), 0
+    with archive.open(as_stored) as packed:
+        while (block := packed.read(DEFLATE64_BLOCK)) and target.tell() <= member.file_size:
+            target.write(unpacked := inflater.inflate(block))
+            checksum = zlib.crc32(unpacked, checksum)
+    if (target.tell(), checksum) != (member.file_size, member.CRC):
+        raise zipfile.BadZipFile
 
 
 def _names(file: SourceFile, members: list[zipfile.ZipInfo], encoding: str) -> list[str]:

@@ -38,6 +38,11 @@ TABLE_ENCODINGS = {
     "mac_roman": "Western European (Mac)",
     "cp850": "Western European (DOS)",
 }
+# Symbols where people write them: beside a number, or not inside a word.
+USUAL_SYMBOL = re.compile(
+    r"[£€¥](?=[ \xa0]?\d)|(?<=[\d \xa0])[£€¢°×½¼¾](?![^\W\dCF])|’(?=[st]\b)"
+    r"|(?<![^\W\d])[“„‘«©–—\xa0]|[”’»…®™–—](?![^\W\d])"
+)
 
 
 def decode_as(data: bytes, encoding: str, what: str) -> str:
@@ -69,7 +74,8 @@ def _example(reading: str) -> str:
 
 def _mojibake_score(reading: str) -> int:
     """Counts what a wrong reading is full of: symbols, mixed scripts, capitals and accents in a row."""
-    count = sum(not (char.isascii() or char.isalpha()) for char in reading)
+    count = sum(not (char.isascii() or char.isalpha()) for char in USUAL_SYMBOL.sub("", reading))
+    count += len(re.findall(r"\b[^\W\d\0-\x7f\u0800-\uffff](?=\d+[.,]\d\d\b)", reading))  # Ł1.99
     for word in re.findall(r"[^\W\d_]+", reading):
         scripts = {unicodedata.name(char, "?").split()[0] for char in word}
         if not word.isascii():

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import unquote
 
 from recognition.pictures.decoding import IMAGE_SUFFIXES, MAX_FILE_BYTES
 from recognition.sources.options import ImportRefused
@@ -18,7 +19,7 @@ MAX_LABELS_BYTES = 1024**3
 MAX_ZIP_BYTES = 200 * 1024**3
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx"})
-LABELS_SUFFIXES = TABLE_SUFFIXES | {".json", ".xml", ".txt", ".yaml", ".yml", ".names"}
+LABELS_SUFFIXES = TABLE_SUFFIXES | {".json", ".xml", ".txt", ".yaml", ".yml", ".names", ".labels"}
 JUNK = frozenset(
     {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "#recycle", "#snapshot"}
     | {"$recycle.bin", "system volume information", "lost+found"}
@@ -80,6 +81,12 @@ def suffix_of(path: str) -> str:
 def clean_path(path: str) -> str:
     parts = (clean_text(part) for part in re.split(r"[/\\]", path))
     return "/".join(part for part in parts if part not in ("", ".", ".."))
+
+
+def path_in_address(reference: str) -> str:
+    """The path in a web address, unescaped and with no ?v=2. Label Studio gives a local one as ?d=path."""
+    path, _, query = reference.partition("#")[0].partition("?")
+    return unquote(query[2:] if query.startswith("d=") else path)
 
 
 def is_junk(path: str) -> bool:

@@ -1,43 +1,146 @@
 """Hands each labels file to the reader for its kind, and settles each image's class."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from recognition.sources import product_list
-from recognition.sources.annotations import coco, voc, yolo
-from recognition.sources.files import TABLE_SUFFIXES, SourceFile, has_image_suffix
+from recognition.pictures.decoding import UnreadableImage
+from recognition.sources import product_list, shops, table_labels
+from recognition.sources.annotations import masks, reading, yolo
+from recognition.sources.files import TABLE_SUFFIXES, SourceFile
+from recognition.sources.layout import is_split_name, side_in
 from recognition.sources.lookup import ImageLookup, NotFound
 from recognition.sources.options import NO_COLUMN, Ambiguous, ImportOptions, ImportRefused
 from recognition.sources.plan import Entry, Plan
-from recognition.sources.table_labels import read_file_rows
-from recognition.sources.tables import LabelTable, UnreadableLabels, read_table, read_text
+from recognition.sources.tables import LabelTable, UnreadableLabels, read_tables, read_text
 from recognition.system.outages import raise_if_outage
+from recognition.text import counted
 
 NO_LABELS = "Neither an image nor labels in a known format."
+SUBMISSION = re.compile(r"(sample|example)[ _-]?submission|^submission", re.IGNORECASE)
 
 
-def read_labels(plan: Plan, files: Sequence[SourceFile], options: ImportOptions) -> None:
-    lookup = ImageLookup(plan.entries)
-    names: yolo.Names = {}
-    headings = {"", NO_COLUMN}
-    for file in sorted(files, key=lambda file: not yolo.is_names_file(file)):
-        with _recording_errors(plan, file):
-            if file.suffix in TABLE_SUFFIXES:
-                table = read_table(file, options.table_encoding)
-                headings.update(column.casefold() for column in table.columns)
-                _read_rows(plan, table, lookup, options)
-            elif not yolo.is_names_file(file):
-                _read_annotations(plan, file, lookup, names, options)
-            elif listed := yolo.read_names(file, options.table_encoding):
-                names[file.folders] = listed
-                plan.use(file, "Class names for YOLO annotations.")
-            else:
-                plan.skip(file.path, NO_LABELS)
-    for chosen in (options.key_column, options.label_column):
-        if chosen.casefold() not in headings:
-            raise ImportRefused(f"No table has a column “{chosen}”.")
+class LabelReader:
+    """Reads first the files that say what others mean, such as the names of class numbers."""
+
+    def __init__(self, plan: Plan, options: ImportOptions) -> None:
+        self._plan, self._options = plan, options
+        self._lookup = ImageLookup(plan.entries)
+        self._legends: yolo.Legends = {}
+        self._colours: masks.Colours = {}
+        self._class_names: dict[str, str] = {}
+        self._headings = {"", NO_COLUMN}
+
+    def read(self, files: Sequence[SourceFile], painted: dict[Entry, Entry]) -> None:
+        for file in sorted(files, key=_turn):
+            with _recording_errors(self._plan, file):
+                self._read(file)
+        for mask, photo in painted.items():
+            with _recording_errors(self._plan, mask.file):
+                self._read_mask(mask.file, photo)
+        self._split_by_lists({file.stem.casefold() for file in files})
+        for chosen in (self._options.key_column, self._options.label_column):
+            if chosen.casefold() not in self._headings:
+                raise ImportRefused(f"No table has a column “{chosen}”.")
+
+    def _read(self, file: SourceFile) -> None:
+        plan, encoding = self._plan, self._options.table_encoding
+        if SUBMISSION.search(file.stem):
+            plan.skip(file.path, "A competition's sample submission. Its classes are made up.")
+        elif file.name in masks.LEGENDS and (colours := masks.read_colours(file, read_text(file, encoding))):
+            self._colours |= colours
+            plan.use(file, "The colours of the classes in masks.")
+        elif file.suffix in TABLE_SUFFIXES:
+            for table in read_tables(plan, file, encoding):
+                self._read_table(table)
+        elif not yolo.is_names_file(file):
+            self._read_text(file)
+        elif (legend := yolo.read_legend(file, encoding)).names:
+            self._legends[file.folders] = legend
+            plan.use(file, "Class names for YOLO annotations.")
+        else:
+            plan.skip(file.path, NO_LABELS)
+
+    def _read_text(self, file: SourceFile) -> None:
+        try:
+            text = read_text(file, self._options.table_encoding)
+        except Ambiguous:
+            if not reading.format_of(file, file.read().decode("latin-1"), self._legends):
+                raise NotFound(NO_LABELS) from None  # a stray note is not worth a question
+            raise
+        is_list = file.suffix == ".txt" and is_split_name(file.stem) and not self._lookup.beside(file)
+        if (kind := reading.format_of(file, text, self._legends)) and not (is_list and kind.beside):
+            reading.read_annotations(self._plan, file, kind, text, self._lookup)
+        elif is_list:
+            self._read_list(file, text)
+        else:
+            self._plan.skip(file.path, NO_LABELS)
+
+    def _read_list(self, file: SourceFile, text: str) -> None:
+        """Such as val.txt, which names the images of one side."""
+        for number, line in enumerate(text.splitlines(), start=1):
+            try:
+                if line.strip():
+                    self._lookup.find(line, file)
+            except NotFound as error:
+                self._plan.leave_out(f"{file.path}, line {number}", str(error), "row")
+        self._plan.use(file, "Lists the images for training or for testing.")
+
+    def _split_by_lists(self, stems: set[str]) -> None:
+        trained, tested = self._lookup.listed[False], self._lookup.listed[True]
+        is_split = any(entry.test for entry in self._plan.entries)
+        if (trained or "trainval" in stems) and (held_out := tested - trained) and not is_split:
+            for entry in held_out:
+                entry.test = True
+            self._plan.notes.append(
+                f"Took the {counted(len(held_out), 'image')} listed for testing as the test set."
+            )
+
+    def _read_mask(self, file: SourceFile, photo: Entry) -> None:
+        if photo.boxes or not self._colours or any("object" in name.lower() for name in file.folders[-1:]):
+            self._plan.skip(file.path, f"A mask of {photo.name}, not a photo.")
+            return
+        reading.apply(self._plan, file, masks.read_mask(file, self._colours), photo)
+        self._plan.use_annotations(file, "masks")
+
+    def _read_table(self, table: LabelTable) -> None:
+        plan, options, lookup = self._plan, self._options, self._lookup
+        if kind := reading.table_format(table):
+            reading.read_annotations(plan, table.file, kind, table, lookup)
+            return
+        if table.columns == ["LabelName", "DisplayName"]:
+            self._class_names |= {row["LabelName"]: row["DisplayName"] for row in table.rows}
+            plan.use(table.file, "Class names for Open Images annotations.")
+            return
+        self._headings.update(column.casefold() for column in table.columns)
+        chosen = table.named(options.key_column)
+        columns = [chosen] if chosen else table.columns
+        whole = shops.with_whole_products(table)
+        if options.key_column == NO_COLUMN:
+            self._leave_out(table, "Left out, as asked.")
+        elif key := product_list.file_column(whole, columns, lookup):
+            table_labels.read_file_rows(plan, whole, key, lookup, options, self._class_names)
+        elif candidates := product_list.joins(table, columns, plan.entries):
+            product_list.read_products(plan, table, candidates, options)
+        else:
+            reason = f"None of its columns ({', '.join(columns[:8])}) names any of the images."
+            self._leave_out(table, reason)
+            plan.notes.append(f"{table.path} was not used. {reason}")
+
+    def _leave_out(self, table: LabelTable, reason: str) -> None:
+        noun, count = (
+            ("sheet", len({row.sheet for row in table.rows}) or 1)
+            if table.sheet
+            else ("row", len(table.rows))
+        )
+        self._plan.leave_out(table.path, reason, noun, count)
+        table_labels.offer_columns(self._plan, table, None, None)
+
+
+def _turn(file: SourceFile) -> tuple[bool, bool]:
+    return not (yolo.is_names_file(file) or "descriptions" in file.stem), bool(side_in(file.stem))
 
 
 def resolve_classes(plan: Plan, keep_places: bool) -> None:
@@ -58,67 +161,11 @@ def _recording_errors(plan: Plan, file: SourceFile) -> Iterator[None]:
         yield
     except NotFound as error:
         plan.skip(file.path, str(error))
-    except UnreadableLabels as error:
+    except (UnreadableLabels, UnreadableImage) as error:
         plan.fail(file.path, str(error))
     except OSError as error:
         raise_if_outage(error)
         plan.fail(file.path, f"Cannot be opened: {error.strerror}.")
-
-
-def _read_annotations(
-    plan: Plan, file: SourceFile, lookup: ImageLookup, names: yolo.Names, options: ImportOptions
-) -> None:
-    try:
-        text = read_text(file, options.table_encoding)
-    except Ambiguous:
-        if file.suffix == ".txt" or not (
-            voc.is_voc(raw := file.read().decode("latin-1")) or coco.is_coco(raw)
-        ):
-            raise NotFound(NO_LABELS) from None  # a stray note is not worth a question
-        raise
-    if file.suffix == ".json" and coco.is_coco(text):
-        coco.read_coco(plan, file, text, lookup)
-    elif file.suffix == ".xml" and voc.is_voc(text):
-        voc.read_voc(plan, file, text, lookup)
-    elif file.suffix == ".txt" and yolo.is_yolo(text):
-        yolo.read_yolo(plan, file, text, lookup, names)
-    else:
-        plan.skip(file.path, NO_LABELS)
-
-
-def _read_rows(plan: Plan, table: LabelTable, lookup: ImageLookup, options: ImportOptions) -> None:
-    chosen = table.named(options.key_column)
-    columns = [chosen] if chosen else table.columns
-    if key := _file_column(table, columns, lookup):
-        read_file_rows(plan, table, key, lookup, options)
-    elif options.key_column == NO_COLUMN:
-        plan.skip(table.file.path, "Left out, as asked.")
-    elif candidates := product_list.joins(table, columns, plan.entries):
-        product_list.read_products(plan, table, candidates, options)
-    else:
-        reason = f"None of its columns ({', '.join(table.columns[:8])}) names any of the images."
-        plan.skip(table.file.path, reason)
-        plan.notes.append(f"{table.file.name} was not used. {reason}")
-
-
-def _file_column(table: LabelTable, columns: list[str], lookup: ImageLookup) -> str | None:
-    """The column that names most images as files. A product list's one photo a row is left to the join."""
-    headed = table.column("file")
-    counts = {
-        column: sum(
-            (column == headed or has_image_suffix(row[column])) and lookup.knows(row[column])
-            for row in table.rows
-        )
-        for column in columns
-    }
-    best = max(counts, key=lambda column: (counts[column], column == headed))
-    code = table.column("key")
-    by_code = (
-        product_list.joins(table, [code], lookup.entries) if code and code in columns and counts[best] else {}
-    )
-    if any(len(joined) > counts[best] for joined in by_code.values()):
-        return None
-    return best if counts[best] or any(has_image_suffix(row[best]) for row in table.rows) else None
 
 
 def _drop_contradicted_folders(plan: Plan) -> None:

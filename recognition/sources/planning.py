@@ -7,6 +7,7 @@ from pathlib import Path
 
 from recognition.pictures.decoding import looks_like_image
 from recognition.sources import layout
+from recognition.sources.annotations.masks import find_masks
 from recognition.sources.archives import OpenZips, UnreadableZip, list_zip
 from recognition.sources.files import (
     LABELS_SUFFIXES,
@@ -19,9 +20,10 @@ from recognition.sources.files import (
     reason_to_skip,
     size_fault,
 )
-from recognition.sources.labels import read_labels, resolve_classes
+from recognition.sources.labels import LabelReader, resolve_classes
 from recognition.sources.manifest import MANIFEST_NAME, read_manifest
-from recognition.sources.options import LAYOUTS, ImportOptions, ImportRefused, Layout
+from recognition.sources.options import LAYOUTS, Choice, ImportOptions, ImportRefused, Layout
+from recognition.sources.pages import add_pages
 from recognition.sources.plan import Entry, Plan
 from recognition.text import clean_text, counted
 
@@ -54,11 +56,14 @@ def make_plan(
         _label_existing(plan, held(), labels, options)
     else:
         _label(plan, labels, options)
+        add_pages(plan, in_place=zips is None)
     for entry in plan.entries:
         entry.test |= options.test
         if label := clean_text(options.label):
             entry.label, entry.unconfirmed = label, False
     _note_lookalikes(plan)
+    if unused := [counted(count, noun) for noun, count in plan.unused.items() if count]:
+        plan.notes.append(f"Not used: {', '.join(unused)}.")
     return plan
 
 
@@ -125,6 +130,8 @@ def _has_image_header(file: SourceFile) -> bool:
 def _label(plan: Plan, labels: list[SourceFile], options: ImportOptions) -> None:
     automatic = options.layout == "auto"
     literal = options.layout == "top"
+    masks = {} if literal else find_masks(plan.entries)
+    plan.entries = [entry for entry in plan.entries if entry not in masks]
     places = {entry: entry.file.folders for entry in plan.entries}
     if not literal:
         places = layout.read_unsorted(plan, layout.read_splits(plan))
@@ -133,18 +140,26 @@ def _label(plan: Plan, labels: list[SourceFile], options: ImportOptions) -> None
     tentative = automatic and layout.is_flat(places)
     if not tentative:
         _place(places, readings[0])
-    read_labels(plan, labels, options)
+    LabelReader(plan, options).read(labels, masks)
     plan.notes += [
         f"Read {counted(count, 'file')} of {kind}." for kind, count in plan.annotation_files.items()
     ]
     given = {label for entry in places for label in entry.given}
-    if tentative and (not given or layout.read_layout(places, readings[0])[0][0] in given):
+    if tentative and not given:
         _place(places, readings[0])
+    elif tentative and layout.read_layout(places, "folders")[0][0] in given:
+        _place(places, "folders")
     by_place = [entry.label for entry in places]
     resolve_classes(plan, keep_places=not automatic)
     counts = any(label and label == entry.label for label, entry in zip(by_place, places, strict=True))
     if places and not options.label and (not given or (counts and not tentative)):
         _note_layout(plan, places, readings)
+    if places and not options.label:
+        offered = [each for each in LAYOUTS if each != "auto"]
+        choices = [
+            Choice(value=each, label=LAYOUTS[each], example=layout.describe(places, each)) for each in offered
+        ]
+        plan.offer("layout", readings[0] if counts or not given else "", choices)
 
 
 def _label_existing(plan: Plan, held: list[Entry], labels: list[SourceFile], options: ImportOptions) -> None:
@@ -152,7 +167,7 @@ def _label_existing(plan: Plan, held: list[Entry], labels: list[SourceFile], opt
     if options.layout == "auto" and 2 * sum(bool(entry.label) for entry in held) > len(held):
         options = options.model_copy(update={"layout": "none"})
     plan.entries = held
-    read_labels(plan, labels, options)
+    LabelReader(plan, options).read(labels, {})
     plan.entries = [entry for entry in held if entry.stated or entry.boxes or entry.extra or entry.group]
     resolve_classes(plan, keep_places=True)
     plan.notes.append("No images came with it, so it was applied to those already in the collection.")
@@ -174,7 +189,7 @@ def _note_lookalikes(plan: Plan) -> None:
 
 def _note_layout(plan: Plan, places: dict[Entry, layout.Folders], readings: list[Layout]) -> None:
     taken = readings[0]
-    wrapper = layout.shared_folders(list(places.values()))
+    wrapper = layout.wrapper_of(places)
     if wrapper and taken == "folders" and not layout.is_flat(places):
         plan.notes.append(f"Took {'/'.join(wrapper)}/ as a wrapper, not a class.")
     plan.notes.append(f"Layout “{taken}”. {LAYOUTS[taken]} ({layout.describe(places, taken)}).")

@@ -4,15 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from recognition.sources.layout import side_in
+from recognition.sources.lookup import ImageLookup
 from recognition.sources.options import NO_COLUMN, Choice, ImportOptions, ImportQuestion, Preview
 from recognition.sources.plan import Entry, Plan
-from recognition.sources.table_labels import RowReader
+from recognition.sources.table_labels import (
+    CORNERS,
+    RowReader,
+    is_one_hot,
+    names_photos,
+    offer_columns,
+    references_in,
+)
 from recognition.sources.tables import LabelTable, Row, UnreadableLabels
 from recognition.text import counted
 
 VIEW = re.compile(
     r"(?<=.)([ _-](\d{1,2}|front|back|side|top|main|detail\d?|alt\d?)| ?\(\d+\))$", re.IGNORECASE
 )
+NUMBERED = re.compile(r"([ _-])\d+$")
 NOT_IN_NAMES = re.compile(r'[/\\:*?"<>|]')
 ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 4
@@ -62,7 +72,7 @@ def joins(table: LabelTable, columns: list[str], entries: Sequence[Entry]) -> di
 
 def read_products(plan: Plan, table: LabelTable, candidates: dict[str, Join], options: ImportOptions) -> None:
     key, joined = next(iter(candidates.items()))
-    label = table.named(options.label_column) or table.column("class")
+    label = _label_column(table, key, options)
     by_code = not (label or options.label_column) and options.layout == "auto"
     # In folders by class, a list of codes adds details, unless it plainly is a list of products.
     by_code &= bool(table.column("key")) or not any(entry.label for entry in plan.entries)
@@ -72,17 +82,82 @@ def read_products(plan: Plan, table: LabelTable, candidates: dict[str, Join], op
         try:
             reader.apply(row, entry, code)
         except UnreadableLabels as error:
-            plan.fail(table.place(row), str(error))
+            plan.fail_row(table.place(row), str(error))
         if by_code:
             entry.state(code)
     unlisted = [entry for entry in plan.entries if entry not in joined]
-    for entry in unlisted if by_code else ():
-        entry.label = entry.label or VIEW.sub("", entry.file.stem)
+    if by_code:
+        _name_after_files(unlisted, [row[key] for row in table.rows], plan.entries)
+    offer_columns(plan, table, key, key if by_code else label)
     notes = _report_unmatched(plan, table, key, joined, unlisted)
     plan.notes += notes
     plan.use(table.file, f"Joined to the {'classes' if by_class else 'file names'} by “{key}”.")
     if not options.key_column and not by_class:
         plan.doubts.append(_question(table, candidates, notes))
+
+
+def file_column(table: LabelTable, columns: list[str], lookup: ImageLookup) -> str | None:
+    """The column that names most images as files, unless a product's code joins more of them."""
+    headed, bare = table.column("file"), _columns_of_bare_names(table, columns)
+    counts = {
+        column: len(
+            {
+                name
+                for row in table.rows
+                if column == headed or column in bare or names_photos(row[column])
+                for name in references_in(row[column], lookup)
+                if lookup.knows(name)
+            }
+        )
+        for column in columns
+    }
+    best = max(counts, key=lambda column: (counts[column], column == headed))
+    if not counts[best]:
+        has_names = any(names_photos(row[best]) for row in table.rows)
+        return best if has_names and not joins(table, columns, lookup.entries) else None
+    if best in bare and best != headed:
+        joined = joins(table, [best], lookup.entries).get(best, {})
+        return None if _has_views(joined) else best
+    code = table.column("key")
+    by_code = joins(table, [code], lookup.entries) if code and code in columns else {}
+    return None if any(len(joined) > counts[best] for joined in by_code.values()) else best
+
+
+def _has_views(joined: Join) -> bool:
+    return any(_spelling(entry.file.stem) != _spelling(code) for entry, (code, _) in joined.items())
+
+
+def _columns_of_bare_names(table: LabelTable, columns: list[str]) -> list[str]:
+    """A data set's table names files without their suffix. A product list's codes only look like that."""
+    if all(map(table.column, CORNERS)) or is_one_hot(table, table.columns[0]):
+        return [table.column("id") or table.columns[0]]
+    if table.column("key", "title", "price"):
+        return []
+    return (
+        columns[:1]
+        if side_in(table.file.stem) is not None and not table.column("id")
+        else [table.column("id") or ""]
+    )
+
+
+def _label_column(table: LabelTable, key: str, options: ImportOptions) -> str | None:
+    if options.label_column == NO_COLUMN:
+        return None
+    known = table.column("class")
+    # In a shop's list, a label is a maker or a badge.
+    is_detail = known and "label" in known.casefold() and table.column("title", "price") and key != known
+    return table.named(options.label_column) or (None if is_detail else known)
+
+
+def _name_after_files(unlisted: list[Entry], codes: list[str], entries: list[Entry]) -> None:
+    """TS_2 is a view of TS, but TS-02 is a product, as is whatever is numbered like the list's own codes."""
+    stems = {entry.file.stem for entry in entries}
+    in_codes = {"-"} | {found[1] for code in codes if (found := NUMBERED.search(code))}
+    for entry in unlisted:
+        stem = entry.file.stem
+        product, numbered = VIEW.sub("", stem), NUMBERED.search(stem)
+        is_code = numbered and numbered[1] in in_codes and not (product in stems or NUMBERED.search(product))
+        entry.label = entry.label or (stem if is_code else product)
 
 
 def _is_unique(table: LabelTable, column: str) -> bool:
@@ -111,16 +186,16 @@ def _by_number(codes: list[str]) -> dict[str, set[str]]:
 def _report_unmatched(
     plan: Plan, table: LabelTable, key: str, joined: Join, unlisted: list[Entry]
 ) -> list[str]:
-    used = {_spelling(row[key]): row.line for _, row in joined.values()}
-    unmatched = [row for row in table.rows if used.get(_spelling(row[key])) != row.line]
+    used = {_spelling(row[key]): row.place for _, row in joined.values()}
+    unmatched = [row for row in table.rows if used.get(_spelling(row[key])) != row.place]
     for row in unmatched:
         if first := used.get(_spelling(row[key])):
-            reason = f"“{row[key]}” is already on line {first}, which was used."
+            reason = f"“{row[key]}” is already on {first}, which was used."
         elif ROUNDED.fullmatch(row[key]):
             reason = f"The spreadsheet rounded this code to {row[key]}. Enter it again, as text."
         else:
             reason = f"No photo is named after “{row[key]}”." if row[key] else f"The “{key}” cell is empty."
-        plan.skip(table.place(row), reason)
+        plan.leave_out(table.place(row), reason, "row")
     notes = [f"Joined {counted(len(joined), 'photo')} to {table.file.name} by “{key}”."]
     if unmatched:
         notes.append(

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 
-from recognition.sources.layout import TEST, is_split_name
+from recognition.sources.files import has_image_suffix, path_in_address
+from recognition.sources.layout import TEST, UNSORTED, is_split_name, side_in
 from recognition.sources.lookup import ImageLookup, NotFound
 from recognition.sources.options import NO_COLUMN, Choice, ImportOptions, ImportQuestion
 from recognition.sources.plan import SHARES, Entry, Plan, PlannedBox
@@ -11,6 +13,7 @@ from recognition.sources.tables import LabelTable, Row, UnreadableLabels
 from recognition.text import counted
 
 CORNERS, EXTENT = ("x1", "y1", "x2", "y2"), ("x", "y", "width", "height")
+FLAGS = {"0": False, "0.0": False, "": False, "1": True, "1.0": True}
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -18,6 +21,7 @@ class RowReader:
     """Gives an entry what its row says. Columns with no part to play are kept, to be shown with results."""
 
     def __init__(self, table: LabelTable, key: str, label: str | None) -> None:
+        self.class_names: Mapping[str, str] = {}
         self.label, self.group, self.split = label, table.column("group"), table.column("split")
         if not all(is_split_name(row[self.split]) for row in table.rows if row[self.split]):
             self.split = None
@@ -26,7 +30,7 @@ class RowReader:
         self.doubt_points = _points_may_be_thousands(
             [row[each] for row in table.rows for each in self.box if row[each]]
         )
-        self.label_is_code = bool(label) and label == table.column("key")
+        self.label_is_code = bool(label) and label in (table.column("key"), table.product_column)
         used = {key, label, self.group, self.split, *self.box}
         self.others = [] if self.box else [column for column in table.columns if column not in used]
 
@@ -35,7 +39,7 @@ class RowReader:
         if any(row[column] for column in self.box):
             entry.boxes.append(self._box(row, entry))
         else:
-            entry.state(row[self.label])
+            entry.state(self._class(row))
         entry.group = row[self.group] or entry.group
         if row[self.split]:
             entry.test = bool(TEST.fullmatch(row[self.split]))
@@ -45,41 +49,128 @@ class RowReader:
         if cells and (product := row[self.label] if self.label_is_code else code):
             entry.products[product] = cells
 
+    def _class(self, row: Row) -> str:
+        return self.class_names.get(row[self.label], row[self.label])
+
     def _box(self, row: Row, entry: Entry) -> PlannedBox:
         x1, y1, x2, y2 = (_number(row[column], column, self.doubt_points) for column in self.box)
         in_shares = max(x1, y1, x2, y2) <= 1
         if self.box_roles == EXTENT:
             x2, y2 = x1 + x2, y1 + y2
-        return PlannedBox(row[self.label], (x1, y1, x2, y2), SHARES if in_shares else None)
+        return PlannedBox(self._class(row), (x1, y1, x2, y2), SHARES if in_shares else None)
 
 
 def read_file_rows(
-    plan: Plan, table: LabelTable, key: str, lookup: ImageLookup, options: ImportOptions
+    plan: Plan,
+    table: LabelTable,
+    key: str,
+    lookup: ImageLookup,
+    options: ImportOptions,
+    names: Mapping[str, str],
 ) -> None:
-    reader = RowReader(table, key, _label_column(plan, table, key, options))
+    flags = [] if options.label_column else _flag_columns(plan, table, key)
+    reader = RowReader(table, key, None if flags else _label_column(plan, table, key, options))
     if not reader.box and any(map(table.column, CORNERS)) and "box" in table.file.stem.lower():
         raise UnreadableLabels("Boxes need the columns file, class, x1, y1, x2 and y2.")
-    matched = 0
+    # A shop's list has a column for each photo of a product.
+    photos = [each for each in table.image_columns() if each != key and key in table.image_columns()]
+    photos = [each for each in photos if any(names_photos(row[each]) for row in table.rows)]
+    reader.class_names, reader.others = (
+        names,
+        [each for each in reader.others if each not in (*flags, *photos)],
+    )
+    # A list that has each name once, and says nothing of sides, is not of the test set's namesakes too.
+    is_of_one_side = side_in(table.file.stem) is None and len({row[key] for row in table.rows}) == len(
+        table.rows
+    )
+    unused = plan.unused["row"]
     for row in table.rows:
+        if reason := _denial(row):
+            plan.leave_out(table.place(row), reason, "row")
+            continue
+        references = [each for column in (key, *photos) for each in references_in(row[column], lookup)]
+        split = row[reader.split] or ("train" if is_of_one_side else "")
+        missing = []
         try:
-            reader.apply(row, lookup.find(row[key], table.file, row[reader.label]))
-            matched += 1
-        except NotFound as error:
-            plan.skip(table.place(row), str(error) if row[key] else f"The “{key}” cell is empty.")
+            for reference in dict.fromkeys(references):
+                try:
+                    entry = lookup.find(reference, table.file, row[reader.label], split)
+                except NotFound as error:
+                    missing.append(str(error))
+                    continue
+                reader.apply(row, entry)
+                for column in flags:
+                    entry.state(column if FLAGS[row[column]] and not UNSORTED.fullmatch(column) else "")
         except UnreadableLabels as error:
-            plan.fail(table.place(row), str(error))
-    gives = "boxes" if reader.box else f"classes (column “{reader.label}”)" if reader.label else "details"
+            plan.fail_row(table.place(row), str(error))
+        if missing or not references:
+            is_unused = len(missing) == len(set(references))
+            plan.leave_out(
+                table.place(row), " ".join(missing) or f"The “{key}” cell is empty.", "row", is_unused
+            )
+    classes = (
+        "classes (a column for each)" if flags else reader.label and f"classes (column “{reader.label}”)"
+    )
+    gives = "boxes" if reader.box else classes or "details"
+    matched = len(table.rows) - (plan.unused["row"] - unused)
     plan.use(table.file, f"Read for {gives}.")
     plan.notes.append(
         f"Read {gives} from {table.file.name}: {matched:,} of {counted(len(table.rows), 'row')} used."
     )
+    offer_columns(plan, table, key, reader.label or ("" if flags else None))
+
+
+def offer_columns(plan: Plan, table: LabelTable, key: str | None, label: str | None) -> None:
+    columns = [Choice(value=name, label=name, example=examples(table, name)) for name in table.columns]
+    plan.offer(
+        "key_column", key or NO_COLUMN, [*columns, Choice(value=NO_COLUMN, label="Do not use the table")]
+    )
+    taken = NO_COLUMN if label is None else label
+    plan.offer("label_column", taken, [*columns, Choice(value=NO_COLUMN, label="No column")])
+
+
+def names_photos(cell: str) -> bool:
+    return "." in cell and (has_image_suffix(cell) or has_image_suffix(path_in_address(cell)))
+
+
+def references_in(cell: str, lookup: ImageLookup) -> list[str]:
+    """One cell may list several photos, though a photo's name may have a comma too."""
+    pieces = re.split(r"\s*[,;|\n]\s*", cell)
+    is_list = len(pieces) > 1 and all(map(names_photos, pieces))
+    return pieces if is_list and ("/" in cell or not lookup.knows(cell)) else [cell] if cell else []
+
+
+def is_one_hot(table: LabelTable, key: str) -> bool:
+    others = [column for column in table.columns if column not in (key, table.column("split"))]
+    is_flags = all(row[column] in FLAGS for row in table.rows for column in others)
+    return is_flags and (len(others) > 1 or table.file.name == "_classes.csv") and not table.column("class")
+
+
+def _flag_columns(plan: Plan, table: LabelTable, key: str) -> list[str]:
+    """A column for each class, with a 1 for its images. Where folders give classes, they are details."""
+    if not is_one_hot(table, key) or any(entry.label for entry in plan.entries):
+        return []
+    return [column for column in table.columns if column not in (key, table.column("split"))]
+
+
+def _denial(row: Row) -> str:
+    """Open Images also lists what people found not to be in a picture."""
+    if "LabelName" not in row.positions:
+        return ""
+    if row["Confidence"] == "0":
+        return "It says that the image does not show this class."
+    return "A crowd is not one thing." if row["IsGroupOf"] == "1" else ""
 
 
 def _label_column(plan: Plan, table: LabelTable, key: str, options: ImportOptions) -> str | None:
+    if options.label_column == NO_COLUMN:
+        return None
     if options.label_column:
         return table.named(options.label_column) or table.column("class")
-    if known := table.column("class", "key", "kind"):
+    if known := table.product_column or table.column("class", "key", "kind"):
         return known
+    if side_in(table.file.stem):  # a competition's test.csv lacks the column that its train.csv has
+        return table.named(plan.taken.get("label_column", ""))
     roles = {key, *(table.column(role) for role in ("group", "split", *CORNERS, *EXTENT))}
     others = [column for column in table.columns if column not in roles]
     if not others or options.layout != "auto" or any(entry.label for entry in plan.entries):

@@ -1,27 +1,32 @@
 """CSV and xlsx files, as spreadsheets save them, read into named columns of text."""
 
 import csv
-import datetime
 import io
 import json
 import re
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from recognition.sources import workbooks
 from recognition.sources.encodings import TABLE_ENCODINGS, ask_encoding, decode_as
 from recognition.sources.files import MAX_FILES, MAX_LABELS_BYTES, SourceFile, has_image_suffix
+from recognition.sources.plan import Plan
 from recognition.system.outages import raise_if_outage
 from recognition.text import clean_text
 
 # Headings, without case, spaces or punctuation; of several, the earlier wins.
 HEADINGS = {
-    "file": "file filename filepath path image imagename imagefile imagepath img photo picture",
-    "class": "class label classname labelname",
-    "key": "sku articlenumber itemnumber productcode productid partnumber ean upc gtin isbn barcode",
+    "file": "file filename filepath path image imagename imagefile imagepath img photo picture images"
+    " imagesrc imageurl imagelink productimageurl",
+    "class": "class label classname labelname labels choice",
+    "key": "sku variantsku articlenumber itemnumber productcode productid partnumber ean upc gtin isbn"
+    " barcode",
     "kind": "category species breed type",
+    "id": "imageid imgid photoid pictureid fileid idcode id",
+    "title": "name title productname",
+    "price": "price regularprice variantprice",
     "group": "group groupid",
     "split": "split set subset",
     "x1": "x1 xmin left",
@@ -33,7 +38,17 @@ HEADINGS = {
     "width": "width w",
     "height": "height h",
 }
-KNOWN_HEADINGS = frozenset(" ".join(HEADINGS.values()).split())
+# A title above a table may well say "Name" or "Price".
+KNOWN_HEADINGS = frozenset(" ".join(HEADINGS[role] for role in HEADINGS.keys() - {"title", "price"}).split())
+BOX_HEADINGS = frozenset(
+    " ".join(HEADINGS[role] for role in ["x1", "y1", "x2", "y2", "x", "y", "width", "height"]).split()
+)
+IMAGE_HEADING = re.compile(
+    r"(variant|additional|main|front|back)?(image|img|photo|picture)s?\d*(src|url|link|file)?\d*"
+    r"|productimageurl"
+)
+ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NULL!", "#NUM!", "#SPILL!", "#CALC!"})
+NUMERIC = re.compile(r"[\d.,]+")
 HEADER_WITHIN = 30
 MAX_ROWS, MAX_COLUMNS = 2 * MAX_FILES, 500
 # A table is held in memory whole, where a cell takes up to 60 bytes besides its text.
@@ -53,6 +68,11 @@ class Row:
     line: int
     cells: list[str]
     positions: dict[str, int]
+    sheet: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"sheet “{self.sheet}”, line {self.line}" if self.sheet else f"line {self.line}"
 
     def __getitem__(self, column: str | None) -> str:
         position = self.positions.get(column or "", len(self.cells))
@@ -61,38 +81,81 @@ class Row:
 
 @dataclass(frozen=True)
 class LabelTable:
+    """`product_column` is for a shop's list in which the codes are those of a product's variants."""
+
     file: SourceFile
     columns: list[str]
     rows: list[Row]
+    sheet: str = ""
+    product_column: str | None = None
 
     def column(self, *roles: str) -> str | None:
-        """The column whose heading gives it one of these roles."""
-        plain = {_plain(column): column for column in reversed(self.columns)}
-        return next((plain[name] for role in roles for name in HEADINGS[role].split() if name in plain), None)
+        return with_role(self.columns, *roles)
 
     def named(self, heading: str) -> str | None:
         return next((column for column in self.columns if column.casefold() == heading.casefold()), None)
 
+    def image_columns(self) -> list[str]:
+        return [column for column in self.columns if IMAGE_HEADING.fullmatch(_plain(column))]
+
+    @property
+    def path(self) -> str:
+        return f"{self.file.path}, sheet “{self.sheet}”" if self.sheet else self.file.path
+
     def place(self, row: Row) -> str:
-        return f"{self.file.path}, line {row.line}"
+        return f"{self.file.path}, {row.place}"
 
 
-def read_table(file: SourceFile, encoding: str = "") -> LabelTable:
+def with_role(headings: Iterable[str], *roles: str) -> str | None:
+    """The heading that gives its column one of these roles."""
+    plain = {_plain(heading): heading for heading in reversed(list(headings))}
+    return next((plain[name] for role in roles for name in HEADINGS[role].split() if name in plain), None)
+
+
+def read_tables(plan: Plan, file: SourceFile, encoding: str = "") -> list[LabelTable]:
+    """Sheets with the same columns are one table. What cannot be used is told to the plan."""
     if file.size > MAX_TABLE_BYTES:
         raise UnreadableLabels(f"A table may have at most {MAX_TABLE_BYTES // 1024**2} MB. Split it.")
-    lines = _xlsx_lines(file) if file.suffix == ".xlsx" else _csv_lines(read_text(file, encoding))
-    if not lines:
+    sheets = _sheets(plan, file) if file.suffix == ".xlsx" else {"": _csv_lines(read_text(file, encoding))}
+    if not (sheets := {title: lines for title, lines in sheets.items() if lines}):
         raise UnreadableLabels("The table is empty.")
+    tables: dict[frozenset[str], LabelTable] = {}
+    for title, lines in sheets.items():
+        try:
+            table = _table(file, lines, title if len(sheets) > 1 else "")
+        except UnreadableLabels as error:
+            if len(sheets) == 1:
+                raise
+            plan.leave_out(f"{file.path}, sheet “{title}”", str(error), "sheet")
+            continue
+        _clear_errors(plan, table)
+        if (first := tables.setdefault(frozenset(table.columns), table)) is not table:
+            first.rows.extend(table.rows)
+    return list(tables.values())
+
+
+def _table(file: SourceFile, lines: list[Line], sheet: str) -> LabelTable:
     start = _header_position(lines)
     header = lines[start][1]
-    if any(map(has_image_suffix, header)):
+    if any(map(has_image_suffix, header)) or header[0].startswith("/m/"):
         header = _assumed_header(header)
     else:
         start += 1
-    columns = _distinct(header)
+    width = max((len(cells) for _, cells in lines[start:] if cells[-1]), default=0)
+    columns = _distinct(header + [""] * (width - len(header)))
     positions = {column: position for position, column in enumerate(columns)}
-    rows = [Row(number, cells, positions) for number, cells in lines[start:] if cells != header]
-    return LabelTable(file, columns, rows)
+    rows = [Row(number, cells, positions, sheet) for number, cells in lines[start:] if cells != header]
+    return LabelTable(file, columns, rows, sheet)
+
+
+def _clear_errors(plan: Plan, table: LabelTable) -> None:
+    for row in (row for row in table.rows if not ERRORS.isdisjoint(row.cells)):
+        for position, (column, cell) in enumerate(zip(table.columns, row.cells, strict=False)):
+            if cell in ERRORS:
+                plan.leave_out(
+                    table.place(row), f"“{column}” holds the error {cell}, and is read as empty.", "cell"
+                )
+                row.cells[position] = ""
 
 
 def read_text(file: SourceFile, encoding: str = "") -> str:
@@ -110,8 +173,8 @@ def _plain(heading: str) -> str:
     return re.sub(r"\(.*\)|[\W_]", "", heading.casefold())
 
 
-def _filled(rows: Iterator[Line]) -> list[Line]:
-    lines, held = [], 0
+def _filled(rows: Iterator[Line], held: int = 0) -> list[Line]:
+    lines = []
     for count, (number, cells) in enumerate(rows):
         if count > MAX_ROWS or any(cells[MAX_COLUMNS:]):
             raise UnreadableLabels(f"A table may have at most {MAX_ROWS:,} rows and {MAX_COLUMNS} columns.")
@@ -148,44 +211,36 @@ def _text_lines(text: str) -> Iterator[str]:
         yield line
 
 
-def _xlsx_lines(file: SourceFile) -> list[Line]:
-    """Of the visible sheets, the first that has a known heading, or else the longest."""
-    import openpyxl  # slow to load, and seldom needed
-
+def _sheets(plan: Plan, file: SourceFile) -> dict[str, list[Line]]:
+    sheets: dict[str, list[Line]] = {}
+    held = 0
     with file.open() as stream:
         try:
-            if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > MAX_LABELS_BYTES:
+            if workbooks.unpacked_size(stream) > MAX_LABELS_BYTES:
                 raise UnreadableLabels("The workbook unpacks to more than the limit of 1 GB.")
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            sheets = [_sheet_lines(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            for sheet in workbooks.sheets(stream):
+                title = clean_text(sheet.title)
+                if sheet.is_visible:
+                    sheets[title] = _filled(_sheet_lines(sheet), held)
+                    held += sum(len(cells) for _, cells in sheets[title])
+                else:
+                    plan.leave_out(f"{file.path}, sheet “{title}”", "The sheet is hidden.", "sheet")
         except UnreadableLabels:
             raise
         except Exception as error:  # openpyxl passes on whatever its parsers raise
             raise_if_outage(error)
             raise UnreadableLabels("The workbook is damaged, or has a password.") from error
-    headed = (lines for lines in sheets if lines and _known_headings(lines[_header_position(lines)][1]))
-    return next(headed, None) or max(sheets, key=len, default=[])
+    return sheets
 
 
-def _sheet_lines(sheet: Any) -> list[Line]:
-    sheet.reset_dimensions()  # some programs state them wrongly
-    return _filled(enumerate(([_shown(cell) for cell in row] for row in sheet.iter_rows()), start=1))
-
-
-def _shown(cell: Any) -> str:
-    """A cell as the spreadsheet shows it, with the leading zeros and decimals that its format adds."""
-    value = cell.value
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return "" if value is None else str(value)
-    if re.fullmatch("0+", cell.number_format) and value == int(value):
-        return str(int(value)).zfill(len(cell.number_format))
-    if "%" in cell.number_format:
-        return f"{100 * value:.15g}%"
-    if (decimals := re.search(r"0\.(0+)", cell.number_format)) and round(value, len(decimals[1])) == value:
-        return f"{value:.{len(decimals[1])}f}"
-    return str(value) if isinstance(value, int) else f"{value:.15g}"
+def _sheet_lines(sheet: workbooks.Sheet) -> Iterator[Line]:
+    corners: set[int] = set()  # a box keeps the decimals that its format hides
+    for number, row in enumerate(sheet.rows, start=1):
+        cells = workbooks.shown_row(row, corners)
+        if number <= HEADER_WITHIN and not corners:
+            found = {column for column, cell in enumerate(cells) if _plain(cell) in BOX_HEADINGS}
+            corners = found if len(found) >= 4 else corners
+        yield number, cells
 
 
 def _known_headings(cells: list[str]) -> int:
@@ -206,7 +261,15 @@ def _header_position(lines: list[Line]) -> int:
 
 
 def _assumed_header(first_row: list[str]) -> list[str]:
+    if first_row[0].startswith("/m/") and len(first_row) == 2:
+        return ["LabelName", "DisplayName"]  # the names of Open Images' classes
     known = ["file", "class", "x1", "y1", "x2", "y2"]
+    if (
+        len(first_row) == 6
+        and not NUMERIC.fullmatch(first_row[5])
+        and all(map(NUMERIC.fullmatch, first_row[1:5]))
+    ):
+        return ["file", "x1", "y1", "x2", "y2", "class"]  # as RetinaNet has it
     fits = len(first_row) in (2, 6) and has_image_suffix(first_row[0])
     if fits and not any(cell.isalpha() for cell in first_row[2:]):
         return known[: len(first_row)]

@@ -1,11 +1,15 @@
+import io
+import random
 import struct
 import zipfile
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
+import inflate64
 import pytest
 
 from recognition.sources import archives
-from recognition.sources.files import local_file
+from recognition.sources.files import SourceFile, local_file
 from recognition.sources.options import Ambiguous, ImportRefused
 from tests.files import labels, plan_of, remarks, zipped
 
@@ -73,3 +77,25 @@ def test_threads_that_share_a_zip_each_read_their_own_entry(tmp_path):
     with archives.OpenZips() as zips, ThreadPoolExecutor(8) as pool:
         files = archives.list_zip(local_file(tmp_path / "set.zip", "set.zip"), "", zips)
         assert list(pool.map(lambda file: file.read(), files)) == list(contents.values())
+
+
+def test_deflate64_as_windows_explorer_writes_it():
+    content = random.Random(0).randbytes(40_000) * 3  # it repeats from further back than Deflate can reach
+    deflater = inflate64.Deflater()
+    packed = deflater.deflate(content) + deflater.flush()
+    data = bytearray(zipped({"a.jpg": packed}))
+    for start in (8, data.rindex(b"PK\1\2") + 10):
+        struct.pack_into("<H4xL", data, start, 9, zlib.crc32(content))
+        struct.pack_into("<L", data, start + 14, len(content))
+
+    def read():
+        with archives.OpenZips() as zips:
+            return archives.list_zip(SourceFile("set.zip", len(data), lambda: io.BytesIO(data)), "", zips)[
+                0
+            ].read()
+
+    assert read() == content
+    for position in (40, 5000):
+        data[position] ^= 0xFF
+        with pytest.raises(OSError, match="damaged"):
+            read()

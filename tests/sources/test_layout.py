@@ -11,7 +11,13 @@ from tests.files import labels, photo, plan_of, remarks, write
     [
         ("mug/a.jpg cup/a.JPG", "auto", ["mug", "cup"]),
         ("x/y/mug/a.jpg x/y/cup/a.jpg", "auto", ["mug", "cup"]),
-        ("mug/a.jpg mug/b.jpg", "auto", ["mug", "mug"]),
+        ("holiday/a.jpg holiday/b.jpg", "auto", ["", ""]),
+        ("mug/a.jpg mug/b.jpg", "folders", ["mug", "mug"]),
+        ("shop/mug/a.jpg shop/mug/b.jpg", "auto", ["mug", "mug"]),
+        ("v2/set/mug/a.jpg v2/set/cup/a.jpg v2/cover.jpg", "auto", ["mug", "cup", ""]),
+        (["Photos from 2021/a.jpg", "Mugs/a.jpg", "Fotos von 2020/b.jpg"], "auto", ["", "Mugs", ""]),
+        ("toy_train/a.jpg test_tube/a.jpg", "auto", ["toy_train", "test_tube"]),
+        ("masks/1.png vases/1.png", "auto", ["masks", "vases"]),
         ("mug/a.jpg loose.jpg", "auto", ["mug", ""]),
         ("images/a.jpg images/b.jpg", "auto", ["", ""]),
         ("a.jpg b.jpg", "auto", ["", ""]),
@@ -59,6 +65,7 @@ def test_a_plain_layout_raises_no_doubt(paths):
     "paths",
     [
         "set/train/mug/a.jpg set/train/cup/a.jpg set/test/mug/a.jpg",
+        "x_train/x_train/mug/a.jpg x_train/x_train/cup/a.jpg x_test/x_test/mug/a.jpg x_pred/b.jpg",
         "mug/Train/a.jpg cup/Train/a.jpg mug/val/a.jpg",
     ],
 )

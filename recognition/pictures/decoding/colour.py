@@ -1,14 +1,18 @@
 """From any of Pillow's modes to the sRGB that a person sees on screen."""
 
 import io
+import re
+import sys
 from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import Any, cast
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageChops, ImageCms, ImageFile
 
 # Ink whose channels are all this bright, on average, cannot be seen on white.
 WHITE_INK = 245
+DEEP_COLOUR = re.compile(r"RGB[AX]?;16[LBN]")
 
 
 def eight_bit_converter(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
@@ -24,6 +28,40 @@ def eight_bit_converter(image: Image.Image) -> Callable[[Image.Image], Image.Ima
     else:
         mode = {"1": "L", "L": "L", "CMYK": "CMYK"}.get(image.mode, "RGB")
     return lambda part: part if part.mode == mode else part.convert(mode)
+
+
+def is_deep_colour(image: Image.Image) -> bool:
+    """Ask before loading, which keeps only the high byte of each 16-bit value."""
+    tiles = getattr(image, "tile", [])
+    return bool(tiles) and bool(DEEP_COLOUR.fullmatch(str(_raw_mode(tiles[0].args))))
+
+
+def brighten_deep_colour(image: Image.Image, open_again: Callable[[], ImageFile.ImageFile]) -> None:
+    """Scales 8, 10 or 12 bits in a 16-bit colour file from their own range, as `_tonal_range` does grey."""
+    peaks = [high for _, high in cast(list[tuple[int, int]], image.getextrema())]
+    shift = next((bits for bits in (0, 2, 4) if max(peaks[:3]) < 1 << bits), None)
+    if shift is None:
+        return
+    # Read in the other byte order, the file gives its low bytes.
+    low = open_again()
+    low.tile = [tile._replace(args=_other_byte_order(tile.args)) for tile in low.tile]
+    shifts = [shift if peak < 1 << shift else 8 for peak in peaks]  # alpha may use all 16 bits
+    from_high = [min(255, value << (8 - bits)) for bits in shifts for value in range(256)]
+    from_low = [value >> bits for bits in shifts for value in range(256)]
+    for top in range(0, image.height, 256):
+        band = (0, top, image.width, min(top + 256, image.height))
+        image.paste(ImageChops.add(image.crop(band).point(from_high), low.crop(band).point(from_low)), band)
+
+
+def _raw_mode(arguments: Any) -> Any:
+    return arguments[0] if isinstance(arguments, tuple) and arguments else arguments
+
+
+def _other_byte_order(arguments: Any) -> Any:
+    mode = _raw_mode(arguments)
+    is_little = mode.endswith("L") or (mode.endswith("N") and sys.byteorder == "little")
+    other = mode[:-1] + ("B" if is_little else "L")
+    return (other, *arguments[1:]) if isinstance(arguments, tuple) else other
 
 
 def to_srgb(image: Image.Image, profile: bytes | None) -> np.ndarray:

@@ -2,6 +2,10 @@
 
 import io
 import math
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,8 +14,19 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
-from recognition.pictures.decoding.colour import eight_bit_converter, to_srgb
-from recognition.pictures.decoding.limits import BUDGET, UnreadableImage, check_file_size, check_pixels
+from recognition.pictures.decoding.colour import (
+    brighten_deep_colour,
+    eight_bit_converter,
+    is_deep_colour,
+    to_srgb,
+)
+from recognition.pictures.decoding.limits import (
+    BUDGET,
+    MEMORY_BYTES,
+    UnreadableImage,
+    check_file_size,
+    check_pixels,
+)
 from recognition.pictures.picture import WORKING_SIDE, Picture
 from recognition.system.outages import raise_if_outage
 
@@ -26,6 +41,8 @@ IMAGE_SUFFIXES = frozenset(
 )
 # These libraries keep whole frames of their own beside Pillow's.
 BYTES_PER_PIXEL = {"WEBP": 16, "AVIF": 12, "HEIF": 10}
+OPTIONAL_COMPRESSIONS = ("webp", "tiff_sgilog", "tiff_sgilog24", "tiff_thunderscan")
+SAVE_AGAIN = "Save it again as JPEG or PNG."
 BAND_PIXELS = 4_000_000
 READ_BYTES = 1 << 22
 # Up to this factor, interpolating skips no pixel, and is five times as quick as averaging areas.
@@ -76,27 +93,49 @@ def looks_like_image(start: bytes) -> bool:
     return any(check and check(start) is True for check in checks)
 
 
-def _decode_stream(stream: BinaryIO, side: int, area: Area | None, rough: bool) -> Picture:
-    file_size = stream.seek(0, io.SEEK_END)
-    check_file_size(file_size)
+@contextmanager
+def opened(stream: BinaryIO) -> Iterator[Image.Image]:
+    """Whatever goes wrong with the file inside becomes an UnreadableImage."""
     stream.seek(0)
     try:
         with Image.open(stream, formats=FORMATS) as image:
             check_pixels(*image.size)
-            return _read(image, file_size, side, area or (0, 0, 1, 1), rough)
+            yield image
     except UnreadableImage:
         raise
     except UnidentifiedImageError as error:
         raise UnreadableImage(
             "This is not an image that can be read. Use JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF."
         ) from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, OverflowError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # Pillow passes on whatever its parsers raise
         raise_if_outage(error)
+        if re.search("unsupported|not supported|not available|unknown raw mode", str(error), re.IGNORECASE):
+            raise UnreadableImage(f"This variant of the format is not supported. {SAVE_AGAIN}") from error
         fault = "cut short, as by an interrupted copy" if "truncated" in str(error).lower() else "damaged"
         raise UnreadableImage(f"The image file is {fault}.") from error
 
 
-def _read(image: Image.Image, file_size: int, side: int, area: Area, rough: bool) -> Picture:
+def stored_frame(stream: BinaryIO) -> tuple[tuple[int, int], Turn]:
+    """The size of the pixels as stored, and how they are turned to be upright. None of them is read."""
+    with opened(stream) as image:
+        if isinstance(image, TiffImagePlugin.TiffImageFile):  # its size is already the upright one
+            tags = image.tag_v2
+            return (tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength]), _turn(image)
+        return image.size, _turn(image)
+
+
+def _decode_stream(stream: BinaryIO, side: int, area: Area | None, rough: bool) -> Picture:
+    file_size = stream.seek(0, io.SEEK_END)
+    check_file_size(file_size)
+    with opened(stream) as image:
+        return _read(image, stream, file_size, side, area or (0, 0, 1, 1), rough)
+
+
+def _read(
+    image: Image.Image, stream: BinaryIO, file_size: int, side: int, area: Area, rough: bool
+) -> Picture:
     width, height = image.size
     cost = width * height * BYTES_PER_PIXEL.get(image.format or "", 4)
     shrink = 1.0
@@ -108,8 +147,11 @@ def _read(image: Image.Image, file_size: int, side: int, area: Area, rough: bool
     elif isinstance(image, TiffImagePlugin.TiffImageFile):
         _check_planes(image)
         cost += file_size if image.use_load_libtiff else 0  # it may be read whole before it is unpacked
-    with BUDGET.reserve(cost):
+    is_deep = is_deep_colour(image)
+    with BUDGET.reserve(min(2 * cost, max(cost, MEMORY_BYTES)) if is_deep else cost):
         _load(image)
+        if is_deep:
+            brighten_deep_colour(image, lambda: Image.open(stream, formats=FORMATS))
         turn = _turn(image)  # after loading, as TIFF turns itself and PNG may keep its EXIF last
         x1, y1, x2, y2 = _stored_box(area, turn, (width, height))
         box = (int(x1 / shrink), int(y1 / shrink), math.ceil(x2 / shrink), math.ceil(y2 / shrink))
@@ -137,7 +179,15 @@ def _check_planes(image: TiffImagePlugin.TiffImageFile) -> None:
 def _load(image: Image.Image) -> None:
     """Some cameras leave out a JPEG's end mark. Such a file is whole if its pixels reach the last corner."""
     if not isinstance(image, JpegImagePlugin.JpegImageFile) or image.info.get("progressive"):
-        image.load()
+        try:
+            image.load()
+        except OSError as error:
+            # The TIFF library is often built without these, and then only says that the data is broken.
+            if (method := image.info.get("compression")) in OPTIONAL_COMPRESSIONS:
+                raise UnreadableImage(
+                    f"This TIFF's compression, {method}, is not supported. {SAVE_AGAIN}"
+                ) from error
+            raise
         return
     image.decodermaxblock = READ_BYTES
     read, spare_mark = image.fp.read, [b"\xff\xd9"]  # type: ignore[union-attr]
@@ -160,7 +210,7 @@ def _draft(image: Image.Image, side: int, box: tuple[int, int, int, int], rough:
 def _turn(image: Image.Image) -> Turn:
     try:
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-    except SyntaxError, ValueError:  # damaged metadata does not spoil the pixels
+    except SyntaxError, ValueError, struct.error:  # damaged metadata does not spoil the pixels
         orientation = 1
     return TURNS.get(orientation, (False, False, False))
 

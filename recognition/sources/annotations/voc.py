@@ -1,48 +1,48 @@
-"""Pascal VOC: an XML file for each image, whose pixels count from 1 and include both ends."""
+"""An XML file for each image: Pascal VOC, and LabelMe, from which VOC took its layout."""
 
-import math
-from xml.etree.ElementTree import Element, ParseError
+import re
+from collections.abc import Iterator
 
 from defusedxml.ElementTree import fromstring
 
-from recognition.sources.files import SourceFile
-from recognition.sources.lookup import ImageLookup
-from recognition.sources.plan import Plan, PlannedBox
-from recognition.sources.tables import UnreadableLabels
-from recognition.text import clean_text
+from recognition.sources.annotations.annotated import Annotated, frame_of, number_at
+
+CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
 
 def is_voc(text: str) -> bool:
-    return "<annotation" in text[:1000]
+    return bool(re.search(r"<annotation[\s>/]", text[:1000]))
 
 
-def read_voc(plan: Plan, file: SourceFile, text: str, lookup: ImageLookup) -> None:
-    try:
-        root = fromstring(text.lstrip())
-    except (ParseError, ValueError) as error:
-        raise UnreadableLabels(f"Not valid Pascal VOC: {error}.") from error
-    # Files are often renamed in pairs, which leaves the name inside out of date.
-    entry = lookup.beside(file) or lookup.find(root.findtext("filename") or file.stem, file)
-    width, height = (_number(root, f"size/{side}", default="0") for side in ("width", "height"))
-    boxes = []
+def is_labelme(text: str) -> bool:
+    return is_voc(text) and "<bndbox" not in text and bool(re.search("<(imagesize|pt|segm)>", text))
+
+
+def read_voc(text: str) -> Iterator[Annotated]:
+    root = fromstring(text.lstrip())
+    sizes = (
+        ("size/width", "size/height")
+        if root.find("imagesize") is None
+        else ("imagesize/ncols", "imagesize/nrows")
+    )
+    image = Annotated(
+        (root.findtext("filename") or "").strip(), frame_of(*(number_at(root, side, "0") for side in sizes))
+    )
     for item in root.iterfind("object"):
-        label = clean_text(item.findtext("name") or "")
-        if item.find("bndbox") is None:
-            entry.state(label)
-            continue
-        x1, y1, x2, y2 = (_number(item, f"bndbox/{name}") for name in ("xmin", "ymin", "xmax", "ymax"))
-        boxes.append(
-            PlannedBox(label, (x1 - 1, y1 - 1, x2, y2), (width, height) if width and height else None)
-        )
-    entry.boxes += boxes
-    plan.use_annotations(file, "Pascal VOC annotations")
-
-
-def _number(element: Element, path: str, default: str = "") -> float:
-    text = element.findtext(path) or default
-    try:
-        if math.isfinite(value := float(text)):
-            return value
-    except ValueError:
-        pass
-    raise UnreadableLabels(f"“{text}” at {path} is not a number.")
+        label = item.findtext("name") or ""
+        if (item.findtext("deleted") or "").strip() == "1":
+            image.left_out["It was deleted in the labelling tool."] += 1
+        elif item.find("bndbox") is not None:
+            # VOC's pixels count from 1, and include both ends.
+            x1, y1, x2, y2 = (number_at(item, f"bndbox/{name}") for name in CORNERS)
+            image.outline(label, [(x1 - 1, y1 - 1), (x2, y2)])
+        elif item.find("segm/box") is not None:
+            x1, y1, x2, y2 = (number_at(item, f"segm/box/{name}") for name in CORNERS)
+            image.outline(label, [(x1, y1), (x2, y2)])
+        elif item.find("polygon") is not None:
+            image.outline(
+                label, [(number_at(pt, "x"), number_at(pt, "y")) for pt in item.iterfind("polygon/pt")]
+            )
+        else:
+            image.classes.append(label)
+    yield image

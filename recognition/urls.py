@@ -32,6 +32,7 @@ from recognition.views import (
     studies,
     uploads,
     versions,
+    words,
 )
 
 urlpatterns = [
@@ -61,6 +62,9 @@ urlpatterns = [
     path("searches/<uuid:pk>/", search.result, name="result"),
     path("searches/<uuid:pk>/compare/<int:image_pk>/", search.compare, name="compare"),
     path("collections/<int:pk>/scan/", scanning.for_member, name="scan"),
+    path("collections/<int:pk>/find/", words.find, name="find"),
+    path("find/", words.find_everywhere, name="find_everywhere"),
+    path("search/", words.ask_everywhere, name="ask_everywhere"),
     # History and batch searches
     path("collections/<int:pk>/history/", history.listing, name="history"),
     path("collections/<int:pk>/history/clear/", history.clear, name="clear_history"),

@@ -19,10 +19,11 @@ LEAST_VISITOR = {
         api:search_publicly alive ready trust site_authority public_scan embedded_search embedded_scan""",
     "outsider": """
         home dropped new_collection create_sample sample_picture password_change memberships tokens phones
+        find_everywhere ask_everywhere api:find_everywhere api:search_everywhere
         jobs networks api:who_am_i api:list_collections api:create_collection api:list_jobs""",
     "viewer": """
         search ask ask_sample headline images image thumbnail preview class_names similar history
-        clear_history dropped_on new_batch batch_start
+        find api:find clear_history dropped_on new_batch batch_start
         api:get_collection api:search api:find_similar api:list_searches api:clear_searches api:list_images
         api:get_image api:get_thumbnail api:get_preview api:get_boxes api:list_classes api:get_class
         api:start_batch api:list_batches
@@ -99,11 +100,12 @@ def bodies(world):
 
 UPLOAD_STARTS = ["start_upload", "upload_start", "batch_start"]
 FILE_FIELDS = {
-    **dict.fromkeys(["search", "search_publicly", "add_image"], "image"),
+    **dict.fromkeys(["search", "search_everywhere", "search_publicly", "add_image"], "image"),
     **dict.fromkeys(["import_files", "start_batch"], "files"),
     "send_piece": "piece",
     **dict.fromkeys(
-        ["ask", "public_search", "embedded_search", "scan", "public_scan", "embedded_scan"], "photo"
+        ["ask", "ask_everywhere", "public_search", "embedded_search", "scan", "public_scan", "embedded_scan"],
+        "photo",
     ),
 }
 

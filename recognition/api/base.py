@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Sequence
 from typing import Annotated, Any, BinaryIO
 
 from django.core.exceptions import BadRequest, PermissionDenied
@@ -83,14 +84,16 @@ class Paging(PaginationBase):
     def paginate_queryset(
         self, queryset: QuerySet, pagination: Input, request: HttpRequest, **params: Any
     ) -> dict[str, Any]:
-        count, end, query = (
-            self._items_count(queryset),
-            pagination.offset + pagination.limit,
-            request.GET.copy(),
-        )
-        query["offset"] = str(end)
-        following = request.build_absolute_uri(f"?{query.urlencode()}") if end < count else None
-        return {"count": count, "next": following, "items": list(queryset[pagination.offset : end])}
+        return page_of(queryset, self._items_count(queryset), pagination, request)
+
+
+def page_of(
+    rows: QuerySet | Sequence[Any], count: int, paging: Paging.Input, request: HttpRequest
+) -> dict[str, Any]:
+    end, query = paging.offset + paging.limit, request.GET.copy()
+    query["offset"] = str(end)
+    following = request.build_absolute_uri(f"?{query.urlencode()}") if end < count else None
+    return {"count": count, "next": following, "items": list(rows[paging.offset : end])}
 
 
 paged = paginate_with(Paging)

@@ -12,6 +12,7 @@ from recognition.errors import UserError
 from recognition.importing import ImportRefused
 from recognition.pictures.decoding import UnreadableImage
 from recognition.ratelimit import TooManyAttempts
+from recognition.searching.filters import BadCriteria
 from recognition.searching.recognizers import NotSearchable
 from recognition.web import throttled
 
@@ -59,6 +60,7 @@ HANDLERS: dict[type[Exception], Callable[..., HttpResponse]] = {
     **dict.fromkeys((UserError, ImportRefused), lambda failure: error(409, failure)),
     **dict.fromkeys((Http404, ObjectDoesNotExist), lambda _: error(404, NOT_FOUND)),
     AuthenticationError: lambda _: error(401, "Send a valid token, as “Authorization: Bearer TOKEN”."),
+    BadCriteria: lambda failure: _invalid({failure.part: str(failure)}),
     HttpError: lambda failure: error(failure.status_code, failure),
     Invalid: lambda failure: _invalid(failure.fields),
     NotSearchable: lambda failure: error(409, failure, "not_searchable"),

@@ -47,7 +47,7 @@ class ImageOut(Schema):
 class Filters(Schema):
     class_id: Id | None = None
     shelf: Literal["none", "test", "trash"] | None = Field(None, description="`none` is the unlabelled.")
-    q: str = Field("", max_length=300, description="Words of its name, path or class.")
+    q: str = Field("", max_length=300, description="Words of its name, path, class or fields.")
 
 
 class Adding(Schema):

@@ -11,6 +11,7 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from recognition import access, models, web
 from recognition.api.base import SEARCHES, Input, Share, download, gives, paged
 from recognition.api.errors import Invalid
+from recognition.api.words import Narrowing
 from recognition.curation import offers
 from recognition.models.results import Area, PublicResult, SearchResult, as_area
 from recognition.searching import counts, queries
@@ -25,14 +26,14 @@ router = Router(tags=["Search"])
 BAD_AREA = "Give x1,y1,x2,y2 as shares from 0 to 1, with x1 < x2 and y1 < y2, such as 0.1,0.1,0.6,0.9"
 
 
-class SearchParameters(Schema):
-    top: int = Field(10, ge=1, le=1000, description="SearchParameters many classes and images to list.")
+class SearchParameters(Narrowing):
+    top: int = Field(10, ge=1, le=1000, description="How many classes and images to list.")
     scheme: str = Field("cascade", max_length=50, description="Which trees to ask.")
     scoring: Scoring | None = Field(None, description="Default: the model's own.")
     threshold: Share | None = Field(None, description="The confidence that a match needs.")
 
     def options(self) -> SearchOptions:
-        return SearchOptions(**self.dict(include=set(SearchParameters.model_fields)))
+        return SearchOptions(**self.dict(include=set(SearchOptions.model_fields)))
 
 
 class PhotoSearchParameters(SearchParameters):
@@ -85,10 +86,20 @@ def search(
     if params.keep:
         return _stored_result(
             queries.create(
-                collection, request.user, photo, image.name or "", params.options(), params.parsed_area()
+                collection,
+                request.user,
+                photo,
+                image.name or "",
+                params.options(),
+                params.parsed_area(),
+                params.criteria(),
             )
         )
-    return JsonResponse(search_once(collection, photo, params.options(), params.parsed_area()).as_json())
+    return JsonResponse(
+        search_once(
+            collection, photo, params.options(), params.parsed_area(), criteria=params.criteria()
+        ).as_json()
+    )
 
 
 @router.get("/images/{int:image_id}/similar", response=SearchResponse, by_alias=True)
@@ -96,7 +107,9 @@ def find_similar(request: Request, image_id: int, params: Query[SearchParameters
     """Searches with a stored image, which is left out of the answer."""
     image = access.get_image(request.user, image_id)
     with previews.open_preview(image, previews.PREVIEW) as file:
-        result = search_once(image.collection, file, params.options(), without_image=image.pk)
+        result = search_once(
+            image.collection, file, params.options(), without_image=image.pk, criteria=params.criteria()
+        )
     return JsonResponse(result.as_json())
 
 

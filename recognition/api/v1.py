@@ -24,6 +24,7 @@ from recognition.api import (
     search,
     sharing,
     training,
+    words,
 )
 from recognition.api.base import StorableJson, Token
 
@@ -37,6 +38,7 @@ regions are in its pixels.
 """
 AREAS = [
     search,
+    words,
     collections,
     images,
     classes,

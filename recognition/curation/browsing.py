@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from recognition.models import Box, Collection, Image, ImageClass, Role
+from recognition import fulltext
+from recognition.models import Box, Collection, FieldValue, Image, ImageClass, Role
 from recognition.text import clean_text
 
 SHELVES = {"": "All images", "none": "Unlabelled", "test": "Test set", "trash": "Trash"}
@@ -45,7 +46,11 @@ class ImageFilter:
     def _matching(self, images: QuerySet[Image]) -> QuerySet[Image]:
         for word in _words(self.text):
             classes = self.collection.classes.filter(_has("name", word))
-            images = images.filter(_has("name", word) | _has("path", word) | Q(image_class__in=classes))
+            values = FieldValue.objects.filter(pk__in=fulltext.having(FieldValue, word, prefix=True))
+            in_fields = Q(pk__in=values.values("image")) | Q(image_class__in=values.values("image_class"))
+            images = images.filter(
+                _has("name", word) | _has("path", word) | Q(image_class__in=classes) | in_fields
+            )
         return images
 
 

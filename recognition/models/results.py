@@ -21,6 +21,8 @@ NO_MATCH_MESSAGES = {
     "tiny": "The picture is too small to recognize. Try a larger one.",
     "unconvincing": "Nothing in this collection is a convincing match.",
     "ambiguous": "The picture fits two or more classes about as well. They are the first guesses below.",
+    "filtered": "The best match is something that your words or filters leave out.",
+    "words": "Words list what fits them, and name no match.",
     "background": "The picture looks like background, with nothing of interest in it.",
 }
 

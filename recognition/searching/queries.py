@@ -13,6 +13,7 @@ from recognition.models import Collection, Image, Query
 from recognition.models.results import Area
 from recognition.searching import concurrency, matched_detail, recognizers
 from recognition.searching.area import Crop
+from recognition.searching.filters import ANYTHING, Criteria
 from recognition.searching.search import search
 from recognition.storage import deletion, folders, originals, previews
 from recognition.vision import SearchOptions
@@ -25,10 +26,11 @@ def create(
     name: str = "",
     options: SearchOptions | None = None,
     area: Area | None = None,
+    criteria: Criteria = ANYTHING,
 ) -> Query:
     """A picture that cannot be read is not kept."""
     query = Query(collection=collection, user=user, name=name)
-    return _search_and_save(query, file, options, area)
+    return _search_and_save(query, file, options, area, criteria)
 
 
 def create_similar(image: Image, user: User | None, options: SearchOptions | None = None) -> Query:
@@ -38,17 +40,24 @@ def create_similar(image: Image, user: User | None, options: SearchOptions | Non
     """
     query = Query(collection=image.collection, user=user, name=image.name, similar_to=image)
     with previews.open_preview(image, previews.PREVIEW) as file:
-        return _search_and_save(query, file, options, None)
+        return _search_and_save(query, file, options, None, ANYTHING)
 
 
-def repeat(query: Query, options: SearchOptions | None = None, area: Area | None = None) -> Query:
+def repeat(
+    query: Query,
+    options: SearchOptions | None = None,
+    area: Area | None = None,
+    criteria: Criteria = ANYTHING,
+) -> Query:
     with originals.open_file(query) as file:
-        _search(query, file, options, area)
+        _search(query, file, options, area, criteria)
     query.save(update_fields=["answer", "options", "area"])
     return query
 
 
-def create_for_area(query: Query, options: SearchOptions, area: Area | None) -> Query:
+def create_for_area(
+    query: Query, options: SearchOptions, area: Area | None, criteria: Criteria = ANYTHING
+) -> Query:
     """Another part of the photo, or the whole, is a search of its own: `query` keeps its result.
 
     One that was made already is given as it is.
@@ -60,11 +69,11 @@ def create_for_area(query: Query, options: SearchOptions, area: Area | None) -> 
         expires_at__gt=timezone.now(),
     )
     for earlier in same_photo.defer("answer"):
-        if earlier.area == (area and list(area)) and earlier.options == _stored_options(options):
+        if earlier.area == (area and list(area)) and earlier.options == _stored_options(options, criteria):
             return earlier
     part = Query(collection=query.collection, user=query.user, name=query.name, similar_to=query.similar_to)
     with originals.open_file(query) as file:
-        return _search_and_save(part, file, options, area)
+        return _search_and_save(part, file, options, area, criteria)
 
 
 def matched_points(query: Query, image: Image) -> dict[str, Any]:
@@ -103,18 +112,25 @@ def delete_expired() -> None:
     deletion.discard(name for name in unused if default_storage.get_modified_time(name) < settled)
 
 
-def _search_and_save(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> Query:
-    _search(query, file, options, area)
+def _search_and_save(
+    query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None, criteria: Criteria
+) -> Query:
+    _search(query, file, options, area, criteria)
     query.content_hash = originals.content_hash(file)
     default_storage.save(originals.query_name(query), File(file))
     query.save(force_insert=True)
     return query
 
 
-def _search(query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None) -> None:
-    query.result = search(query.collection, file, options, area, maps=True, without_image=query.similar_to_id)
-    query.options = _stored_options(options)
+def _search(
+    query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None, criteria: Criteria
+) -> None:
+    query.result = search(
+        query.collection, file, options, area, maps=True, without_image=query.similar_to_id, criteria=criteria
+    )
+    query.options = _stored_options(options, criteria)
 
 
-def _stored_options(options: SearchOptions | None) -> dict[str, Any]:
-    return options.model_dump(mode="json", exclude_defaults=True) if options else {}
+def _stored_options(options: SearchOptions | None, criteria: Criteria) -> dict[str, Any]:
+    stored = options.model_dump(mode="json", exclude_defaults=True) if options else {}
+    return stored | ({"q": criteria.text, "filters": list(criteria.filters)} if criteria else {})

@@ -9,8 +9,10 @@ from recognition.models import Collection
 from recognition.models.results import Area, SearchResult
 from recognition.searching import concurrency, recognizers
 from recognition.searching.area import Crop
+from recognition.searching.filters import ANYTHING, Criteria
+from recognition.searching.narrowing import checked, narrowed
 from recognition.searching.results import Recognized, describe
-from recognition.vision import ModelError, SearchOptions
+from recognition.vision import Answer, ModelError, SearchOptions
 
 
 def search(
@@ -20,13 +22,23 @@ def search(
     area: Area | None = None,
     maps: bool = False,
     without_image: int | None = None,
+    criteria: Criteria = ANYTHING,
 ) -> SearchResult:
-    """Raises `UnreadableImage` or `NotSearchable`."""
+    """Raises `UnreadableImage`, `NotSearchable`, `BadCriteria` or `NothingLeft`."""
     current = recognizers.current(collection)
     if without_image is not None:
         itself = current.recognizer.index_view.image_ids == without_image
         current = replace(current, recognizer=current.recognizer.without(itself))
-    return describe(collection, recognize(current, source, options or SearchOptions(), area), maps)
+    options, narrow = options or SearchOptions(), narrowed(current, collection, criteria)
+    recognized = recognize(narrow, source, options, area)
+    result = describe(collection, recognized, maps)
+
+    def unfiltered() -> Answer:
+        with concurrency.slot():
+            own = SearchOptions(threshold=current.threshold)
+            return current.recognizer.search(recognized.crop.picture, own)
+
+    return checked(result, narrow, unfiltered) if criteria else result
 
 
 def recognize(

@@ -52,6 +52,7 @@ def page_url(context: template.RequestContext, number: int, parameter: str = "")
     request: HttpRequest = context.request
     query = request.GET.copy()
     query[parameter or "page"] = str(number)
+    query.pop("open", None)
     return f"{request.path}?{query.urlencode()}"
 
 

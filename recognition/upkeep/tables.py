@@ -16,6 +16,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import JSONField, Model
 from django.utils.duration import duration_iso_string
 
+from recognition import fulltext
 from recognition.system import database
 
 ROWS_AT_ONCE = 500
@@ -78,6 +79,7 @@ def rebuilding(migrations: Migrations) -> Iterator[Tables]:
             connection.cursor().execute("SET CONSTRAINTS ALL DEFERRED")
         yield _tables_of(state.apps)
         connection.check_constraints()
+    fulltext.install()
 
 
 def load(model: type[Model], file: IO[bytes]) -> None:

@@ -69,10 +69,14 @@ def gallery(request: Request, pk: int) -> HttpResponse:
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
-    """For a dialog. Its arrows step through the view that the address names."""
+    """For a dialog. Its arrows step through the view that the address names, or the ids in `among`."""
     image = access.get_image(request.user, pk)
     context: dict[str, object] = {"image": image, "boxes": boxes.of(image)}
-    if "class" in request.GET:
+    if among := request.GET.get("among"):
+        ids = [None, *map(id_of, among.split(",")), None]
+        if pk in ids:
+            context["previous"], context["next"] = ids[ids.index(pk) - 1], ids[ids.index(pk) + 1]
+    elif "class" in request.GET:
         view = _filter(request, image.collection, request.GET)
         context["previous"], context["next"] = view.neighbours(image)
     return render(request, "collections/image.html", context)

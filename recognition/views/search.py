@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from recognition import access, sample
 from recognition.errors import UserError
-from recognition.forms.search import RESULTS_SHOWN, PhotoForm, SearchForm
+from recognition.forms.search import MOST_SHOWN, RESULTS_SHOWN, PhotoForm, SearchForm, criteria_in
 from recognition.models import Query
 from recognition.searching import queries
 from recognition.views import errors
@@ -17,7 +17,7 @@ from recognition.views.http import Request
 from recognition.views.results import found_images, result_context, with_results
 from recognition.vision import SearchOptions
 
-RECENT_SHOWN = 8
+RECENT_SHOWN, MORE_SHOWN = 8, 24
 
 
 def start(request: Request, pk: int) -> HttpResponse:
@@ -41,7 +41,9 @@ def ask(request: Request, pk: int) -> HttpResponse:
     if not form.is_valid():
         raise UserError(form.first_error())
     photo = form.cleaned_data["photo"]
-    query = queries.create(collection, request.user, photo, photo.name, form.options())
+    query = queries.create(
+        collection, request.user, photo, photo.name, form.options(), criteria=criteria_in(request.POST)
+    )
     return JsonResponse({"url": reverse("result", args=[query.pk])})
 
 
@@ -58,7 +60,10 @@ def ask_sample(request: Request, pk: int, slug: str) -> HttpResponse:
 
 
 def _show(request: Request, query: Query, layer: str = "", problem: str = "") -> HttpResponse:
-    return render(request, "search/result.html", {**result_context(query, layer), "problem": problem})
+    top = query.options.get("top", SearchOptions().top)
+    has_more = len(query.result.images) >= top and top < MOST_SHOWN
+    context = {"problem": problem, "more": has_more and min(top + MORE_SHOWN, MOST_SHOWN)}
+    return render(request, "search/result.html", result_context(query, layer) | context)
 
 
 def result(request: Request, pk: UUID) -> HttpResponse:
@@ -72,7 +77,7 @@ def result(request: Request, pk: UUID) -> HttpResponse:
     area = form.cleaned_data["area"]
     run = queries.repeat if query.area == (area and list(area)) else queries.create_for_area
     try:
-        query = run(query, form.options(), area)
+        query = run(query, form.options(), area, criteria_in(request.POST))
     except UserError as error:
         return _show(request, query, problem=str(error))
     response = _show(request, query, form.cleaned_data["layer"])

@@ -1,4 +1,5 @@
 from .answer import Answer as Answer
+from .answer import Ranked as Ranked
 from .answer import Region as Region
 from .cascade.augmentation import augmented_copy as augmented_copy
 from .cascade.fusion import THRESHOLD as THRESHOLD
@@ -57,6 +58,7 @@ from .settings import SWITCHES as SWITCHES
 from .settings import Scoring as Scoring
 from .settings import SearchOptions as SearchOptions
 from .settings import TrainingSettings as TrainingSettings
+from .shared_photo import SharedPhoto as SharedPhoto
 from .training import build_part as build_part
 from .training import extractors_chosen_by_pilot as extractors_chosen_by_pilot
 from .training import train as train

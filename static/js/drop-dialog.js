@@ -46,7 +46,8 @@ addEventListener("dragend", () => (isFromThisPage = false));
 
 onDrop(async (transfer, target) => {
   if (isFromThisPage) return;
-  if (document.getElementById("dropped") || (document.getElementById("search") && isOnePhoto(transfer))) return;
+  const searches = document.getElementById("search") && isOnePhoto(transfer) && !target.closest?.("a[data-drop]");
+  if (document.getElementById("dropped") || searches) return;
   const place = target.closest?.("[data-drop]") ?? document.querySelector("[data-drop]");
   try {
     const [items, dialog] = await Promise.all([dropped(transfer), fetchDialog(place.dataset.drop)]);

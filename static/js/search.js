@@ -3,14 +3,15 @@ import { isOnePhoto, onDrop, onPick } from "./dropping.js";
 import "./matched-points.js";
 import { post } from "./requests.js";
 import "./viewer.js";
+import "./words.js";
 
 const byId = (id) => document.getElementById(id);
 
 async function search(photo) {
   const form = byId("search");
   if (!photo || !form) return;
-  const body = new FormData();
-  for (const name of ["scheme", "scoring"]) body.set(name, form.elements[name].value);
+  const body = new FormData(byId("words") ?? undefined);
+  for (const choice of form.querySelectorAll("[name=scheme], [name=scoring]")) body.set(choice.name, choice.value);
   body.set("photo", photo);
   byId("photo-problem").hidden = true;
   byId("searching").hidden = false;

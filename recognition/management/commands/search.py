@@ -10,12 +10,15 @@ from pydantic import ValidationError
 from tqdm import tqdm
 
 from recognition.management.base import SiteCommand, printable
+from recognition.management.searches import add_text_arguments, require_photos_or_texts, section
 from recognition.models import Collection
 from recognition.models.results import Count, SearchResult
 from recognition.pictures.decoding import UnreadableImage
 from recognition.searching import counts
+from recognition.searching.filters import Criteria
 from recognition.searching.recognizers import NotSearchable, current
 from recognition.searching.search import search
+from recognition.searching.text_search import search_by_words
 from recognition.system.cores import cores, thread_pool
 from recognition.vision import SCHEMES, SCORINGS, SearchOptions
 
@@ -23,12 +26,17 @@ BOX = "({:.0f}, {:.0f}) to ({:.0f}, {:.0f})"
 
 
 class Command(SiteCommand):
-    help = "Search a collection with one or more photos."
+    help = "Search a collection with photos or by words."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("collection", help="the collection's name")
-        parser.add_argument("images", nargs="+", type=Path, metavar="image")
-        parser.add_argument("--json", action="store_true", help="print one line of JSON for each image")
+        parser.add_argument("images", nargs="*", type=Path, metavar="image")
+        add_text_arguments(parser)
+        parser.add_argument(
+            "--filter", action="append", default=[], help="such as 'Price<=5'; may be repeated"
+        )
+        parser.add_argument("--sort", metavar="FIELD", help="for --text; --sort=-FIELD reverses")
+        parser.add_argument("--json", action="store_true", help="print one line of JSON for each search")
         parser.add_argument("--counts", type=Path, metavar="FILE", help="write the counts to a CSV file")
         parser.add_argument("--top", type=int, metavar="N", help="classes and images to list (default: 10)")
         parser.add_argument("--scheme", choices=SCHEMES, help="which trees to ask (default: cascade)")
@@ -36,7 +44,14 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         collection, paths = self.get_collection(options["collection"]), options["images"]
-        ask = partial(_search, collection, _search_options(options))
+        require_photos_or_texts(options)
+        if options["text"]:
+            self._by_words(collection, options)
+            return
+        if options["sort"]:
+            raise CommandError("--sort goes with --text. A photo's results are listed best first.")
+        criteria = Criteria.of(options["words"], options["filter"])
+        ask = partial(_search, collection, _search_options(options), criteria)
         show, failed = _as_json if options["json"] else _as_table, False
         counted: list[tuple[str, list[Count]]] = []
         # `--counts *.jpg` would otherwise overwrite the first photo.
@@ -60,6 +75,14 @@ class Command(SiteCommand):
         if failed:
             sys.exit(1)
 
+    def _by_words(self, collection: Collection, options: dict[str, Any]) -> None:
+        if given := [name for name in ("counts", "scheme", "scoring") if options[name]]:
+            raise CommandError(f"--{given[0]} goes with photos, not with --text.")
+        top = _search_options(options).top
+        for criteria in [Criteria.of(text, options["filter"]) for text in options["text"]]:
+            result = search_by_words(collection, criteria, top, options["sort"] or "")
+            self.stdout.write(json.dumps(result.as_json()) if options["json"] else _as_list(criteria, result))
+
 
 def _write_counts(path: Path, counted: list[tuple[str, list[Count]]]) -> None:
     try:
@@ -78,9 +101,11 @@ def _search_options(options: dict[str, Any]) -> SearchOptions:
         raise CommandError(f"--{problem['loc'][0]}: {problem['msg']}.") from error
 
 
-def _search(collection: Collection, options: SearchOptions, path: Path) -> SearchResult | UnreadableImage:
+def _search(
+    collection: Collection, options: SearchOptions, criteria: Criteria, path: Path
+) -> SearchResult | UnreadableImage:
     try:
-        return search(collection, path, options)
+        return search(collection, path, options, criteria=criteria)
     except UnreadableImage as error:
         return error
 
@@ -103,9 +128,8 @@ def _as_table(path: Path, result: SearchResult | UnreadableImage) -> str:
     match = f"{printable(result.match_name)} ({result.confidence:.0%})"
     lines = [
         f"{printable(path)}: {match if result.matched else f'no match. {result.message}'}",
-        *_section("Classes", [(each.score, each.name, "") for each in result.classes]),
-        *_section("Images", [(each.score, each.name, each.class_name or "") for each in result.images]),
-        *_section("Regions", regions),
+        *_rankings(result),
+        *section("Regions", regions),
         *(["  Counts"] if len(regions) > 1 else []),
         *(printable(f"    {each.count:4}  {each.name}") for each in result.counts if len(regions) > 1),
         *([f"  Stages: {', '.join(result.stages)}"] if result.stages else []),
@@ -113,7 +137,13 @@ def _as_table(path: Path, result: SearchResult | UnreadableImage) -> str:
     return "\n".join(lines) + "\n\n"
 
 
-def _section(title: str, rows: list[tuple[float, str, str]]) -> list[str]:
-    width = max((len(name) for _, name, _ in rows), default=0)
-    lines = [printable(f"    {score:4.0%}  {name:{width}}  {note}".rstrip()) for score, name, note in rows]
-    return [f"  {title}", *lines] if lines else []
+def _as_list(criteria: Criteria, result: SearchResult) -> str:
+    lines = [f"“{printable(criteria.text)}”", *(_rankings(result) or ["  Nothing fits."])]
+    return "\n".join(lines) + "\n\n"
+
+
+def _rankings(result: SearchResult) -> list[str]:
+    return [
+        *section("Classes", [(each.score, each.name, "") for each in result.classes]),
+        *section("Images", [(each.score, each.name, each.class_name or "") for each in result.images]),
+    ]

@@ -3,7 +3,7 @@ from PIL import Image as Picture
 from PIL import ImageDraw
 
 from recognition.curation import dismissing, images
-from recognition.importing import ImportOptions, whole
+from recognition.importing import ImportOptions, upload_at_once
 from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
 from recognition.models import Image, Job
@@ -91,7 +91,7 @@ def test_a_new_test_set_starts_one_report(collection, owner, add_views, train, r
     add_views(1, "book", 2)
     train()
     run_jobs()
-    whole.send(collection, owner, [photo(0, 31)], ImportOptions(label="mug", test=True))
+    upload_at_once(collection, owner, [photo(0, 31)], ImportOptions(label="mug", test=True))
     run_jobs()
     assert [(each.source, each.top1) for each in collection.reports.all()] == [
         ("test_set", 1),

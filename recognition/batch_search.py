@@ -43,6 +43,7 @@ class Row(BaseModel):
     file: str
     result: Literal["match", "no match", "unreadable", "skipped"]
     match: str = ""
+    title: str = ""
     confidence: float | None = None
     image: str = ""
     image_id: int | None = None
@@ -160,13 +161,13 @@ def _row(collection: Collection, file: SourceFile, recognized: Recognized) -> Ro
     row = Row(file=file.path, result="no match", reason=result.message, counts=result.counts)
     row.guesses = [(each.name, each.score) for each in result.classes]
     if result.reason == "ambiguous":
-        fitting = " or ".join(result.candidates) or "several images"
+        fitting = " or ".join(result.candidate_titles) or "several images"
         row.ambiguous, row.reason = True, f"It fits {fitting} about as well."
     if result.matched and result.images:
         best = result.images[0]
         row.result, row.confidence = "match", result.confidence
-        row.match = result.match or best.name
-        row.image, row.image_id, row.extra = best.name, best.id, best.extra
+        row.match, row.title = result.match or best.name, result.match_title
+        row.image, row.image_id, row.extra = best.name, best.id, result.match_extra
     return row
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from recognition import records
 from recognition.jobs import kinds
 from recognition.jobs.workers import missing_queues
 from recognition.models import Collection, Image, ImageClass, Import, Job
@@ -67,11 +68,11 @@ def _count(rows: QuerySet) -> Coalesce:
 
 
 def _cover_candidates() -> dict[str, Subquery]:
-    """An image from each of the first classes, then the first images, for collections with few classes."""
+    """The covers of the first classes, then the first images, for collections with few classes."""
     images = Image.objects.searchable().order_by("pk").values("pk")
     of_classes = (
         ImageClass.objects.filter(collection=OuterRef("pk"))
-        .annotate(picture=Subquery(images.filter(image_class=OuterRef("pk"))[:1]))
+        .annotate(picture=records.cover_of_class())
         .values("picture")
     )
     sources = [of_classes, images.filter(collection=OuterRef("pk"))]

@@ -27,6 +27,7 @@ LEAST_VISITOR = {
         api:get_collection api:search api:find_similar api:list_searches api:clear_searches api:list_images
         api:get_image api:get_thumbnail api:get_preview api:get_boxes api:list_classes api:get_class
         api:start_batch api:list_batches
+        records api:list_fields api:get_class_record api:get_image_record
         scan shared_result shared_preview api:get_shared_result api:get_shared_preview""",
     # The owner's role, or the owner's own searches, uploads and tokens.
     "owner": """
@@ -63,6 +64,8 @@ REFUSALS = {
 }
 FORMS = {
     "edit_class": {"notes": "New"},
+    **{f"edit_{owner}_value": {"field": 1, "text": "New"} for owner in ("class", "image")},
+    "set_cover": {"image": 1},
     "invite": {"role": Role.VIEWER, "days": 1},
     "set_member_role": {"role": Role.EDITOR},
 }
@@ -78,6 +81,10 @@ def bodies(world):
         "add_member": {"username": "outsider", "role": "viewer"},
         **{name: {"files": [{"path": "a.jpg", "size": 1}]} for name in UPLOAD_STARTS},
         "add_website": {"origin": "https://example.com"},
+        **{f"change_{owner}_record": {"values": {"Name": "New"}} for owner in ("class", "image")},
+        "add_field": {"name": "New"},
+        "change_field": {"name": "New"},
+        "set_cover": {"image_id": world["images"]},
         "change_class": {"notes": "New"},
         "restore_images": {"image_ids": [world["trashed"]]},
         "save_boxes": {"boxes": [], "seen": [{"label": "mug", "corners": [0.1, 0.1, 0.9, 0.9]}]},

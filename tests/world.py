@@ -18,6 +18,7 @@ from recognition.searching import queries
 from recognition.teams import invitations, members, public, resets, shared_links, tokens, websites
 from recognition.training import runs
 from tests.pictures import another_view, encoded, textured
+from tests.records import fill
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>|\{(\w+)\}")
 
@@ -40,6 +41,7 @@ def populate(collection, owner, run_jobs, label="mug", file_name="photo.jpg"):
     collection.public_search = True
     collection.save()
     image = done.files.get().image
+    fill(image.image_class, {"Name": label, label: "https://example.org/"})
     change = boxes.replace(image, [boxes.LabelledBox(label, (0.1, 0.1, 0.9, 0.9))], owner)
     query = queries.create(collection, owner, photo(), file_name)
     exported = export.start_export(collection, owner)
@@ -59,6 +61,7 @@ def populate(collection, owner, run_jobs, label="mug", file_name="photo.jpg"):
         "changes": change.pk,
         "classes": image.image_class_id,
         "conflicts": importing.conflicts(collection).get().pk,
+        "fields": collection.fields.first().pk,
         "images": image.pk,
         "image_pk": image.pk,
         "imports": done.pk,

@@ -1,7 +1,7 @@
 from django.db.models import Count, F, Q, QuerySet
 from ninja import Field, Router, Schema
 
-from recognition import access
+from recognition import access, records
 from recognition.api.base import Id, Input, Name, paged
 from recognition.api.edits import ChangeOut
 from recognition.curation import browsing, classes
@@ -16,10 +16,21 @@ class ClassOut(Schema):
     id: int
     collection_id: int
     name: str
+    title: str = Field(description="The title field's value, or else its name.")
     notes: str
     link: str
     image_count: int
     background: bool = Field(description="Its images show nothing of interest.")
+    cover_id: int | None = Field(validation_alias="picture", description="The image that stands for it.")
+    extra: dict[str, str] = Field(description="Its fields, as text.")
+
+    @staticmethod
+    def resolve_title(row: ImageClass) -> str:
+        return records.title_in(row.field_values.all()) or row.name
+
+    @staticmethod
+    def resolve_extra(row: ImageClass) -> dict[str, str]:
+        return records.as_extra(row.field_values.all())
 
     @staticmethod
     def resolve_background(row: ImageClass) -> bool:
@@ -39,9 +50,15 @@ class Merging(Input):
 
 def _described(rows: QuerySet[ImageClass]) -> QuerySet[ImageClass]:
     searchable = Q(images__trashed_at=None, images__role=Image.Role.TRAIN)
-    return rows.annotate(
-        image_count=Count("images", filter=searchable), background_id=F("collection__background_class")
-    ).order_by("name")
+    return (
+        rows.annotate(
+            image_count=Count("images", filter=searchable),
+            background_id=F("collection__background_class"),
+            picture=records.cover_of_class(),
+        )
+        .prefetch_related(records.prefetch("field_values"))
+        .order_by("name")
+    )
 
 
 def _class(request: Request, pk: int, role: Role = Role.EDITOR) -> ImageClass:

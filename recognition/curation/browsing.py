@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Coalesce
 
-from recognition import fulltext
+from recognition import fulltext, records
 from recognition.models import Box, Collection, FieldValue, Image, ImageClass, Role
 from recognition.text import clean_text
 
@@ -46,7 +47,7 @@ class ImageFilter:
     def _matching(self, images: QuerySet[Image]) -> QuerySet[Image]:
         for word in _words(self.text):
             classes = self.collection.classes.filter(_has("name", word))
-            values = FieldValue.objects.filter(pk__in=fulltext.having(FieldValue, word, prefix=True))
+            values = _values_with(word)
             in_fields = Q(pk__in=values.values("image")) | Q(image_class__in=values.values("image_class"))
             images = images.filter(
                 _has("name", word) | _has("path", word) | Q(image_class__in=classes) | in_fields
@@ -77,7 +78,18 @@ def count_images(collection: Collection) -> ImageCounts:
 
 
 def classes_matching(collection: Collection, text: str) -> QuerySet[ImageClass]:
-    return collection.classes.filter(*(_has("name", word) for word in _words(text)))
+    """By name or title. Each has its `title`, or its name in place of one, and they are in that order."""
+    has_titles = collection.fields.filter(is_title=True).exists()
+    title = Coalesce(records.title_of_class(), "name", output_field=TextField()) if has_titles else F("name")
+    titled = collection.classes.annotate(title=title).order_by("title", "name")
+    return titled.filter(*(_has("name", word) | _has("title", word) for word in _words(text)))
+
+
+def classes_by_record(collection: Collection, text: str) -> QuerySet[ImageClass]:
+    """Those that have each word in their name or in a value."""
+    return collection.classes.filter(
+        *(_has("name", word) | Q(pk__in=_values_with(word).values("image_class")) for word in _words(text))
+    )
 
 
 def load_images(ids: Sequence[int]) -> list[Image]:
@@ -85,6 +97,10 @@ def load_images(ids: Sequence[int]) -> list[Image]:
     rows = Image.objects.select_related("image_class").defer("fingerprint")
     found = rows.annotate(has_boxes=Exists(Box.objects.filter(image=OuterRef("pk")))).in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]
+
+
+def _values_with(word: str) -> QuerySet[FieldValue]:
+    return FieldValue.objects.filter(pk__in=fulltext.having(FieldValue, word, prefix=True))
 
 
 def _words(text: str) -> list[str]:

@@ -44,13 +44,26 @@ def current_classes(collection: Collection, class_ids: Iterable[int | None]) -> 
     return found
 
 
+def by_title(collection: Collection, typed: str) -> str:
+    """Pages show titles, so people type them. One that a single class has stands for that class's name."""
+    titled = collection.classes.filter(
+        field_values__field__is_title=True, field_values__text__iexact=clean_text(typed)
+    )
+    names = list(titled.values_list("name", flat=True)[:2])
+    if not names or find(collection, clean_text(typed)):
+        return typed
+    if len(names) > 1:
+        raise UserError(f"Several classes have the title “{clean_text(typed)}”. Choose one from the list.")
+    return names[0]
+
+
 def current_names(collection: Collection, names: Iterable[str], shown: ShownClasses) -> list[str]:
     """A name that a page filled in still means its class, whatever that is called by now."""
     classes = current_classes(collection, shown.values())
 
     def current(name: str) -> str:
         if name not in shown:
-            return name
+            return by_title(collection, name)
         if shown[name] not in classes:
             raise UserError(f"The class “{clean_text(name)}” has been deleted. Reload the page.")
         return classes[shown[name]].name

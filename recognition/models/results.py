@@ -1,5 +1,7 @@
 """The result of a search, as pages, the API, commands and the history share it."""
 
+from collections import Counter
+from itertools import chain
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field
@@ -27,6 +29,12 @@ NO_MATCH_MESSAGES = {
 }
 
 
+def told_apart(titles: dict[str, str]) -> list[str]:
+    """The title of each class name. Titles that are the same get the names too."""
+    uses = Counter(titles.values())
+    return [f"{title} ({name})" if uses[title] > 1 else title for name, title in titles.items()]
+
+
 class Schema(BaseModel):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
@@ -40,7 +48,21 @@ class Named(Schema):
     name: str
 
 
-class PublicClass(Schema):
+class Titled(Schema):
+    title: str = Field(default="", description="The title field's value, or else the class's name, or empty.")
+
+
+class Described(Titled):
+    extra: dict[str, Any] = Field(
+        default={}, description="Its fields, as text. An image inherits its class's."
+    )
+
+
+class LegendEntry(Named, Titled):
+    pass
+
+
+class PublicClass(Described):
     name: str
     score: float
     notes: str
@@ -49,26 +71,26 @@ class PublicClass(Schema):
 
 class FoundClass(PublicClass):
     id: int
+    cover_id: int | None = Field(default=None, description="The image that stands for the class.")
     deleted: bool = Field(default=False, exclude=True)
 
 
-class Labelled(Schema):
+class Labelled(Titled):
     class_name: str | None = Field(validation_alias="class", serialization_alias="class")
     score: float
 
 
-class PublicImage(Labelled):
+class PublicImage(Labelled, Described):
     thumbnail: str = Field(description="An address that works for an hour, with no token.")
 
 
-class FoundImage(Labelled):
+class FoundImage(Labelled, Described):
     id: int
     name: str = Field(description="The file's name as imported.")
     class_id: int | None
     inliers: int = Field(description="Points that agree geometrically.")
     width: int
     height: int
-    extra: dict[str, Any] = Field(description="Imported columns.")
 
 
 class PublicRegion(Labelled):
@@ -85,7 +107,7 @@ class FoundRegion(PublicRegion):
         return [round(min(max(at / side, 0), 1), 4) for at, side in zip(self.box, size * 2, strict=True)]
 
 
-class Count(Schema):
+class Count(Titled):
     """How often one thing is in the photo: a class, or else an image that has none."""
 
     name: str = Field(description="The class, or else the image.")
@@ -103,11 +125,12 @@ class HeatMap(Schema):
 class LabelMap(Schema):
     box: list[float]
     cells: list[list[int]] = Field(description="Class ids.")
-    classes: list[Named]
+    classes: list[LegendEntry]
 
 
 class Verdict(Schema):
     match: str | None = Field(description="The class. Null if nothing convinces, or the image has no class.")
+    match_title: str = Field(default="", description="The match's title, or else `match`, or empty.")
     matched: bool
     confidence: float
     reason: str | None = Field(description="Why there is no match.")
@@ -120,6 +143,7 @@ class PublicResult(Verdict):
     classes: list[PublicClass]
     images: list[PublicImage]
     regions: list[PublicRegion]
+    match_extra: dict[str, Any] = Field(default={}, exclude=True)
 
 
 class SearchResult(Verdict):
@@ -150,6 +174,7 @@ class SearchResult(Verdict):
         names: dict[int | None, str] = {image.id: image.name for image in self.images}
         counts = [
             Count(
+                title=self.regions[found[0]].title,
                 name=self.regions[found[0]].class_name or names.get(image_id, "Unlabelled"),
                 class_id=class_id,
                 image_id=image_id,
@@ -158,9 +183,33 @@ class SearchResult(Verdict):
             )
             for (class_id, image_id), found in places.items()
         ]
-        return sorted(counts, key=lambda each: (each.name != self.match_name, -each.count))
+        match = self.match or (self.match_image.name if self.match_image else "")
+        return sorted(counts, key=lambda each: (each.name != match, -each.count))
 
     @property
     def match_name(self) -> str:
-        """The matched class's name, or else the matched image's."""
-        return self.match or (self.match_image.name if self.match_image else "")
+        """What people are told: the match's title, or else the name of its class or its image."""
+        return self.match_title or self.match or (self.match_image.name if self.match_image else "")
+
+    @property
+    def match_extra(self) -> dict[str, Any]:
+        """The values of the match's closest image, or else of its class."""
+        images = (each.extra for each in self.images if each.class_id == self.match_class_id)
+        classes = (each.extra for each in self.classes if each.id == self.match_class_id)
+        return next(chain(images, classes), {})
+
+    @property
+    def candidate_titles(self) -> list[str]:
+        titles = {each.name: each.title for each in self.classes}
+        return told_apart({name: titles.get(name) or name for name in self.candidates})
+
+    def class_ids(self) -> set[int]:
+        legend = self.label_map.classes if self.label_map else []
+        labelled = (each.class_id for part in (self.images, self.regions) for each in part)
+        listed = (each.id for part in (self.classes, legend) for each in part)
+        return {pk for pk in (self.match_class_id, *labelled, *listed) if pk}
+
+    def image_ids(self) -> set[int]:
+        outlined = (region.image_id for region in self.regions)
+        match = self.match_image.id if self.match_image else None
+        return {pk for pk in (match, *outlined, *(each.id for each in self.images)) if pk}

@@ -3,6 +3,7 @@
 from recognition.records.reading import (
     as_extra,
     class_titles,
+    cover_of_class,
     covers,
     fields,
     image_titles,
@@ -10,24 +11,30 @@ from recognition.records.reading import (
     of_classes,
     of_image,
     of_images,
+    prefetch,
     prefetched,
+    title_in,
     title_of_class,
     value_of_image,
 )
-from recognition.records.writing import parse
+from recognition.records.writing import fits, parse
 
 __all__ = [
     "as_extra",
     "class_titles",
+    "cover_of_class",
     "covers",
     "fields",
+    "fits",
     "image_titles",
     "images_with",
     "of_classes",
     "of_image",
     "of_images",
     "parse",
+    "prefetch",
     "prefetched",
+    "title_in",
     "title_of_class",
     "value_of_image",
 ]

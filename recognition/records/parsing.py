@@ -15,7 +15,7 @@ CURRENCY_WORDS = (
 )
 CURRENCIES = frozenset(CURRENCY_WORDS.split())
 AMOUNT = re.compile(
-    r"(?P<sign>[-+]?)(?P<before>[^\d\s.,+-]{1,5}\.?)?? ?(?P<inner_sign>-?)"
+    r"(?P<sign>[-+]?)(?P<before>[^\d\s.,+-]{1,5}(?:(?<=\w)\.)?)?? ?(?P<inner_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,30}\d)?)(?P<whole>[.,:]-)? ?(?P<after>[^\d\s]{1,5})?",
 )
 GROUPED = re.compile(r"\d+|[1-9]\d{0,2}([.,' ])(?:\d{3}\1)*\d{3}|[1-9]\d?,(?:\d\d,)+\d{3}")

@@ -15,6 +15,7 @@ from django.db.models import (
     QuerySet,
     Subquery,
     When,
+    prefetch_related_objects,
 )
 from django.db.models.functions import Coalesce
 
@@ -42,14 +43,22 @@ def of_images(image_ids: Ids, public: bool = False) -> Records:
 
 def of_image(image: Image) -> list[FieldValue]:
     """Needs no query for an image from `prefetched`."""
-    if not hasattr(image, "_prefetched_objects_cache"):
-        return of_images([image.pk])[image.pk]
+    prefetch_related_objects([image], *_prefetches())
     inherited = image.image_class.field_values.all() if image.image_class else ()
     return _overridden(inherited, image.field_values.all())
 
 
 def prefetched(images: QuerySet[Image]) -> QuerySet[Image]:
     return images.select_related("image_class").prefetch_related(*_prefetches())
+
+
+def prefetch(path: str) -> Prefetch:
+    """For a path that ends in `field_values`."""
+    return Prefetch(path, _values(public=False))
+
+
+def title_in(values: Iterable[FieldValue]) -> str:
+    return next((value.text for value in values if value.field.is_title), "")
 
 
 def as_extra(values: Iterable[FieldValue]) -> dict[str, str]:
@@ -74,17 +83,21 @@ def title_of_class(ref: str = "pk") -> Subquery:
 
 
 def covers(class_ids: Ids) -> dict[int, int]:
-    """Each class's chosen image while that is in the class, and otherwise the first that was imported.
+    """The image that stands for each class that has one."""
+    classes = ImageClass.objects.order_by().annotate(picture=cover_of_class()).values_list("pk", "picture")
+    return {pk: image for part in _parts(class_ids) for pk, image in classes.filter(pk__in=part) if image}
+
+
+def cover_of_class() -> Expression:
+    """For annotating classes: the chosen image while it is in the class, or else the first that was imported.
 
     A searched photo that was added to the class, which has no path, is a cover only if it is chosen.
     """
     own = Image.objects.searchable().filter(collection=OuterRef("collection"), image_class=OuterRef("pk"))
-    picture = Coalesce(
+    return Coalesce(
         Subquery(own.filter(pk=OuterRef("cover")).values("pk")),
         Subquery(own.exclude(path="").order_by("pk").values("pk")[:1]),
     )
-    classes = ImageClass.objects.order_by().annotate(picture=picture).values_list("pk", "picture")
-    return {pk: image for part in _parts(class_ids) for pk, image in classes.filter(pk__in=part) if image}
 
 
 def images_with(field: RecordField, **lookups: Any) -> Q:
@@ -107,7 +120,7 @@ def _values(public: bool) -> QuerySet[FieldValue]:
 
 
 def _prefetches() -> list[Prefetch]:
-    return [Prefetch(path, _values(public=False)) for path in ("field_values", "image_class__field_values")]
+    return [prefetch("field_values"), prefetch("image_class__field_values")]
 
 
 def _parts(ids: Ids) -> Iterator[tuple[int, ...]]:

@@ -24,6 +24,13 @@ def parse(field: RecordField, text: str) -> tuple[float | None, datetime.date | 
     return None, parsing.date(text, field.day_first) if field.type == RecordField.Type.DATE else None
 
 
+def fits(field: RecordField, text: str) -> bool:
+    """Whether the text can be read as the field's type."""
+    if field.type == RecordField.Type.LINK:
+        return bool(parsing.link(text))
+    return field.type == RecordField.Type.TEXT or parse(field, text) != (None, None)
+
+
 def new_value(field: RecordField, text: str, owner: Owner, pk: int) -> FieldValue:
     number, date = parse(field, text)
     return FieldValue(field=field, text=text, number=number, date=date, **{owner: pk})

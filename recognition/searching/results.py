@@ -1,12 +1,10 @@
 """Builds a `SearchResult` from the recognizer's ids, and brings a stored one up to date."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from django.db.models import F
 
-from recognition import records
 from recognition.curation import naming
 from recognition.models import Collection, ImageClass
 from recognition.models.results import (
@@ -16,10 +14,12 @@ from recognition.models.results import (
     FoundRegion,
     HeatMap,
     LabelMap,
+    LegendEntry,
     Named,
     SearchResult,
 )
 from recognition.searching.area import Crop
+from recognition.searching.titles import add_records
 from recognition.vision import Answer, Region
 
 
@@ -41,7 +41,6 @@ def describe(collection: Collection, recognized: Recognized, maps: bool = False)
         "id", "name", "width", "height", class_name=F("image_class__name"), class_id=F("image_class")
     )
     images = {row["id"]: row for row in columns}
-    values = records.of_images(images)
     match, image = classes.get(answer.match_class), images.get(answer.match_image or 0)
     reason = None if match or image else answer.reason or "unconvincing"
     result = SearchResult(
@@ -58,7 +57,6 @@ def describe(collection: Collection, recognized: Recognized, maps: bool = False)
         images=[
             FoundImage(
                 **images[pk],
-                extra=records.as_extra(values[pk]),
                 score=_rounded(score),
                 inliers=int(answer.inliers.get(pk, 0)),
             )
@@ -74,12 +72,13 @@ def describe(collection: Collection, recognized: Recognized, maps: bool = False)
     )
     if maps:
         result.heat_map, result.label_map = _heat_map(answer, crop), _label_map(collection, answer, crop)
+    add_records([result])
     return result
 
 
 def update_classes(collection: Collection, results: list[SearchResult]) -> None:
-    """Follows renames and merges. A deleted class keeps its old name, and is marked in the ranking."""
-    classes = naming.current_classes(collection, (pk for result in results for pk in _class_ids(result)))
+    """Follows renames, merges and edits. A deleted class keeps its old name, and is marked in the ranking."""
+    classes = naming.current_classes(collection, (pk for result in results for pk in result.class_ids()))
     for result in results:
         if now := classes.get(result.match_class_id):
             result.match, result.match_class_id = now.name, now.pk
@@ -97,21 +96,15 @@ def update_classes(collection: Collection, results: list[SearchResult]) -> None:
         for entry in _legend(result):
             if now := classes.get(entry.id):
                 entry.name = now.name
+    add_records(results)
 
 
 def _labelled(result: SearchResult) -> list[FoundImage | FoundRegion]:
     return [*result.images, *result.regions]
 
 
-def _legend(result: SearchResult) -> list[Named]:
+def _legend(result: SearchResult) -> list[LegendEntry]:
     return result.label_map.classes if result.label_map else []
-
-
-def _class_ids(result: SearchResult) -> Iterable[int | None]:
-    yield result.match_class_id
-    yield from (each.id for each in result.classes)
-    yield from (each.id for each in _legend(result))
-    yield from (each.class_id for each in _labelled(result))
 
 
 def _classes(collection: Collection, ids: set[int | None]) -> dict[int | None, ImageClass]:
@@ -146,7 +139,7 @@ def _label_map(collection: Collection, answer: Answer, crop: Crop) -> LabelMap |
         return None
     cells = answer.label_map.cells
     shown = _classes(collection, set(np.unique(cells).tolist())).values()
-    legend = [Named(id=each.pk, name=each.name) for each in sorted(shown, key=lambda each: each.name)]
+    legend = [LegendEntry(id=each.pk, name=each.name) for each in sorted(shown, key=lambda each: each.name)]
     return LabelMap(box=crop.box, cells=cells.tolist(), classes=legend)
 
 

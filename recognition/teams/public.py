@@ -11,11 +11,12 @@ from django.urls import reverse
 
 from recognition import ratelimit
 from recognition.errors import UserError
-from recognition.models import Collection, Image
-from recognition.models.results import PublicResult
+from recognition.models import Collection, FieldValue, Image
+from recognition.models.results import FoundClass, PublicImage, PublicResult, SearchResult
 from recognition.ratelimit import Limit
 from recognition.searching.recognizers import NotSearchable
 from recognition.searching.search import search as search_as_member
+from recognition.searching.titles import add_records
 from recognition.vision import SearchOptions
 
 MAX_BYTES = 50 * 2**20
@@ -41,25 +42,40 @@ def check_limits(request: HttpRequest) -> None:
 
 
 def search(collection: Collection, photo: BinaryIO) -> PublicResult:
-    """Leaves out file names, imported columns and guesses, with which a stranger could list a collection."""
+    """Leaves out file names, private fields and guesses, with which a stranger could list a collection."""
     try:
         result = search_as_member(collection, photo, SearchOptions(top=RESULTS_SHOWN))
     except NotSearchable as error:
         raise NotSearchable("This collection cannot be searched just now.") from error
     regions = result.regions if result.matched else []
     shown = {result.match_class_id, *(region.class_id for region in regions)} - {None}
-    best = result.match_image and result.match_image.id
+    add_records([result], public=True)
+    classes = [each for each in result.classes if each.id in shown]
     visible = {
-        "classes": [dict(each) for each in result.classes if each.id in shown],
-        "images": [
-            dict(image, thumbnail=reverse("public_picture", args=[signing.dumps(image.id, salt=SALT)]))
-            for image in result.images
-            if image.class_id in shown or image.id == best
-        ],
+        "classes": [dict(each) for each in classes],
+        "images": _pictures(result, classes),
         "regions": [dict(region) for region in regions],
+        "match_extra": result.match_extra if result.matched else {},
     }
     # Validation drops the keys that are not public.
     return PublicResult.model_validate(dict(result) | visible)
+
+
+def _pictures(result: SearchResult, classes: list[FoundClass]) -> list[PublicImage]:
+    """Each class's cover. The matched image shows only if it has no class, or a public value of its own."""
+    pictures = {
+        each.cover_id: dict(each, class_name=each.name) for each in classes if each.cover_id is not None
+    }
+    for image in result.images:
+        if result.match_image and image.id == result.match_image.id:
+            own = FieldValue.objects.filter(image=image.id, field__public=True)
+            if image.class_id is None or own.exists():
+                pictures = {image.id: {}} | pictures | {image.id: dict(image)}
+    return [PublicImage(**found, thumbnail=_address(pk)) for pk, found in pictures.items()]
+
+
+def _address(image_id: int) -> str:
+    return reverse("public_picture", args=[signing.dumps(image_id, salt=SALT)])
 
 
 def get_image(key: str) -> Image:

@@ -104,12 +104,6 @@ def is_web_address(text: str) -> bool:
 
 
 @register.filter
-def pairs(mapping: dict[str, object]) -> list[tuple[str, object]]:
-    """For users' keys: in a template, `mapping.items` would find a column named "items"."""
-    return list(mapping.items())
-
-
-@register.filter
 def is_local(url: str) -> bool:
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 

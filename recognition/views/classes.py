@@ -26,7 +26,8 @@ def _page_of(image_class: ImageClass) -> str:
 def names(request: Request, pk: int) -> HttpResponse:
     """Suggestions for a field that takes a class's name."""
     found = browsing.classes_matching(access.get_collection(request.user, pk), request.GET.get("q", ""))
-    return JsonResponse({"names": list(found.values_list("name", flat=True)[:NAMES_SUGGESTED])})
+    titles = dict(found.values_list("name", "title")[:NAMES_SUGGESTED])
+    return JsonResponse({"names": list(titles), "titles": list(titles.values())})
 
 
 @require_POST

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from recognition import access
 from recognition.curation import offers
+from recognition.forms.posted import class_name_in
 from recognition.forms.search import RESULTS_SHOWN
 from recognition.models import Query
 from recognition.searching import counts, queries
@@ -69,7 +70,7 @@ def feedback(request: Request, pk: UUID) -> HttpResponse:
     query, verdict = access.get_query(request.user, pk), request.POST.get("verdict")
     with errors.as_message(request):
         if verdict in ("right", "wrong"):
-            offers.offer(query, verdict == "right", request.POST.get("name", ""))
+            offers.offer(query, verdict == "right", class_name_in(request.POST, query.collection))
         elif verdict == "withdraw":
             offers.withdraw(query)
     return redirect("result", pk)

@@ -83,7 +83,7 @@ def _groups(result: SearchResult, palette: Palette) -> list[Group]:
     return [
         Group(
             key=key_of(place),
-            label=count.name,
+            label=count.title or count.name,
             hue=palette[count.class_id or ("image", count.image_id)],
             outlines=[_outline(result.regions[each], result.size) for each in count.regions],
         )
@@ -121,5 +121,5 @@ def overlay_of(result: SearchResult) -> Overlay:
         groups=_groups(result, palette),
         heat_map=_heat_layer(heat_map, result.size) if heat_map else None,
         label_map=_label_layer(label_map, result.size, palette) if label_map else None,
-        legend=[(entry.name, palette[entry.id]) for entry in label_map.classes] if label_map else [],
+        legend=[(entry.title, palette[entry.id]) for entry in label_map.classes] if label_map else [],
     )

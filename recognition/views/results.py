@@ -5,7 +5,7 @@ from typing import Any
 
 from recognition.forms.search import SearchForm
 from recognition.models import Collection, Query
-from recognition.models.results import FoundClass, FoundImage, SearchResult
+from recognition.models.results import FoundClass, FoundImage, SearchResult, told_apart
 from recognition.searching.results import update_classes
 from recognition.views.overlay import overlay_of
 
@@ -39,21 +39,23 @@ def _has_pyramid_vote(collection: Collection) -> bool:
 
 
 def _candidates(classes: list[FoundClass]) -> list[str]:
-    return [each.name for each in classes[:4] if each.score >= CANDIDATE_FRACTION * classes[0].score]
+    close = [each for each in classes[:4] if each.score >= CANDIDATE_FRACTION * classes[0].score]
+    return told_apart({each.name: each.title for each in close})
 
 
 def answer_context(collection: Collection, result: SearchResult) -> dict[str, Any]:
     """For search/answer.html, which also shows results that are not kept."""
     images = found_images(collection, result)
-    outlined = dict.fromkeys(region.class_name for region in result.regions)
+    outlined = {region.class_id: region.title for region in result.regions if region.class_id}
     return {
         "collection": collection,
         "result": result,
         "images": images,
         "best_class": next((c for c in result.classes if c.id == result.match_class_id), None),
         "best_image": next((i for i in images if i.class_id == result.match_class_id), None),
-        "others": [name for name in outlined if name and name != result.match],
-        "candidates": result.candidates or _candidates(result.classes),
+        "outlined": outlined,
+        "others": [title for pk, title in outlined.items() if pk != result.match_class_id],
+        "candidates": result.candidate_titles or _candidates(result.classes),
         "as_published": not result.calibrated,
     }
 

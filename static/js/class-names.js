@@ -8,7 +8,8 @@ async function suggest({ target, inputType }) {
   asking = new AbortController();
   try {
     const response = await fetch(`${list.dataset.url}?${new URLSearchParams({ q: target.value })}`, { signal: asking.signal });
-    list.replaceChildren(...(await response.json()).names.map((name) => new Option("", name)));
+    const { names, titles } = await response.json();
+    list.replaceChildren(...names.map((name, place) => new Option(titles[place] === name ? "" : titles[place], name)));
   } catch {
     // A name can be typed with no suggestions.
   }

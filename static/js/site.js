@@ -2,6 +2,7 @@
 import { explain } from "./requests.js";
 import "./sending-once.js";
 import { fadeLater, toast } from "./toasts.js";
+import "./values.js";
 
 document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-open]");

@@ -50,7 +50,7 @@ class OwnClassesForm(forms.ModelForm):
 
 class CollectionForm(OwnClassesForm):
     threshold = forms.FloatField(
-        required=False, min_value=0, max_value=1, help_text="From 0 to 1. Empty: the trained one."
+        required=False, min_value=0, max_value=1, help_text="From 0 to 1. Empty: the default."
     )
 
 

@@ -16,8 +16,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from recognition import records
+from recognition.errors import UserError
 from recognition.jobs import control, kinds
-from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import Collection, Image, Job
 from recognition.records import writing
@@ -146,7 +146,7 @@ def _copy(image: Image, archive: zipfile.ZipFile, path: str) -> None:
         with originals.open_file(image) as original, archive.open(member, "w", force_zip64=True) as packed:
             shutil.copyfileobj(original, packed)
     except originals.MissingOriginal as error:
-        raise JobError(f"{error} Bring it back, rescan, or delete the image; then export again.") from error
+        raise UserError(f"{error} Bring it back, rescan, or delete the image; then export again.") from error
 
 
 def _free_path(image: Image, taken: set[str]) -> str:

@@ -7,12 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from recognition import models
-from recognition.jobs.kinds import JobError
 from recognition.pictures.decoding import decode
 from recognition.pictures.fingerprint import fingerprint, group_copies
 from recognition.pictures.picture import WORKING_SIDE, Picture
 from recognition.sources.archives import OpenZips
-from recognition.sources.options import ImportOptions, ImportRefused
+from recognition.sources.options import ImportOptions
 from recognition.sources.plan import Entry
 from recognition.sources.planning import list_path, make_plan
 from recognition.storage import features, previews
@@ -84,14 +83,11 @@ def of_folder(
 ) -> tuple[list[SuppliedQuery], list[str]]:
     """Labels are read as an import would read them. Also returns the files that cannot be read."""
     class_ids = dict(collection.classes.values_list("name", "pk"))
-    try:
-        files = list_path(path)
-        # A lone folder that bears a class's name is that class, where an import might take it for a wrapper.
-        tops = {file.folders[0] for file in files if file.folders}
-        is_one_class = len(tops) == 1 and tops <= class_ids.keys()
-        plan = make_plan(files, ImportOptions(layout="top" if is_one_class else "auto"), zips)
-    except ImportRefused as error:
-        raise JobError(str(error)) from error
+    files = list_path(path)
+    # A lone folder that bears a class's name is that class, where an import might take it for a wrapper.
+    tops = {file.folders[0] for file in files if file.folders}
+    is_one_class = len(tops) == 1 and tops <= class_ids.keys()
+    plan = make_plan(files, ImportOptions(layout="top" if is_one_class else "auto"), zips)
     entries = [entry for entry in plan.entries if entry.test] or plan.entries
     if path.name in class_ids and not any(entry.label for entry in entries):
         entries = [replace(entry, label=path.name) for entry in entries]

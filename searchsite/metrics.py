@@ -22,9 +22,9 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from recognition.jobs.heartbeat import stale_before
+from recognition.jobs import workers
 from recognition.jobs.kinds import Queue
-from recognition.models import Job, ModelVersion, Worker
+from recognition.models import Job, ModelVersion
 from searchsite.middleware import Handler
 
 BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
@@ -78,7 +78,7 @@ class SiteState(Collector):
     """Read from the database when asked, so that workers need no port of their own."""
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        alive = Tally(Worker.objects.filter(seen_at__gte=stale_before()).values_list("queue", flat=True))
+        alive = Tally(workers.alive().values_list("queue", flat=True))
         yield _by_queue("workers", "Workers that are alive.", alive)
         day_ago = timezone.now() - timedelta(days=1)
         for state, meaning, jobs in [

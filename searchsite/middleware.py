@@ -1,7 +1,12 @@
+"""What other websites may do with this one's pages, and what no request may hold."""
+
 from collections.abc import Callable, Sequence
 
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
+from django.utils.cache import patch_vary_headers
+
+from recognition.teams import websites
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -13,6 +18,10 @@ POLICY = [
     "base-uri 'none'",
     "form-action 'self'",
 ]
+# These pages show nothing of a visitor's account, so a frame around them has nothing to hijack.
+FRAMED_VIEWS = ("embedded_search", "embedded_scan")
+CALLED_VIEW = "api:search_publicly"
+PREFLIGHT_SECONDS = 600
 
 
 def policy(framed_by: Sequence[str] = ()) -> str:
@@ -41,3 +50,34 @@ def refuse_nul(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+def cross_origin(get_response: Handler) -> Handler:
+    """Lets the websites that a collection lists frame its public search and call it. Nothing else is opened.
+
+    It goes outside all that makes errors, since a website must be able to show those too.
+    """
+
+    def open_to_websites(request: HttpRequest) -> HttpResponse:
+        response, match = get_response(request), request.resolver_match
+        if match and match.view_name in FRAMED_VIEWS:
+            response["Content-Security-Policy"] = policy(websites.allowed_origins(match.kwargs["pk"]))
+            # It cannot name a website, and browsers put `frame-ancestors` before it.
+            del response["X-Frame-Options"]
+        elif match and match.view_name == CALLED_VIEW:
+            origin = request.headers.get("Origin")
+            if origin and origin in websites.allowed_origins(match.kwargs["collection_id"]):
+                response = _preflight() if request.method == "OPTIONS" else response
+                # With no Access-Control-Allow-Credentials, browsers refuse a call that carries cookies.
+                response["Access-Control-Allow-Origin"] = origin
+                response["Access-Control-Expose-Headers"] = "Retry-After"
+            patch_vary_headers(response, ["Origin"])
+        return response
+
+    return open_to_websites
+
+
+def _preflight() -> HttpResponse:
+    """No header is allowed, so that nobody is tempted to put a token in a web page."""
+    headers = {"Access-Control-Allow-Methods": "POST", "Access-Control-Max-Age": PREFLIGHT_SECONDS}
+    return HttpResponse(status=204, headers=headers)

@@ -75,7 +75,7 @@ MIDDLEWARE = [
     "searchsite.metrics.middleware",
     "django.middleware.security.SecurityMiddleware",
     "searchsite.middleware.content_security_policy",
-    "searchsite.cross_origin.middleware",
+    "searchsite.middleware.cross_origin",
     "recognition.api.errors.middleware",
     "searchsite.middleware.refuse_nul",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -41,7 +41,7 @@ class NewStudy(Input):
 
 class Threshold(Input):
     threshold: Share | None = Field(
-        description="The confidence that a match needs. Null: the trained one.", examples=[0.5]
+        description="The confidence that a match needs. Null: the default.", examples=[0.5]
     )
 
 

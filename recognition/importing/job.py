@@ -7,6 +7,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
+from recognition.errors import UserError
 from recognition.importing import staging
 from recognition.importing.examining import Examiner
 from recognition.importing.planning import ExistingImages, match_class_names, record_details
@@ -15,7 +16,6 @@ from recognition.importing.rescan import Rescan
 from recognition.importing.rows import store_rows
 from recognition.indexing import index_new_images
 from recognition.jobs import kinds
-from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import FileOutcome, Import, ImportFile
 from recognition.pictures.decoding.trial import TrialDecoder
@@ -37,7 +37,7 @@ def run(work: Work[kinds.ImportArguments, kinds.ImportResult]) -> None:
     imports.update(job=work.job)
     import_ = imports.first()
     if import_ is None:
-        raise JobError("Its files have been discarded. Upload them again.")
+        raise UserError("Its files have been discarded. Upload them again.")
     try:
         if not import_.finished_at:
             _import(work, import_)
@@ -45,8 +45,6 @@ def run(work: Work[kinds.ImportArguments, kinds.ImportResult]) -> None:
         import_.question = ambiguity.question.model_dump()
         import_.save(update_fields=["question", "active_at"])
         return
-    except ImportRefused as error:
-        raise JobError(str(error)) from error
     staging.delete(import_.pk)
     reports.after_edit(work.job.collection)
 

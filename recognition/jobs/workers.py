@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from recognition.jobs import schedule
@@ -56,9 +56,13 @@ def _fail_abandoned(job: Job) -> None:
         job.steps.filter(state=State.RUNNING).update(state=State.FAILED)
 
 
+def alive() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gte=stale_before())
+
+
 def missing_queues() -> list[str]:
     """The queues that no living worker serves."""
-    served = set(Worker.objects.filter(seen_at__gte=stale_before()).values_list("queue", flat=True))
+    served = set(alive().values_list("queue", flat=True))
     return [queue.value for queue in Queue if queue not in served]
 
 

@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from recognition.errors import UserError
 from recognition.jobs import kinds
-from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import ModelVersion
 from recognition.models.reports import Report, Source
@@ -13,8 +13,7 @@ from recognition.reports import figures, runs, splits
 from recognition.reports.findings import Findings
 from recognition.reports.measuring import Measurement
 from recognition.reports.splits import Evaluator
-from recognition.storage import features
-from recognition.vision import ModelError, Progress, TrainingError, part_of
+from recognition.vision import Progress, part_of
 
 KEPT_PER_VERSION = 5
 LOOK_UP_SECONDS = 2
@@ -38,13 +37,10 @@ def version_of(work: Work) -> Iterator[ModelVersion]:
     versions = ModelVersion.objects.filter(pk=work.arguments.version)
     if _is_needless(work):
         raise Superseded
-    try:
-        if version := versions.select_related("collection").first():
-            yield version
-            return
-    except (TrainingError, ModelError, *features.UNREADABLE) as error:
-        raise JobError(str(error)) from error
-    raise JobError("That version has been deleted.")
+    if version := versions.select_related("collection").first():
+        yield version
+        return
+    raise UserError("That version has been deleted.")
 
 
 def _is_needless(work: Work) -> bool:
@@ -104,7 +100,7 @@ class ReportBuilder:
             report.why_not = findings.method
         with self.work.committing():
             if not ModelVersion.objects.filter(pk=version.pk).exists():
-                raise JobError("That version has been deleted.")
+                raise UserError("That version has been deleted.")
             Report.objects.filter(job=self.work.job).delete()
             report.save()
             alike = version.reports.filter(source=report.source).values_list("pk", flat=True)

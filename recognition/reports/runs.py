@@ -78,7 +78,7 @@ def active_version(collection: Collection) -> ModelVersion:
 
 
 def set_threshold(collection: Collection, threshold: float | None) -> None:
-    """None goes back to the trained one."""
+    """None goes back to the default."""
     if threshold is not None and not 0 <= threshold <= 1:
         raise UserError("A threshold lies between 0 and 1.")
     collection.threshold = threshold

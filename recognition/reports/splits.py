@@ -11,7 +11,7 @@ from pathlib import Path
 from django.conf import settings as site
 
 from recognition import networks
-from recognition.jobs.kinds import JobError
+from recognition.errors import UserError
 from recognition.models import ModelVersion
 from recognition.models.reports import Source
 from recognition.reports import queries
@@ -155,7 +155,7 @@ class Evaluator(ExitStack):
         zips = self.enter_context(OpenZips(site.DATA_DIR))
         given, unreadable = queries.of_folder(self.collection, path, zips, progress)
         if not self._has_known_class(given):
-            raise JobError(
+            raise UserError(
                 f"No image in {path} is labelled with a class of “{self.collection}”. "
                 "Put the queries in a folder for each class, named as the classes are."
             )

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from recognition.errors import UserError
 from recognition.jobs import kinds
-from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models.reports import Study
 from recognition.reports import estimates
@@ -106,7 +106,7 @@ def _curves(evaluator: Evaluator, progress: Progress) -> CurveStudy:
     surf = "surf" in settings.descriptors
     points = learning_curves(evaluator.corpus, settings.classifier, progress, settings.seed, surf)
     if not points:
-        raise JobError("The curves need two classes or more, with at least three unrelated photos each.")
+        raise UserError("The curves need two classes or more, with at least three unrelated photos each.")
     return CurveStudy(words=settings.classifier.words, points=[CurvePoint(**p._asdict()) for p in points])
 
 
@@ -117,7 +117,7 @@ def _trees(evaluator: Evaluator, arguments: kinds.StudyArguments, progress: Prog
     if arguments.held_out or not (arguments.folder or any(each.truth in sizes for each in split.queries)):
         split = evaluator.retrained(MAX_HELD_OUT, preparing)
     if not split.queries:
-        raise JobError(split.method)
+        raise UserError(split.method)
     comparison = TreeComparison(split.recognizer, split.corpus, part_of(progress, 0.4, 0.6))
     sizes = split.class_sizes
     ranks, truths, groups = defaultdict(list), [], []
@@ -134,7 +134,7 @@ def _trees(evaluator: Evaluator, arguments: kinds.StudyArguments, progress: Prog
         truths.append(query.truth)
         groups.append(query.group)
     if not truths:
-        raise JobError("None of the test images could be read.")
+        raise UserError("None of the test images could be read.")
 
     def cell(scheme: str, scoring: str) -> TreeCell:
         top1, top6 = (

@@ -1,8 +1,11 @@
-"""Makes the sample collection."""
+"""Makes the sample collection. Its photos are credited as scikit-image and scikit-learn credit them."""
 
 import io
+from dataclasses import dataclass
+from importlib.resources import files
 from itertools import count
 
+import PIL.Image
 from django.contrib.auth.models import User
 
 from recognition import access
@@ -10,11 +13,46 @@ from recognition.locks import taking_turn
 from recognition.models import Collection, Image, Role
 from recognition.pictures.decoding import decode
 from recognition.pictures.fingerprint import fingerprint
-from recognition.sample.photos import GROUND, PHOTOS, UNKNOWN, Photo
 from recognition.storage import originals
 from recognition.training import runs
 
 NAME = "Sample"
+
+
+@dataclass(frozen=True)
+class Photo:
+    label: str
+    file: str
+    credit: str
+    package: str = "recognition.sample.pictures"
+
+    def read(self) -> bytes:
+        return (files(self.package) / self.file).read_bytes()
+
+    def open(self) -> PIL.Image.Image:
+        return PIL.Image.open(io.BytesIO(self.read())).convert("RGB")
+
+
+SKLEARN = "sklearn.datasets.images"
+
+ASTRONAUT = Photo("Astronaut", "astronaut.jpg", "Eileen Collins, by NASA, public domain")
+CAT = Photo("Cat", "chelsea.jpg", "Stefan van der Walt, CC0")
+COFFEE = Photo("Coffee cup", "coffee.jpg", "Rachel Michetti, CC0")
+PALACE = Photo("Palace", "china.jpg", "danielbuechele on Flickr, CC BY 2.0", SKLEARN)
+PHOTOS = [
+    ASTRONAUT,
+    CAT,
+    COFFEE,
+    PALACE,
+    Photo("Flower", "flower.jpg", "danielbuechele, from vultilion on Flickr, CC BY 2.0", SKLEARN),
+    Photo("Galaxies", "hubble_deep_field.jpg", "NASA, public domain"),
+    Photo("Greek coins", "coins.jpg", "Brooklyn Museum, no known copyright restrictions"),
+    Photo("Rocket", "rocket.jpg", "SpaceX, public domain"),
+]
+
+# These two are only in the queries.
+UNKNOWN = Photo("Photographer", "camera.jpg", "Lav Varshney, CC0")
+GROUND = Photo("Gravel", "gravel.jpg", "CC0Textures, CC0")
 
 
 def create(user: User) -> Collection:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from recognition.sample.photos import ASTRONAUT, CAT, COFFEE, GROUND, PALACE, UNKNOWN, Photo
+from recognition.sample.collection import ASTRONAUT, CAT, COFFEE, GROUND, PALACE, UNKNOWN, Photo
 
 SIZE = (960, 720)
 Corners = list[tuple[int, int]]

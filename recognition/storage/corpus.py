@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from collections.abc import Collection as Ids
+from itertools import batched
 
 from django.db.models import QuerySet
 
@@ -41,8 +42,8 @@ def class_names(collection: models.Collection) -> dict[int, str]:
 
 def with_ids(images: QuerySet[models.Image], ids: Sequence[int]) -> Iterator[models.Image]:
     """Asks in batches, since a database takes only so many parameters."""
-    for start in range(0, len(ids), IDS_A_QUERY):
-        yield from images.filter(pk__in=ids[start : start + IDS_A_QUERY]).order_by("pk")
+    for batch in batched(ids, IDS_A_QUERY, strict=False):
+        yield from images.filter(pk__in=batch).order_by("pk")
 
 
 def boxes_of(collection: models.Collection) -> defaultdict[int, list[Box]]:

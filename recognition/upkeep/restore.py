@@ -11,8 +11,7 @@ from django.core.files.storage import default_storage, storages
 from django.db import DatabaseError, OperationalError, connection, transaction
 
 from recognition.errors import UserError
-from recognition.jobs import control
-from recognition.jobs.heartbeat import stale_before
+from recognition.jobs import control, workers
 from recognition.models import Collection, Job, Worker
 from recognition.storage import deletion, folders, originals
 from recognition.system import data_folder, database, machine
@@ -76,7 +75,7 @@ def _check_target(replace: bool) -> bool:
         raise UserError(RUNNING)
     try:
         present = connection.introspection.table_names()
-        if Worker._meta.db_table in present and Worker.objects.filter(seen_at__gte=stale_before()).exists():
+        if Worker._meta.db_table in present and workers.alive().exists():
             raise UserError(RUNNING)
         has_data = any(m._meta.db_table in present and m.objects.exists() for m in (User, Collection))
         is_readable = not database.damage()

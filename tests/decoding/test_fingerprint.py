@@ -7,7 +7,7 @@ from PIL import Image
 from recognition.pictures.decoding import decode
 from recognition.pictures.fingerprint import are_copies, fingerprint, group_copies
 from recognition.pictures.picture import Picture
-from recognition.sample.photos import ASTRONAUT, COFFEE
+from recognition.sample.collection import ASTRONAUT, COFFEE
 
 
 def astronaut():

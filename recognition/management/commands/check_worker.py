@@ -3,9 +3,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from recognition.jobs.heartbeat import stale_before
+from recognition.jobs import workers
 from recognition.management.base import SiteCommand
-from recognition.models import Worker
 
 
 class Command(SiteCommand):
@@ -13,6 +12,5 @@ class Command(SiteCommand):
     uses_vision = False
 
     def handle(self, *args: Any, **options: Any) -> None:
-        here = Worker.objects.filter(name__endswith=f"@{socket.gethostname()}")
-        if not here.filter(seen_at__gte=stale_before()).exists():
+        if not workers.alive().filter(name__endswith=f"@{socket.gethostname()}").exists():
             raise CommandError("No worker is alive on this machine.")

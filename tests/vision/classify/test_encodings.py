@@ -3,7 +3,7 @@ import pytest
 from scipy.special import logsumexp, softmax
 from scipy.stats import norm
 
-from recognition.vision.classify.mixture import Mixture
+from recognition.vision.classify.fisher import Mixture
 from recognition.vision.classify.words import WordEncoder, llc_codes
 from recognition.vision.features.dense import Patches
 

@@ -4,8 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recognition.vision.kmeans import kmeans, nearest_centre
-from recognition.vision.retrieval.tree import Tree
-from recognition.vision.retrieval.vocabulary import Vocabulary
+from recognition.vision.retrieval.vocabulary import Tree, Vocabulary
 
 POINTS = np.random.default_rng(0).integers(256, size=(3000, 16), dtype=np.uint8)
 

@@ -21,7 +21,6 @@ class ReportAdmin(Listing):
         "created_at",
         "on_the_site",
     ]
-    list_select_related = ["collection", "version"]
     list_filter = ["collection", "source"]
     search_fields = ["collection__name"]
 
@@ -45,7 +44,6 @@ class StudyAdmin(Listing):
         "created_at",
         links("collection_id", accuracy="report"),
     ]
-    list_select_related = ["collection", "version"]
     list_filter = ["collection", "kind"]
 
 
@@ -54,7 +52,6 @@ class ConfirmedLabelAdmin(Listing):
     may_delete = True
     list_display = [thumbnail("image_id"), "image", "image_class"]
     list_display_links = ["image"]
-    list_select_related = ["image", "image_class"]
     list_filter = ["image__collection"]
     search_fields = ["image__name", "image_class__name"]
 
@@ -63,6 +60,5 @@ class ConfirmedLabelAdmin(Listing):
 class DistinctClassesAdmin(Listing):
     may_delete = True
     list_display = ["first", "second"]
-    list_select_related = ["first", "second"]
     list_filter = ["first__collection"]
     search_fields = ["first__name", "second__name"]

@@ -36,7 +36,7 @@ class Error(Schema):
     fields: dict[str, str] = Field(description="What is wrong with each field, when `code` is `invalid`.")
 
 
-class Invalid(Exception):
+class Invalid(UserError):
     def __init__(self, fields: dict[str, str]) -> None:
         self.fields = fields
 

@@ -1,4 +1,4 @@
-from recognition.models import curation, forms, labelling, reports, sharing, teams
+from recognition.models import curation, labelling, reports, sharing, teams
 from recognition.models.collections import Collection, ImageClass, Membership, Role
 from recognition.models.images import Box, Image
 from recognition.models.imports import BatchSearch, FileOutcome, Import, ImportFile, Upload, UploadedFile
@@ -29,7 +29,6 @@ __all__ = [
     "UploadedFile",
     "Worker",
     "curation",
-    "forms",
     "labelling",
     "reports",
     "sharing",

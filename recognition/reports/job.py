@@ -1,8 +1,6 @@
 """The job that makes a report."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from recognition.errors import UserError
 from recognition.jobs import kinds
@@ -25,21 +23,18 @@ class Superseded(Exception):
 
 def run(work: Work[kinds.ReportArguments, kinds.ReportResult]) -> None:
     try:
-        with version_of(work) as version, Evaluator(version) as evaluator:
+        with Evaluator(version_of(work)) as evaluator:
             ReportBuilder(work, evaluator).report()
     except Superseded:
         work.log("Skipped: there is a newer version, or a report already.")
 
 
-@contextmanager
-def version_of(work: Work) -> Iterator[ModelVersion]:
-    """The version that a job is about, with the failures of measuring it put in plain words."""
+def version_of(work: Work) -> ModelVersion:
     versions = ModelVersion.objects.filter(pk=work.arguments.version)
     if _is_needless(work):
         raise Superseded
     if version := versions.select_related("collection").first():
-        yield version
-        return
+        return version
     raise UserError("That version has been deleted.")
 
 

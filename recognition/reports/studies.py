@@ -85,7 +85,8 @@ def figures_of(study: Study) -> TreeStudy | CurveStudy:
 def run(work: Work[kinds.StudyArguments, kinds.StudyResult]) -> None:
     kind = work.arguments.kind
     progress = partial(work.progress, stage=kind.label)
-    with version_of(work) as version, Evaluator(version) as evaluator:
+    version = version_of(work)
+    with Evaluator(version) as evaluator:
         if kind == Study.Kind.TREES:
             figures: BaseModel = _trees(evaluator, work.arguments, progress)
         else:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from recognition.errors import UserError
 from recognition.sources.files import SourceFile, clean_path, has_image_suffix, path_in_address
 from recognition.sources.layout import CONTAINER, shared_folders, side_in
 from recognition.sources.plan import Entry
@@ -14,7 +15,7 @@ ADDRESS = re.compile(r"\w+://|/data/(upload|local-files)/")
 UPLOADED = re.compile(r"^[0-9a-f]{8}(-|__)")
 
 
-class NotFound(LookupError):
+class NotFound(UserError):
     """Its text is for users."""
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from recognition.errors import UserError
 from recognition.sources import workbooks
 from recognition.sources.encodings import TABLE_ENCODINGS, ask_encoding, decode_as
 from recognition.sources.files import MAX_FILES, MAX_LABELS_BYTES, SourceFile, has_image_suffix
@@ -57,7 +58,7 @@ MAX_CELLS, MAX_TABLE_BYTES, MAX_LINE = 10_000_000, 256 * 1024**2, 1024**2
 Line = tuple[int, list[str]]
 
 
-class UnreadableLabels(ValueError):
+class UnreadableLabels(UserError):
     """Its text is for users."""
 
 

@@ -17,7 +17,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from recognition.models.forms import SentForm
+from recognition.models.teams import SentForm
 
 Handler = Callable[[HttpRequest], HttpResponse]
 

@@ -12,7 +12,7 @@ from pytest_django.asserts import assertContains, assertRedirects
 
 from recognition import first_admin
 from recognition.models import Collection, Job
-from recognition.models.forms import SentForm
+from recognition.models.teams import SentForm
 from recognition.teams import invitations
 from recognition.views import resending
 

@@ -163,11 +163,14 @@ def _row(collection: Collection, file: SourceFile, recognized: Recognized) -> Ro
     if result.reason == "ambiguous":
         fitting = " or ".join(result.candidate_titles) or "several images"
         row.ambiguous, row.reason = True, f"It fits {fitting} about as well."
-    if result.matched and result.images:
+    if result.matched:
+        row.result, row.confidence, row.extra = "match", result.confidence, result.match_extra
+        row.match, row.title = result.match or result.images[0].name, result.match_title
+        row.reason = "Read from its barcode." if result.decided_by == "barcode" else ""
+    # A barcode can name a class that has no image.
+    if result.match_image and result.images:
         best = result.images[0]
-        row.result, row.confidence = "match", result.confidence
-        row.match, row.title = result.match or best.name, result.match_title
-        row.image, row.image_id, row.extra = best.name, best.id, result.match_extra
+        row.image, row.image_id = best.name, best.id
     return row
 
 

@@ -4,7 +4,8 @@ import io
 from functools import lru_cache
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter
+import zxingcpp
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 
 def textured(seed, size=(320, 240)):
@@ -48,3 +49,17 @@ def write_folder(folder, classes=("mug", "book", "lamp"), views=2):
         for view in range(views):
             another_view(textured(seed), -8 * view).save(folder / name / f"{name}-{view}.jpg", quality=90)
     return folder
+
+
+def barcode(text, format="EAN13", bar=3):
+    """A label whose narrowest bar is `bar` pixels wide."""
+    symbol = zxingcpp.create_barcode(text, getattr(zxingcpp.BarcodeFormat, format))
+    bars = Image.fromarray(np.array(symbol.to_image(scale=bar)))
+    return ImageOps.expand(bars, 4 * bar, "white").convert("RGB")
+
+
+def side_by_side(*pictures):
+    whole = Image.new("RGB", (sum(p.width + 20 for p in pictures), max(p.height for p in pictures)), "grey")
+    for at, picture in enumerate(pictures):
+        whole.paste(picture, (sum(p.width + 20 for p in pictures[:at]), 0))
+    return whole

@@ -117,6 +117,13 @@ class Count(Titled):
     regions: list[int] = Field(description="Their places in `regions`, from 0.")
 
 
+class FoundBarcode(Schema):
+    text: str
+    format: str = Field(description="Such as `EAN-13` or `QR Code`.")
+    known: bool = Field(description="Whether a class has this code.")
+    decided: bool = Field(description="Whether it settled the answer.")
+
+
 class HeatMap(Schema):
     box: list[float]
     cells: list[list[float]]
@@ -133,6 +140,7 @@ class Verdict(Schema):
     match_title: str = Field(default="", description="The match's title, or else `match`, or empty.")
     matched: bool
     confidence: float
+    decided_by: Literal["picture", "barcode"] = "picture"
     reason: str | None = Field(description="Why there is no match.")
     size: tuple[int, int] = Field(description="The query's width and height.")
 
@@ -157,6 +165,7 @@ class SearchResult(Verdict):
     candidates: list[str] = Field(default=[], description="With `ambiguous`, the classes that it is one of.")
     images: list[FoundImage]
     regions: list[FoundRegion]
+    barcodes: list[FoundBarcode] = Field(default=[], description="Read only if the collection has codes.")
     stages: list[str] = Field(description="Those that ran, in order.")
     seconds: dict[str, float]
     area: Area | None

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from recognition.models import Collection
 from recognition.models.results import Named, Schema, SearchResult
-from recognition.searching import concurrency, recognizers
+from recognition.searching import barcodes, concurrency, recognizers
 from recognition.searching.area import Crop
 from recognition.searching.filters import Criteria
 from recognition.searching.listing import Item, Listing
@@ -64,12 +64,15 @@ def by_photo(
         started = time.perf_counter()
         crop = Crop.read(source)
         decoding, photo = time.perf_counter() - started, SharedPhoto(crop.picture)
+        read_codes = barcodes.reader(source)
         for collection, current, narrow in searched:
             own = SearchOptions(top=top, threshold=current.threshold)
             strict = SearchOptions(top=top, threshold=threshold_among(len(searched), current.threshold))
             try:
                 answer = photo.answer(narrow.recognizer, strict)
-                result = describe(collection, Recognized(answer, crop, decoding, current.version))
+                recognized = Recognized(answer, crop, decoding, current.version)
+                recognized = barcodes.apply(recognized, read_codes, current.codes, narrow.recognizer, top)
+                result = describe(collection, recognized)
                 if criteria:
                     result = checked(result, narrow, partial(photo.answer, current.recognizer, own))
             except ModelError:

@@ -52,4 +52,8 @@ def checked(result: SearchResult, narrow: Current, unfiltered: Callable[[], Answ
     return result.model_copy(
         update=dict.fromkeys(("match", "match_class_id", "match_image"))
         | {"matched": False, "reason": "filtered", "message": NO_MATCH_MESSAGES["filtered"], "regions": []}
+        | {
+            "decided_by": "picture",
+            "barcodes": [c.model_copy(update={"decided": False}) for c in result.barcodes],
+        }
     )

@@ -8,11 +8,13 @@ from django.db.models import F
 from recognition import networks
 from recognition.errors import UserError
 from recognition.models import Collection, ModelVersion
+from recognition.searching.barcodes import KnownCodes
 from recognition.storage import folders, loaded
 from recognition.training import damage
 from recognition.vision import ModelError, Recognizer
 
 _recognizers = loaded.FolderCache[Recognizer](loaded.MODELS_KEPT)
+_codes = loaded.FolderCache[KnownCodes](loaded.MODELS_KEPT)
 
 
 class NotSearchable(UserError):
@@ -25,6 +27,7 @@ class Current:
     version: int
     threshold: float | None
     folder: str
+    codes: KnownCodes
 
 
 def current(collection: Collection) -> Current:
@@ -44,4 +47,5 @@ def current(collection: Collection) -> Current:
     except ModelError as error:
         damage.report(version.folder, error)
         raise NotSearchable(f"The model of “{collection}” is being rebuilt. {error}") from error
-    return Current(recognizer, version.number, collection.threshold, version.folder)
+    codes = _codes.get(version.folder, stamp, partial(KnownCodes.of, collection))
+    return Current(recognizer, version.number, collection.threshold, version.folder, codes)

@@ -1,5 +1,6 @@
 """Builds a `SearchResult` from the recognizer's ids, and brings a stored one up to date."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from recognition.curation import naming
 from recognition.models import Collection, ImageClass
 from recognition.models.results import (
     NO_MATCH_MESSAGES,
+    FoundBarcode,
     FoundClass,
     FoundImage,
     FoundRegion,
@@ -28,11 +30,12 @@ class Recognized(NamedTuple):
     crop: Crop
     decoding_seconds: float
     version: int
+    barcodes: Sequence[FoundBarcode] = ()
 
 
 def describe(collection: Collection, recognized: Recognized, maps: bool = False) -> SearchResult:
     """Anything deleted since the search began is left out."""
-    answer, crop, decoding_seconds, version = recognized
+    answer, crop, decoding_seconds, version, barcodes = recognized
     ranked = (each.id for each in answer.classes)
     outlined = (region.class_id for region in answer.regions)
     classes = _classes(collection, {answer.match_class, *answer.candidates, *ranked, *outlined})
@@ -49,6 +52,8 @@ def describe(collection: Collection, recognized: Recognized, maps: bool = False)
         match_class_id=match.pk if match else None,
         match_image=Named.model_validate(image) if image else None,
         confidence=_rounded(answer.confidence),
+        decided_by="barcode" if match and any(each.decided for each in barcodes) else "picture",
+        barcodes=list(barcodes),
         calibrated=answer.calibrated,
         reason=reason,
         message=NO_MATCH_MESSAGES[reason] if reason else "",

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from recognition.models import Collection
 from recognition.models.results import Area, SearchResult
-from recognition.searching import concurrency, recognizers
+from recognition.searching import barcodes, concurrency, recognizers
 from recognition.searching.area import Crop
 from recognition.searching.filters import ANYTHING, Criteria
 from recognition.searching.narrowing import checked, narrowed
@@ -23,12 +23,15 @@ def search(
     maps: bool = False,
     without_image: int | None = None,
     criteria: Criteria = ANYTHING,
+    for_visitor: bool = False,
 ) -> SearchResult:
     """Raises `UnreadableImage`, `NotSearchable`, `BadCriteria` or `NothingLeft`."""
     current = recognizers.current(collection)
     if without_image is not None:
         itself = current.recognizer.index_view.image_ids == without_image
-        current = replace(current, recognizer=current.recognizer.without(itself))
+        current = replace(current, recognizer=current.recognizer.without(itself), codes=barcodes.KnownCodes())
+    if for_visitor:
+        current = replace(current, codes=current.codes.for_visitors())
     options, narrow = options or SearchOptions(), narrowed(current, collection, criteria)
     recognized = recognize(narrow, source, options, area)
     result = describe(collection, recognized, maps)
@@ -52,8 +55,11 @@ def recognize(
         crop = Crop.read(source, area)
         decoding = time.perf_counter() - started
         try:
-            return Recognized(
+            recognized = Recognized(
                 current.recognizer.search(crop.picture, options), crop, decoding, current.version
             )
         except ModelError as error:
             raise recognizers.NotSearchable(str(error)) from error
+        return barcodes.apply(
+            recognized, barcodes.reader(source, area), current.codes, current.recognizer, options.top
+        )

@@ -44,7 +44,7 @@ def check_limits(request: HttpRequest) -> None:
 def search(collection: Collection, photo: BinaryIO) -> PublicResult:
     """Leaves out file names, private fields and guesses, with which a stranger could list a collection."""
     try:
-        result = search_as_member(collection, photo, SearchOptions(top=RESULTS_SHOWN))
+        result = search_as_member(collection, photo, SearchOptions(top=RESULTS_SHOWN), for_visitor=True)
     except NotSearchable as error:
         raise NotSearchable("This collection cannot be searched just now.") from error
     regions = result.regions if result.matched else []

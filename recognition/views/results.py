@@ -56,6 +56,7 @@ def answer_context(collection: Collection, result: SearchResult) -> dict[str, An
         "outlined": outlined,
         "others": [title for pk, title in outlined.items() if pk != result.match_class_id],
         "candidates": result.candidate_titles or _candidates(result.classes),
+        "has_known_code": any(code.known for code in result.barcodes),
         "as_published": not result.calibrated,
     }
 

@@ -125,13 +125,15 @@ def _as_table(path: Path, result: SearchResult | UnreadableImage) -> str:
         )
         for each in result.regions
     ]
-    match = f"{printable(result.match_name)} ({result.confidence:.0%})"
+    sure = "by its barcode" if result.decided_by == "barcode" else f"{result.confidence:.0%}"
+    match = f"{printable(result.match_name)} ({sure})"
     lines = [
         f"{printable(path)}: {match if result.matched else f'no match. {result.message}'}",
         *_rankings(result),
         *section("Regions", regions),
         *(["  Counts"] if len(regions) > 1 else []),
         *(printable(f"    {each.count:4}  {each.name}") for each in result.counts if len(regions) > 1),
+        *(printable(f"  Barcode: {each.text} ({each.format})") for each in result.barcodes),
         *([f"  Stages: {', '.join(result.stages)}"] if result.stages else []),
     ]
     return "\n".join(lines) + "\n\n"

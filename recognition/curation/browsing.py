@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, TextField
-from django.db.models.functions import Coalesce
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from recognition import fulltext, records
 from recognition.models import Box, Collection, FieldValue, Image, ImageClass, Role
@@ -79,9 +78,10 @@ def count_images(collection: Collection) -> ImageCounts:
 
 def classes_matching(collection: Collection, text: str) -> QuerySet[ImageClass]:
     """By name or title. Each has its `title`, or its name in place of one, and they are in that order."""
-    has_titles = collection.fields.filter(is_title=True).exists()
-    title = Coalesce(records.title_of_class(), "name", output_field=TextField()) if has_titles else F("name")
-    titled = collection.classes.annotate(title=title).order_by("title", "name")
+    classes, has_titles = collection.classes.all(), collection.fields.filter(is_title=True).exists()
+    titled = (
+        records.titled(classes).order_by("title", "name") if has_titles else classes.annotate(title=F("name"))
+    )
     return titled.filter(*(_has("name", word) | _has("title", word) for word in _words(text)))
 
 

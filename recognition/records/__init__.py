@@ -15,6 +15,7 @@ from recognition.records.reading import (
     prefetched,
     title_in,
     title_of_class,
+    titled,
     value_of_image,
 )
 from recognition.records.writing import fits, parse
@@ -36,5 +37,6 @@ __all__ = [
     "prefetched",
     "title_in",
     "title_of_class",
+    "titled",
     "value_of_image",
 ]

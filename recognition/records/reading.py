@@ -14,6 +14,7 @@ from django.db.models import (
     Q,
     QuerySet,
     Subquery,
+    TextField,
     When,
     prefetch_related_objects,
 )
@@ -80,6 +81,11 @@ def image_titles(image_ids: Ids, public: bool = False) -> dict[int, str]:
 def title_of_class(ref: str = "pk") -> Subquery:
     """For annotating rows whose `ref` is a class's id. Null where the class has no title."""
     return Subquery(FieldValue.objects.filter(image_class=OuterRef(ref), field__is_title=True).values("text"))
+
+
+def titled(classes: QuerySet[ImageClass]) -> QuerySet[ImageClass]:
+    """Each with a `title`, which is its name if it has none."""
+    return classes.annotate(title=Coalesce(title_of_class(), "name", output_field=TextField()))
 
 
 def covers(class_ids: Ids) -> dict[int, int]:

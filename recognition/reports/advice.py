@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from recognition import records
 from recognition.models import Image, ImageClass
 from recognition.models.reports import ConfirmedLabel, DistinctClasses, Report
 from recognition.reports.findings import Advice, Lookalikes, SmallClass
@@ -118,9 +119,11 @@ class OpenAdvice:
 def outstanding(report: Report, advice: Advice) -> OpenAdvice:
     searchable = report.collection.images.searchable()
     wanted = [each.image_id for each in advice.mislabelled] + [image for image, _ in advice.little_detail]
-    images = searchable.select_related("image_class").defer("fingerprint").in_bulk(wanted)
+    images = searchable.defer("fingerprint").in_bulk(wanted)
     used = searchable.values("image_class")
-    classes = report.collection.classes.filter(pk__in=used).in_bulk()
+    classes = records.titled(report.collection.classes.filter(pk__in=used)).in_bulk()
+    for image in images.values():
+        image.image_class = classes.get(image.image_class_id)
     confirmed = ConfirmedLabel.objects.filter(image__collection=report.collection)
     settled = set(confirmed.values_list("image", "image_class"))
     grown = set(searchable.filter(created_at__gt=report.created_at).values_list("image_class", flat=True))

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from recognition import records
 from recognition.models.reports import Report, Source
+from recognition.models.results import told_apart
 from recognition.vision import BoxResult, LabelCheck, Prediction, QueryResult
 
 
@@ -96,6 +98,8 @@ class Findings(BaseModel):
     test_set: str = ""
     """A digest of the collection's test set when the report began."""
     names: dict[int, str]
+    titles: dict[int, str] = Field(default={}, exclude=True)
+    """What pages call each class: its title of today, or else its name."""
     sizes: dict[int, int] = {}
     images: int = 0
     stages: list[dict[str, Any]] = []
@@ -114,4 +118,8 @@ class Findings(BaseModel):
 
     @classmethod
     def of(cls, report: Report) -> Findings:
-        return cls.model_validate(report.findings)
+        findings = cls.model_validate(report.findings)
+        titles = records.class_titles(findings.names)
+        shown = told_apart({name: titles.get(pk, name) for pk, name in findings.names.items()})
+        findings.titles = dict(zip(findings.names, shown, strict=True))
+        return findings

@@ -60,7 +60,12 @@ def titled(owner: Image | ImageClass | None) -> str:
     if isinstance(owner, Image):
         name = owner.image_class.name if owner.image_class else owner.name
         return records.image_titles([owner.pk]).get(owner.pk, name)
-    return records.class_titles([owner.pk]).get(owner.pk, owner.name) if owner else ""
+    return class_title(owner.pk) or owner.name if owner else ""
+
+
+@register.filter
+def class_title(class_id: int) -> str:
+    return records.class_titles([class_id]).get(class_id, "")
 
 
 @register.filter

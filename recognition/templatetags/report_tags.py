@@ -33,7 +33,7 @@ def inset(corners: tuple[float, float, float, float]) -> str:
 
 @register.filter
 def class_name(class_id: int | None, findings: Findings) -> str:
-    return findings.names.get(class_id or 0, "nothing")
+    return findings.titles.get(class_id or 0, "nothing")
 
 
 @register.filter

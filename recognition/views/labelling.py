@@ -1,6 +1,7 @@
 """The Label tab: suggestions to accept or correct."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from typing import Any
 
 from django.contrib import messages
@@ -9,12 +10,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from recognition import access
-from recognition.curation import browsing, images
+from recognition.curation import browsing, images, naming
 from recognition.errors import UserError
 from recognition.forms.posted import class_name_in, id_of
 from recognition.labelling import deciding, suggestions, typed_names
 from recognition.labelling.suggestions import Batch, Choice, Round, Suggestion
-from recognition.models import Image, Role
+from recognition.models import Collection, Image, Role
 from recognition.views import errors
 from recognition.views import images as gallery
 from recognition.views.http import Request, announce, back
@@ -99,19 +100,22 @@ def _examples(image_class: Choice) -> list[int]:
 def decide(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk, Role.EDITOR)
     with errors.as_message(request):
-        announce(request, deciding.decide(collection, *_decisions(request.POST), user=request.user))
+        announce(
+            request, deciding.decide(collection, *_decisions(collection, request.POST), user=request.user)
+        )
     return back(request, "labelling", pk)
 
 
-def _decisions(sent: QueryDict) -> tuple[dict[int, int | str], list[tuple[int, int]]]:
+def _decisions(collection: Collection, sent: QueryDict) -> tuple[dict[int, int | str], list[tuple[int, int]]]:
     """A ticked image gets `class`, or `name`. Another gets its own class or name, or turns `class` down."""
     suggested = id_of(sent["class"]) if sent.get("class") else None
     ticked, labels, rejections = set(sent.getlist("ticked")), dict[int, int | str](), []
+    class_name = cache(partial(naming.by_title, collection))
     for text in sent.getlist("image"):
         if text in ticked:
-            labels[id_of(text)] = suggested or sent.get("name", "")
+            labels[id_of(text)] = suggested or class_name(sent.get("name", ""))
         elif name := sent.get(f"name-{text}", "").strip():
-            labels[id_of(text)] = name
+            labels[id_of(text)] = class_name(name)
         elif chosen := sent.get(f"class-{text}"):
             labels[id_of(text)] = id_of(chosen)
         elif suggested:

@@ -12,7 +12,10 @@ from django.urls import reverse
 from recognition.curation import fields, images
 from recognition.searching import queries
 from recognition.teams import public, tokens
+from tests import servers
+from tests.files import write
 from tests.records import extra_of, fill
+from tests.reports.made_up import findings_of, report_of
 from tests.world import endpoints, photo, populate
 
 
@@ -38,6 +41,34 @@ def test_a_result_has_titles_and_follows_edits(trained, mug, member, owner):
     fill(mug, {"Name": "Tall mug", "Price": "$5"})
     page = member.get(reverse("result", args=[query.pk])).text
     assert "<h2>Tall mug</h2>" in page and "$5" in page and "Big mug" not in page
+
+
+def test_a_report_shows_titles_and_tells_equal_ones_apart(filled, member):
+    for each in filled.classes.all():
+        fill(each, {"Name": "Reading lamp" if each.name == "lamp" else "Gift"})
+    names = dict(filled.classes.values_list("pk", "name"))
+    report = report_of(filled, findings_of([(1, 1), (1, 2), (2, 2), (3, 3)], names=names))
+    page = member.get(reverse("report", args=[filled.pk])).text
+    assert ">Gift (mug)</a>" in page and ">Reading lamp</a>" in page
+    assert "Gift" not in member.get(reverse("report_csv", args=[report.pk, "classes"])).getvalue().decode()
+
+
+@pytest.mark.servers
+def test_records_work_on_postgresql(postgres, tmp_path):
+    site = servers.Site(tmp_path / "site", DATABASE_URL=servers.new_database(postgres))
+    write(tmp_path / "shop", {"007.jpg": photo().read(), "list.csv": "SKU,Name,Made\n007,Mug,1893"})
+    site.command("import_images", "Shop", tmp_path / "shop")
+    printed = site.python("""
+from recognition import records
+from recognition.curation import browsing, changes, classes, fields
+from recognition.models import Collection, FieldValue
+shop = Collection.objects.get()
+fields.update(fields.named(shop, "Made"), type="date")
+changes.undo(classes.delete(shop.classes.get()))
+print(browsing.classes_matching(shop, "mu").get().title, FieldValue.objects.get(text="1893").date)
+print(records.covers([1]), fields.described(shop).last().unread_count)
+""")
+    assert printed.split() == ["Mug", "1893-01-01", "{1:", "1}", "0"]
 
 
 def test_pickers_find_and_take_titles(trained, mug, member):

@@ -13,9 +13,9 @@ from recognition.importing import export, uploads
 from recognition.jobs.heartbeat import repeat
 from recognition.models import Worker
 from recognition.searching import queries
-from recognition.storage import deletion
+from recognition.storage import corpus, deletion
 from recognition.teams import keys
-from recognition.training import corpus_snapshot, damage, pruning
+from recognition.training import damage, pruning
 
 INTERVAL_SECONDS = 3600
 DELETION_SECONDS = 60
@@ -36,7 +36,7 @@ def tidy() -> None:
     chores += [
         pruning.prune_all,
         deletion.sweep_model_folders,
-        corpus_snapshot.delete_unused,
+        corpus.delete_unused_snapshots,
         damage.inspect_active,
     ]
     for chore in [*chores, deletion.sweep_a_part, deletion.delete_released]:

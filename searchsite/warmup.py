@@ -35,7 +35,7 @@ def _load_kernels() -> None:
 
 
 def _keep_models_loaded() -> None:
-    from recognition.searching.preloading import preload
+    from recognition.searching.recognizers import preload
 
     _load_kernels()
     versions: set[int] = set()

@@ -1,15 +1,15 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
-from recognition import first_admin
+from recognition.teams import people
 
 
 def test_the_link_works_once(db):
-    token = first_admin.new_token()
-    assert first_admin.create(token, "ada", "a long password").is_superuser
+    token = people.new_setup_token()
+    assert people.create_first_admin(token, "ada", "a long password").is_superuser
     with pytest.raises(PermissionDenied):
-        first_admin.create(token, "bob", "a long password")
+        people.create_first_admin(token, "bob", "a long password")
 
 
 def test_a_mistyped_link_is_refused(db):
-    assert not first_admin.accepts(first_admin.new_token()[:-2])
+    assert not people.accepts_setup_token(people.new_setup_token()[:-2])

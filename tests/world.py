@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
 
-from recognition import access, first_admin, importing, sample
+from recognition import access, importing, sample
 from recognition.api.v1 import api
 from recognition.curation import boxes, offers
 from recognition.importing import export
@@ -15,7 +15,7 @@ from recognition.models import BatchSearch, Role
 from recognition.reports import export as report_export
 from recognition.reports import runs as reports
 from recognition.searching import queries
-from recognition.teams import invitations, members, public, resets, shared_links, tokens, websites
+from recognition.teams import invitations, members, people, public, resets, shared_links, tokens, websites
 from recognition.training import runs
 from tests.pictures import another_view, encoded, textured
 from tests.records import fill
@@ -74,7 +74,7 @@ def populate(collection, owner, run_jobs, label="mug", file_name="photo.jpg"):
         "reports": collection.reports.first().pk,
         "reset": resets.create(guest, None),
         "searches": query.pk,
-        "setup": first_admin.new_token(),
+        "setup": people.new_setup_token(),
         "shared": shared_links.create(query).key,
         "studies": collection.studies.get().pk,
         "table": next(iter(report_export.TABLES)),

@@ -1,5 +1,8 @@
 """A collection's recognizer, kept in memory for as long as nothing that it depends on changes."""
 
+import io
+import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,13 +11,18 @@ from django.db.models import F
 from recognition import networks
 from recognition.errors import UserError
 from recognition.models import Collection, ModelVersion
+from recognition.pictures.decoding import decode
+from recognition.pictures.picture import WORKING_SIDE, made_up_picture
 from recognition.searching.barcodes import KnownCodes
 from recognition.storage import folders, loaded
+from recognition.storage.loaded import MODELS_KEPT, release_replaced
+from recognition.storage.previews import as_jpeg
 from recognition.training import damage
 from recognition.vision import ModelError, Recognizer
 
 _recognizers = loaded.FolderCache[Recognizer](loaded.MODELS_KEPT)
 _codes = loaded.FolderCache[KnownCodes](loaded.MODELS_KEPT)
+logger = logging.getLogger(__name__)
 
 
 class NotSearchable(UserError):
@@ -49,3 +57,22 @@ def current(collection: Collection) -> Current:
         raise NotSearchable(f"The model of “{collection}” is being rebuilt. {error}") from error
     codes = _codes.get(version.folder, stamp, partial(KnownCodes.of, collection))
     return Current(recognizer, version.number, collection.threshold, version.folder, codes)
+
+
+def preload(done: set[int]) -> set[int]:
+    """Takes the versions that it returned last time. A real search reports any fault, so this does not."""
+    release_replaced()
+    trained = Collection.objects.filter(active_version__isnull=False).order_by("-active_version")
+    collections = {
+        each.active_version_id or 0: each for each in trained.only("name", "active_version")[:MODELS_KEPT]
+    }
+    for version in collections.keys() - done:
+        try:
+            with suppress(NotSearchable, ModelError):
+                photo = io.BytesIO(as_jpeg(made_up_picture(), WORKING_SIDE))
+                # Nothing matches it, so every stage runs.
+                current(collections[version]).recognizer.search(decode(photo))
+        except Exception:
+            # Such as a bucket that is away. The process must still become ready.
+            logger.exception("The model of “%s” will be loaded by its first search", collections[version])
+    return set(collections)

@@ -1,19 +1,24 @@
-"""A collection as the vision code sees it."""
+"""A collection as the vision code sees it, and snapshots of that, which edits do not disturb."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from collections.abc import Collection as Ids
+from dataclasses import dataclass
 from itertools import batched
 
+from django.core.files.base import ContentFile
+from django.core.files.storage import storages
 from django.db.models import QuerySet
+from pydantic import TypeAdapter
 
 from recognition import models
 from recognition.pictures.fingerprint import group_copies
-from recognition.storage import features
+from recognition.storage import deletion, features, folders
 from recognition.storage.features import StoredImages
 from recognition.vision import Box, Corpus, Example
 
 IDS_A_QUERY = 10_000
+SNAPSHOTS = "snapshots"
 
 
 def corpus_of(
@@ -52,3 +57,36 @@ def boxes_of(collection: models.Collection) -> defaultdict[int, list[Box]]:
     for image_id, class_id, *corners in rows.values_list("image", "image_class", "x1", "y1", "x2", "y2"):
         boxes[image_id].append(Box(class_id, *corners))
     return boxes
+
+
+@dataclass(frozen=True)
+class CorpusSnapshot:
+    examples: list[Example]
+    background_class: int | None
+
+
+AS_JSON = TypeAdapter(CorpusSnapshot)
+
+
+def save_snapshot(name: str, corpus: Corpus) -> None:
+    snapshot = CorpusSnapshot(list(corpus.examples), corpus.background_class)
+    storages["derived"].save(f"{SNAPSHOTS}/{name}", ContentFile(AS_JSON.dump_json(snapshot)))
+
+
+def load_snapshot(name: str, collection: models.Collection) -> Corpus:
+    with storages["derived"].open(f"{SNAPSHOTS}/{name}") as file:
+        snapshot = AS_JSON.validate_json(file.read())
+    # The trash is included: an image deleted since is trained on, and masked at search.
+    store = StoredImages(collection.images.only(*features.FIELDS, "collection"))
+    return Corpus(snapshot.examples, store, snapshot.background_class, class_names(collection))
+
+
+def delete_snapshot(name: str) -> None:
+    storages["derived"].delete(f"{SNAPSHOTS}/{name}")
+
+
+def delete_unused_snapshots() -> None:
+    """Those that failed trainings leave."""
+    names = set(folders.listing(storages["derived"], SNAPSHOTS)[1])
+    for name in names - deletion.folders_in_training():
+        delete_snapshot(name)

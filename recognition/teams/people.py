@@ -1,14 +1,45 @@
-"""What admins may do to accounts. Nobody changes their own, so a site always keeps an admin."""
+"""Accounts: the first admin's one-time link, and what admins may do to others."""
+
+import secrets
+from datetime import timedelta
 
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
+from django.core import signing
+from django.core.exceptions import PermissionDenied
 from django.db.models import Count, F, QuerySet
 
 from recognition import access
 from recognition.errors import UserError
 from recognition.locks import exclusively
 from recognition.teams import resets
+
+SETUP_LIFETIME = timedelta(days=1)
+SALT = "first-admin"
+
+
+def needs_admin() -> bool:
+    return not User.objects.filter(is_superuser=True).exists()
+
+
+def new_setup_token() -> str:
+    return signing.dumps(secrets.token_hex(4), salt=SALT)
+
+
+def accepts_setup_token(token: str) -> bool:
+    try:
+        signing.loads(token, salt=SALT, max_age=SETUP_LIFETIME)
+    except signing.BadSignature:
+        return False
+    return needs_admin()
+
+
+def create_first_admin(token: str, username: str, password: str) -> User:
+    with exclusively("first-admin"):
+        if not accepts_setup_token(token):
+            raise PermissionDenied("This link has been used or has expired.")
+        return User.objects.create_superuser(username, password=password)
 
 
 def everyone() -> QuerySet[User]:
@@ -31,6 +62,7 @@ def set_active(user: User, is_active: bool, by: User) -> None:
 
 
 def _change(user: User, by: User, **fields: bool) -> None:
+    """Nobody changes their own account, so a site always keeps an admin."""
     if user == by:
         raise UserError("Ask another admin to change your own account.")
     with exclusively("people"):

@@ -9,7 +9,8 @@ from recognition.models import Collection, ModelVersion
 from recognition.models.versions import TrainingState
 from recognition.reports import runs as reports
 from recognition.storage import folders
-from recognition.training import corpus_snapshot, drift, pruning, quality_gate, switching
+from recognition.storage.corpus import delete_snapshot, load_snapshot
+from recognition.training import drift, pruning, quality_gate, switching
 from recognition.vision import Corpus, Model, ModelError
 
 TrainingWork = Work[kinds.TrainingArguments, kinds.TrainingResult]
@@ -19,7 +20,7 @@ def activate(work: TrainingWork, folder: str) -> None:
     collection = work.job.collection
     if not ModelVersion.objects.filter(folder=folder).exists():
         model = Model.load(folders.fetch(folder))
-        corpus = corpus_snapshot.load(folder, collection)
+        corpus = load_snapshot(folder, collection)
         version = _new_version(work, folder, model, corpus)
         reason = _reason_to_hold_back(work, model, corpus) if version.automatic else ""
         # Images that arrived during the run are searchable now, and must stay so across the switch.
@@ -34,7 +35,7 @@ def activate(work: TrainingWork, folder: str) -> None:
             reports.after_training(version)
             work.take_effect()
     segments.catch_up(collection)
-    corpus_snapshot.delete(folder)
+    delete_snapshot(folder)
     pruning.prune(collection)
 
 

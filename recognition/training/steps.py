@@ -14,9 +14,9 @@ from recognition.models import Collection
 from recognition.networks import fetching
 from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.storage import features, folders
-from recognition.storage.corpus import corpus_of
+from recognition.storage.corpus import corpus_of, load_snapshot, save_snapshot
 from recognition.storage.features import StoredImages
-from recognition.training import corpus_snapshot, upgrades
+from recognition.training import upgrades
 from recognition.training.activation import TrainingWork, activate
 from recognition.training.settings import settings_from
 from recognition.vision import (
@@ -167,12 +167,12 @@ def _freeze(collection: Collection, folder: str, extractors: Sequence[Extractor]
     corpus = corpus_of(collection, usable=is_ready)
     if not corpus.examples:
         raise UserError("None of the collection's images could be read.")
-    corpus_snapshot.save(folder, corpus)
+    save_snapshot(folder, corpus)
 
 
 def _build(work: TrainingWork, part: str, settings: TrainingSettings) -> None:
     name = work.result.folder
-    corpus = corpus_snapshot.load(name, work.job.collection)
+    corpus = load_snapshot(name, work.job.collection)
     folder = folders.fetch(name)
     folder.mkdir(parents=True, exist_ok=True)
     build_part(part, corpus, settings, folder, work.progress)

@@ -17,12 +17,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from recognition import first_admin
 from recognition.forms.accounts import NewAccountForm, SignInForm
 from recognition.forms.teams import TokenForm
 from recognition.ratelimit import TooManyAttempts
 from recognition.system import certificates
-from recognition.teams import tokens
+from recognition.teams import people, tokens
 from recognition.views.http import Request
 from recognition.web import shared_url, throttled
 
@@ -41,7 +40,7 @@ class SignIn(auth_views.LoginView):
             return throttled(self.render_to_response(self.get_context_data(form=form, problem=error)), error)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(needs_admin=first_admin.is_needed(), **kwargs)
+        return super().get_context_data(needs_admin=people.needs_admin(), **kwargs)
 
 
 class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):
@@ -53,13 +52,16 @@ class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):
 @login_not_required
 @sensitive_post_parameters()
 def setup(request: HttpRequest, token: str) -> HttpResponse:
-    if not first_admin.accepts(token):
+    if not people.accepts_setup_token(token):
         messages.warning(request, "That set-up link has been used or has expired.")
         return redirect("home")
     form = NewAccountForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/setup.html", {"form": form})
-    login(request, first_admin.create(token, form.cleaned_data["username"], form.cleaned_data["password1"]))
+    login(
+        request,
+        people.create_first_admin(token, form.cleaned_data["username"], form.cleaned_data["password1"]),
+    )
     return redirect("home")
 
 

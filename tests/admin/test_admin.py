@@ -47,6 +47,7 @@ def any_value(field):
         return field.choices[0][0]
     samples = {
         models.CharField | models.TextField: uuid.uuid4().hex[: field.max_length],
+        models.BinaryField: b"",
         models.JSONField: [],
         models.DateTimeField: timezone.now(),
         models.DurationField: timedelta(),

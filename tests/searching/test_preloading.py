@@ -1,6 +1,6 @@
 from unittest.mock import patch
 
-from recognition.searching.preloading import preload
+from recognition.searching.recognizers import preload
 from recognition.searching.search import search
 from recognition.vision.model import Model
 from recognition.vision.recognizer import Recognizer

@@ -8,8 +8,7 @@ import pytest
 
 from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
-from recognition.searching.preloading import preload
-from recognition.searching.recognizers import current
+from recognition.searching.recognizers import current, preload
 from recognition.storage import folders, loaded
 from recognition.vision import persistence
 from recognition.vision.model import Model

@@ -3,7 +3,7 @@ from django.urls import reverse
 from django.views.defaults import server_error
 from pytest_django.asserts import assertContains, assertRedirects
 
-from recognition import first_admin
+from recognition.teams import people
 
 pytestmark = pytest.mark.django_db
 
@@ -11,7 +11,7 @@ ACCOUNT = {"username": "ada", "password1": "correct horse", "password2": "correc
 
 
 def setup_url():
-    return reverse("setup", args=[first_admin.new_token()])
+    return reverse("setup", args=[people.new_setup_token()])
 
 
 def test_the_link_makes_an_admin_and_signs_them_in(client, django_user_model):

@@ -10,10 +10,9 @@ from django.urls import reverse
 from django.utils import timezone
 from pytest_django.asserts import assertContains, assertRedirects
 
-from recognition import first_admin
 from recognition.models import Collection, Job
 from recognition.models.teams import SentForm
-from recognition.teams import invitations
+from recognition.teams import invitations, people
 from recognition.views import resending
 
 ACCOUNT = {"username": "ada", "password1": "correct horse", "password2": "correct horse"}
@@ -38,7 +37,7 @@ def form_on(client, page):
 @pytest.mark.parametrize("first_answer_arrives", [True, False])
 @pytest.mark.parametrize("link", ["setup", "invitation"])
 def test_an_account_form_sent_twice_signs_in(client, collection, owner, link, first_answer_arrives):
-    key = first_admin.new_token() if link == "setup" else invitations.create(collection, owner)[1]
+    key = people.new_setup_token() if link == "setup" else invitations.create(collection, owner)[1]
     send = form_on(client, reverse(link, args=[key]))
     cookies = copy.deepcopy(client.cookies)
     first = send(**ACCOUNT)

@@ -97,8 +97,6 @@ def apply(plan: Plan, file: SourceFile, image: Annotated, entry: Entry) -> None:
 def _explaining_faults(name: str) -> Iterator[None]:
     try:
         yield
-    except UnreadableLabels:
-        raise
     except ValidationError as error:
         raise UnreadableLabels(f"Not valid {name}: {first_error(error)}.") from error
     except (ParseError, ValueError, TypeError, RecursionError) as error:

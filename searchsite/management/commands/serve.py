@@ -11,11 +11,11 @@ import segno
 from django.conf import settings
 from django.urls import reverse
 
-from recognition import first_admin
 from recognition.errors import UserError
 from recognition.jobs.kinds import Queue
 from recognition.management.base import SiteCommand
 from recognition.system import certificates, data_folder, machine
+from recognition.teams import people
 from searchsite import network
 from searchsite.https import LOOPBACK_HOSTS
 from searchsite.supervisor import Child, supervise
@@ -77,8 +77,8 @@ class Command(SiteCommand):
 
     def _announce(self, url: str) -> None:
         lines = [f"Treesight is at {url}", f"Its data is in {settings.DATA_DIR}. Ctrl-C stops it."]
-        if first_admin.is_needed():
-            link = url + reverse("setup", args=[first_admin.new_token()])
+        if people.needs_admin():
+            link = url + reverse("setup", args=[people.new_setup_token()])
             lines.append(f"\nOpen this link to create the admin account. It works once.\n\n    {link}\n")
         self.stdout.write("\n".join(lines) + "\n")
 

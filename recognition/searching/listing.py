@@ -137,8 +137,10 @@ class Listing(Sequence[Item]):
         )
 
     def photo_candidates(self) -> np.ndarray:
-        """The ids of the images that a search with a photo may find."""
-        ids: np.ndarray = self.table.image_ids[self._allowed() & self.hits.best]
+        """The ids of the images that a search with a photo may find: by name or field, or failing that by picture."""
+        allowed = self._allowed()
+        written = allowed & (self.hits.kinds <= Hit.PARTS)
+        ids: np.ndarray = self.table.image_ids[written if written.any() else allowed]
         return ids
 
     def facets(self) -> list[Facet]:

@@ -40,7 +40,7 @@ def checked(result: SearchResult, narrow: Current, unfiltered: Callable[[], Answ
 
     Its look-alike has no rival left, and would otherwise be a sure, wrong answer.
     """
-    if not result.matched:
+    if not result.matched or result.decided_by == "barcode":
         return result
     answer, view = unfiltered(), narrow.recognizer.index_view
     if classes := answer.candidates or ([answer.match_class] if answer.match_class else []):
@@ -52,8 +52,5 @@ def checked(result: SearchResult, narrow: Current, unfiltered: Callable[[], Answ
     return result.model_copy(
         update=dict.fromkeys(("match", "match_class_id", "match_image"))
         | {"matched": False, "reason": "filtered", "message": NO_MATCH_MESSAGES["filtered"], "regions": []}
-        | {
-            "decided_by": "picture",
-            "barcodes": [c.model_copy(update={"decided": False}) for c in result.barcodes],
-        }
+        | {"match_title": ""}
     )

@@ -41,12 +41,6 @@ class Hits:
     kinds: np.ndarray
     scores: np.ndarray | None = None
 
-    @property
-    def best(self) -> np.ndarray:
-        """A mask of those found by name or field, or failing that by picture."""
-        written = self.kinds <= Hit.PARTS
-        return written if written.any() else self.kinds < Hit.NONE
-
 
 class Words:
     """One search's words. The full-text index is asked once, however many collections are searched."""

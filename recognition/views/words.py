@@ -61,7 +61,14 @@ def find_everywhere(request: Request) -> HttpResponse:
     except BadCriteria as error:
         return render(request, "search/everywhere.html", {"problem": error})
     found = everywhere.by_words(access.collections(request.user), criteria, PER_COLLECTION)
-    sections = [(each, _tiles(each.items, criteria, [])) for each in found]
+    prices = RecordField.objects.filter(collection__in=[each.collection.id for each in found], type="money")
+    sections = [
+        (
+            each,
+            _tiles(each.items, criteria, [p.name for p in prices if p.collection_id == each.collection.id]),
+        )
+        for each in found
+    ]
     return render(request, "search/everywhere.html", {"text": criteria.text, "sections": sections})
 
 

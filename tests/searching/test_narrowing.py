@@ -58,7 +58,7 @@ def test_no_match_stands_when_a_better_one_was_filtered_out(priced):
         None,
         "filtered",
     )
-    assert result.classes[0].name == "book"
+    assert (result.match_name, result.classes[0].name) == ("", "book")
 
 
 def test_filters_that_leave_nothing_are_refused(priced):

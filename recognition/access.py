@@ -94,6 +94,11 @@ def queries(user: Visitor) -> QuerySet[Query]:
     )
 
 
+def history(user: Visitor, collection: Collection) -> QuerySet[Query]:
+    """Without the searches of a batch, which has a list of its own."""
+    return queries(user).filter(collection=collection, batch=None)
+
+
 def get_query(user: Visitor, pk: object) -> Query:
     return get_object_or_404(queries(user).select_related("collection"), pk=pk)
 

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Literal
+from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -10,17 +11,17 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from recognition import access
 from recognition.importing import staging
 from recognition.jobs import control, kinds
 from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
-from recognition.models import BatchSearch, Collection
-from recognition.models.results import Count
+from recognition.models import BatchSearch, Query
+from recognition.models.results import Count, SearchResult
 from recognition.pictures.decoding import UnreadableImage
-from recognition.searching import counts
+from recognition.searching import counts, queries
 from recognition.searching.recognizers import Current, NotSearchable, current
 from recognition.searching.results import Recognized, describe
 from recognition.searching.search import recognize
@@ -37,6 +38,9 @@ from recognition.vision import SearchOptions
 
 ROOT = "batches"
 GUESSES = 3
+OPTIONS = SearchOptions(top=12)
+PHOTOS_KEPT = 2000
+"""The rest of a larger batch gets only its rows."""
 
 
 class Row(BaseModel):
@@ -52,6 +56,7 @@ class Row(BaseModel):
     ambiguous: bool = False
     extra: dict[str, Any] = {}
     counts: list[Count] = []
+    search_id: UUID | None = Field(default=None, description="Its kept search, with the full result.")
 
     @property
     def verdict(self) -> str:
@@ -93,6 +98,7 @@ def counts_csv_of(batch: BatchSearch) -> bytes:
 def delete(batch: BatchSearch) -> None:
     if batch.job:
         control.cancel(batch.job)
+    queries.delete(batch.queries.all())
     BatchSearch.objects.filter(pk=batch.pk).delete()
     deletion.discard([_stored_name(batch.pk)])
     staging.delete(batch.pk)
@@ -119,7 +125,10 @@ def run(work: Work[kinds.ImportArguments]) -> None:
 
 def tidy() -> None:
     names = listing(default_storage, ROOT)[1]
-    BatchSearch.objects.filter(created_at__lte=_oldest_kept()).delete()
+    expired = BatchSearch.objects.filter(created_at__lte=_oldest_kept())
+    # An offered photo has been given longer, and moves to its sender's history.
+    Query.objects.filter(batch__in=expired, offer__isnull=False).update(batch=None)
+    expired.delete()
     BatchSearch.objects.filter(created_by=None).delete()
     kept = set(map(_stored_name, BatchSearch.objects.values_list("pk", flat=True)))
     deletion.discard({f"{ROOT}/{name}" for name in names if name.endswith(".json")} - kept)
@@ -137,10 +146,13 @@ def _search_all(work: Work, batch: BatchSearch) -> list[Row]:
             for each in plan.remarks
             if not is_junk(each.path)
         ]
-        files = [entry.file for entry in plan.entries]
+        files = sorted((entry.file for entry in plan.entries), key=lambda file: file.path)
+        # What an earlier attempt kept.
+        queries.delete(batch.queries.all())
         work.progress(0, "Searching")
         for done, result in enumerate(pool.map(partial(_recognize, current(batch.collection)), files)):
-            found.append(result if isinstance(result, Row) else _row(batch.collection, files[done], result))
+            is_kept = done < PHOTOS_KEPT
+            found.append(result if isinstance(result, Row) else _record(batch, files[done], result, is_kept))
             work.progress((done + 1) / len(files))
     return sorted(found, key=lambda row: row.file)
 
@@ -148,7 +160,7 @@ def _search_all(work: Work, batch: BatchSearch) -> list[Row]:
 def _recognize(model: Current, file: SourceFile) -> Recognized | Row:
     try:
         with file.open() as stream:
-            return recognize(model, stream, SearchOptions(top=GUESSES))
+            return recognize(model, stream, OPTIONS)
     except UnreadableImage as error:
         return Row(file=file.path, result="unreadable", reason=str(error))
     except OSError as error:
@@ -156,10 +168,20 @@ def _recognize(model: Current, file: SourceFile) -> Recognized | Row:
         return Row(file=file.path, result="unreadable", reason=f"Cannot be opened: {error.strerror}.")
 
 
-def _row(collection: Collection, file: SourceFile, recognized: Recognized) -> Row:
-    result = describe(collection, recognized)
+def _record(batch: BatchSearch, file: SourceFile, recognized: Recognized, is_kept: bool) -> Row:
+    result = describe(batch.collection, recognized, maps=is_kept)
+    row = _row(file, result)
+    if is_kept:
+        query = Query(collection=batch.collection, user=batch.created_by, batch=batch, name=file.path)
+        query.result, query.options = result, queries.stored_options(OPTIONS)
+        with file.open() as stream:
+            row.search_id = queries.save(query, stream).pk
+    return row
+
+
+def _row(file: SourceFile, result: SearchResult) -> Row:
     row = Row(file=file.path, result="no match", reason=result.message, counts=result.counts)
-    row.guesses = [(each.name, each.score) for each in result.classes]
+    row.guesses = [(each.name, each.score) for each in result.classes[:GUESSES]]
     if result.reason == "ambiguous":
         fitting = " or ".join(result.candidate_titles) or "several images"
         row.ambiguous, row.reason = True, f"It fits {fitting} about as well."

@@ -34,6 +34,7 @@ LEAST_VISITOR = {
         collection_settings set_public delete_collection add_member set_member_role remove_member invite
         revoke_invitation revoke_token upload_pieces upload_finish empty_trash api:empty_trash
         result compare query_thumbnail query_preview forget_search feedback
+        search_again batch_correct api:correct_search
         query_zoomed search_counts batch_counts api:download_search_counts api:download_batch_counts
         batch batch_csv batch_answer batch_delete
         api:change_collection api:delete_collection api:list_members api:add_member api:change_role
@@ -91,6 +92,7 @@ def bodies(world):
         "create_collection": {"name": "New"},
         "decide_labels": {"labels": [{"image_id": world["images"], "class": "x"}]},
         "sort_by_names": {"names": ["vase"]},
+        "correct_search": {"class": "mug"},
         "give_feedback": {"verdict": "right"},
         "index_folder": {"path": "/nowhere"},
         "merge_class": {"into": world["other_class"]},

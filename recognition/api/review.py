@@ -33,6 +33,7 @@ class OfferOut(Schema):
 
 class Accepting(Input):
     label: str | None = Field(None, alias="class", max_length=255, description="Default: the one offered.")
+    outlined: bool = Field(False, description="Keep the outlines of the search's result as boxes.")
 
 
 class Copies(Schema):
@@ -61,7 +62,8 @@ def get_offer_preview(request: Request, offer_id: int) -> HttpResponseBase:
 
 @router.post("/offers/{int:offer_id}/accept", response=ChangeOut)
 def accept_offer(request: Request, offer_id: int, payload: Accepting) -> Change:
-    return offers.accept(offers.get_waiting(request.user, offer_id), payload.label, request.user)
+    offer = offers.get_waiting(request.user, offer_id)
+    return offers.accept(offer, payload.label, request.user, payload.outlined)
 
 
 @router.post("/offers/{int:offer_id}/decline", response=ChangeOut)

@@ -8,12 +8,13 @@ from django.http import FileResponse, HttpRequest, JsonResponse
 from django.http.response import HttpResponseBase
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
-from recognition import access, models, web
+from recognition import access, correcting, models, web
 from recognition.api.base import SEARCHES, Input, Share, download, gives, paged
+from recognition.api.edits import ChangeOut
 from recognition.api.errors import Invalid
 from recognition.api.words import Narrowing
 from recognition.curation import offers
-from recognition.models.results import Area, PublicResult, SearchResult, as_area
+from recognition.models.results import Area, Named, PublicResult, SearchResult, as_area
 from recognition.searching import counts, queries
 from recognition.searching.search import search as search_once
 from recognition.storage import previews
@@ -69,12 +70,22 @@ class Feedback(Input):
     label: Annotated[str, Field(max_length=255, alias="class", description="What it really shows.")] = ""
 
 
+class CorrectionIn(Input):
+    label: Annotated[str, Field(min_length=1, max_length=255, alias="class", description="It may be new.")]
+    role: Literal["train", "test"] = Field("train", description="Only editors may add to the test set.")
+
+
+class CorrectionOut(Schema):
+    change: ChangeOut | None = Field(description="Null if the photo was only offered.")
+    look_alikes: list[Named] = Field(description="Classes that now need a photo too.")
+
+
 def _stored_result(query: models.Query) -> JsonResponse:
     return JsonResponse({**query.result.as_json(), "search_id": query.pk})
 
 
 def _history(request: Request, collection_id: int) -> QuerySet[models.Query]:
-    return access.queries(request.user).filter(collection=access.get_collection(request.user, collection_id))
+    return access.history(request.user, access.get_collection(request.user, collection_id))
 
 
 @router.post("/collections/{int:collection_id}/search", response=SearchResponse, auth=SEARCHES, by_alias=True)
@@ -168,6 +179,18 @@ def give_feedback(request: Request, search_id: UUID, payload: Feedback) -> Statu
     """Offers the photo to the collection: its editors see it, and may accept it."""
     offers.offer(access.get_query(request.user, search_id), payload.verdict == "right", payload.label)
     return Status(204, None)
+
+
+@router.post("/searches/{uuid:search_id}/correct", response=CorrectionOut, by_alias=True)
+def correct_search(request: Request, search_id: UUID, payload: CorrectionIn) -> dict[str, object]:
+    """An editor's photo is added with its outlines as boxes, and searched again. A viewer's is offered."""
+    done = correcting.correct(
+        access.get_query(request.user, search_id), payload.label, request.user, payload.role
+    )
+    return {
+        "change": done.change,
+        "look_alikes": [Named(id=each.pk, name=each.name) for each in done.look_alikes],
+    }
 
 
 @router.delete("/searches/{uuid:search_id}/feedback", response={204: None})

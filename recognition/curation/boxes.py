@@ -15,6 +15,10 @@ from recognition.models.results import Area, as_area
 from recognition.text import counted
 
 MAX_BOXES = 5000
+NEARLY_ALL = 0.9
+"""A box around more of its picture than this says nothing, so it is never proposed."""
+SAME_OBJECT = 0.5
+"""Two boxes are around one object from this intersection over union."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,17 @@ def with_current_names(
 ) -> list[LabelledBox]:
     labels = naming.current_names(image.collection, (box.label for box in boxes), shown)
     return [LabelledBox(label, box.corners) for label, box in zip(labels, boxes, strict=True)]
+
+
+def size(corners: Sequence[float]) -> float:
+    return max(corners[2] - corners[0], 0) * max(corners[3] - corners[1], 0)
+
+
+def is_same_object(first: Sequence[float], second: Sequence[float]) -> bool:
+    shared = size(
+        [*map(max, first[:2], second[:2], strict=True), *map(min, first[2:], second[2:], strict=True)]
+    )
+    return shared >= SAME_OBJECT * (size(first) + size(second) - shared)
 
 
 def row(image: Image, image_class: ImageClass, corners: Sequence[float]) -> Box:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from recognition.models.collections import Collection
 from recognition.models.images import Image
+from recognition.models.imports import BatchSearch
 from recognition.models.results import SearchResult
 
 
@@ -25,6 +26,14 @@ class Query(models.Model):
     similar_to = models.ForeignKey(
         Image, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Left out of the answer."
     )
+    batch = models.ForeignKey(
+        BatchSearch,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="queries",
+        help_text="The batch search that it is part of.",
+    )
     name = models.TextField(blank=True)
     content_hash = models.CharField(max_length=64, db_index=True)
     width = models.PositiveIntegerField()
@@ -41,6 +50,18 @@ class Query(models.Model):
 
     def __str__(self) -> str:
         return self.name or str(self.pk)
+
+    def of_same_photo(self) -> models.QuerySet[Query]:
+        """Its user's searches with this photo, or with parts of it, newest first."""
+        return self.collection.queries.filter(
+            user=self.user_id,
+            content_hash=self.content_hash,
+            similar_to=self.similar_to_id,
+            expires_at__gt=timezone.now(),
+        )
+
+    def of_whole_photo(self) -> Query | None:
+        return next((each for each in self.of_same_photo().defer("answer") if not each.area), None)
 
     @property
     def result(self) -> SearchResult:

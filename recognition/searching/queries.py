@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from recognition.models import Collection, Image, Query
-from recognition.models.results import Area
+from recognition.models.results import Area, as_area
 from recognition.searching import concurrency, matched_detail, recognizers
 from recognition.searching.area import Crop
 from recognition.searching.filters import ANYTHING, Criteria
@@ -62,18 +62,34 @@ def create_for_area(
 
     One that was made already is given as it is.
     """
-    same_photo = query.collection.queries.filter(
-        user=query.user_id,
-        content_hash=query.content_hash,
-        similar_to=query.similar_to_id,
-        expires_at__gt=timezone.now(),
-    )
-    for earlier in same_photo.defer("answer"):
-        if earlier.area == (area and list(area)) and earlier.options == _stored_options(options, criteria):
+    for earlier in query.of_same_photo().defer("answer"):
+        if earlier.area == (area and list(area)) and earlier.options == stored_options(options, criteria):
             return earlier
-    part = Query(collection=query.collection, user=query.user, name=query.name, similar_to=query.similar_to)
-    with originals.open_file(query) as file:
-        return _search_and_save(part, file, options, area, criteria)
+    return _create_like(query, options, area, criteria)
+
+
+def create_again(query: Query) -> Query:
+    """The same search, of the collection as it is now. `query` keeps its result."""
+    return _create_like(query, _options_of(query), as_area(query.area), _criteria_of(query))
+
+
+def refresh(query: Query) -> Query:
+    """Replaces its result with today's."""
+    return repeat(query, _options_of(query), as_area(query.area), _criteria_of(query))
+
+
+def refresh_whole(part: Query) -> Query:
+    """Today's result for the photo that `part` is of."""
+    whole = part.of_whole_photo()
+    return refresh(whole) if whole else _create_like(part, _options_of(part), None, _criteria_of(part))
+
+
+def save(query: Query, file: BinaryIO) -> Query:
+    """Keeps a new query that has its result, and its picture."""
+    query.content_hash = originals.content_hash(file)
+    default_storage.save(originals.query_name(query), File(file))
+    query.save(force_insert=True)
+    return query
 
 
 def matched_points(query: Query, image: Image) -> dict[str, Any]:
@@ -112,14 +128,32 @@ def delete_expired() -> None:
     deletion.discard(name for name in unused if default_storage.get_modified_time(name) < settled)
 
 
+def stored_options(options: SearchOptions | None, criteria: Criteria = ANYTHING) -> dict[str, Any]:
+    stored = options.model_dump(mode="json", exclude_defaults=True) if options else {}
+    return stored | ({"q": criteria.text, "filters": list(criteria.filters)} if criteria else {})
+
+
+def _options_of(query: Query) -> SearchOptions:
+    return SearchOptions(
+        **{key: query.options[key] for key in query.options.keys() & SearchOptions.model_fields}
+    )
+
+
+def _criteria_of(query: Query) -> Criteria:
+    return Criteria.of(query.options.get("q", ""), query.options.get("filters", ()))
+
+
+def _create_like(query: Query, options: SearchOptions, area: Area | None, criteria: Criteria) -> Query:
+    new = Query(collection=query.collection, user=query.user, name=query.name, similar_to=query.similar_to)
+    with originals.open_file(query) as file:
+        return _search_and_save(new, file, options, area, criteria)
+
+
 def _search_and_save(
     query: Query, file: BinaryIO, options: SearchOptions | None, area: Area | None, criteria: Criteria
 ) -> Query:
     _search(query, file, options, area, criteria)
-    query.content_hash = originals.content_hash(file)
-    default_storage.save(originals.query_name(query), File(file))
-    query.save(force_insert=True)
-    return query
+    return save(query, file)
 
 
 def _search(
@@ -128,9 +162,4 @@ def _search(
     query.result = search(
         query.collection, file, options, area, maps=True, without_image=query.similar_to_id, criteria=criteria
     )
-    query.options = _stored_options(options, criteria)
-
-
-def _stored_options(options: SearchOptions | None, criteria: Criteria) -> dict[str, Any]:
-    stored = options.model_dump(mode="json", exclude_defaults=True) if options else {}
-    return stored | ({"q": criteria.text, "filters": list(criteria.filters)} if criteria else {})
+    query.options = stored_options(options, criteria)

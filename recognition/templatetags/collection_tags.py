@@ -12,6 +12,7 @@ from recognition.networks import status
 register = template.Library()
 register.filter(offers.current_label)
 register.filter(offers.class_of)
+register.filter(offers.proposed_boxes)
 register.simple_tag(status.current, name="network_status")
 
 NEWEST_SHOWN = 20

@@ -2,15 +2,26 @@
 
 from collections import Counter
 from contextlib import suppress
+from uuid import UUID
 
+from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from recognition import access, batch_search, importing
-from recognition.models import BatchSearch
-from recognition.views.http import Request, csv_file, paged
+from recognition import access, batch_search, correcting, importing
+from recognition.curation.offers import Correction
+from recognition.errors import UserError
+from recognition.forms.posted import id_of
+from recognition.models import BatchSearch, Image, Query
+from recognition.models.results import SearchResult
+from recognition.text import counted
+from recognition.views import errors
+from recognition.views.http import Request, announce, back, csv_file, paged
+from recognition.views.results import with_results
 
+ROWS_PER_PAGE = 50
 TONES = {
     "match": "good",
     "one of these": "info",
@@ -39,7 +50,15 @@ def detail(request: Request, pk: int) -> HttpResponse:
     batch, chosen = _own(request, pk), request.GET.get("result", "")
     rows = batch_search.rows(batch) if batch.finished_at else []
     counts = Counter[str](row.verdict for row in rows)
-    page = paged(request, [row for row in rows if row.verdict == chosen or chosen not in counts], 50)
+    listed = [row for row in rows if row.verdict == chosen or chosen not in counts]
+    # On the way back from a photo's result, the page is the one that lists it.
+    place = next((at for at, row in enumerate(listed) if str(row.search_id) == request.GET.get("photo")), 0)
+    page = Paginator(listed, ROWS_PER_PAGE).get_page(request.GET.get("page", place // ROWS_PER_PAGE + 1))
+    kept = batch.queries.filter(pk__in=[row.search_id for row in page if row.search_id])
+    searches: dict[UUID | None, tuple[Query | None, SearchResult | None]] = {
+        query.pk: (query, result)
+        for query, result in with_results(batch.collection, kept.select_related("offer"))
+    }
     shown = batch.collection.images.live().filter(pk__in=[row.image_id for row in page if row.image_id])
     context = {
         "collection": batch.collection,
@@ -48,6 +67,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "chosen": chosen,
         "results": [(result, counts[result], tone) for result, tone in TONES.items() if counts[result]],
         "page": page,
+        "photos": [(row, *searches.get(row.search_id, (None, None))) for row in page],
+        "can_correct": bool(searches),
         "has_counts": any(row.counts for row in rows),
         "live_images": set(shown.values_list("pk", flat=True)),
     }
@@ -68,6 +89,25 @@ def answer(request: Request, pk: int) -> HttpResponse:
     with suppress(importing.ImportRefused):
         importing.answer(_own(request, pk), request.POST.get("value", ""))
     return redirect("batch", pk)
+
+
+@require_POST
+def correct(request: Request, pk: int) -> HttpResponse:
+    """The form gives each selected `photo`, and its class's id as `class-PHOTO`."""
+    batch, selected = _own(request, pk), set(request.POST.getlist("photo"))
+    role = Image.Role.TEST if request.POST.get("action") == "test" else Image.Role.TRAIN
+    with errors.as_message(request):
+        ids = [each for each in batch.queries.values_list("pk", flat=True) if str(each) in selected]
+        corrections = []
+        for query in batch.queries.filter(pk__in=ids).select_related("collection"):
+            if not (chosen := request.POST.get(f"class-{query.pk}")):
+                raise UserError(f"Choose the class of {query}.")
+            corrections.append(Correction(query, correcting.label_of(batch.collection, id_of(chosen))))
+        if change := correcting.correct_all(batch.collection, corrections, request.user, role):
+            announce(request, change)
+        else:
+            messages.success(request, f"Offered {counted(len(corrections), 'photo')} to the editors.")
+    return back(request, "batch", pk)
 
 
 @require_POST

@@ -14,6 +14,7 @@ from recognition.curation.browsing import ImageFilter
 from recognition.errors import UserError
 from recognition.forms.posted import ShownClasses
 from recognition.models import Image, Role
+from recognition.searching import box_proposals
 from recognition.views import errors
 from recognition.views.http import Request, announce
 
@@ -40,6 +41,18 @@ def page(request: Request, pk: int) -> HttpResponse:
         "next": following,
     }
     return render(request, "collections/image_boxes.html", context)
+
+
+@require_POST
+@errors.as_json
+def proposed(request: Request, pk: int) -> HttpResponse:
+    """Asked for after the page has loaded, since it takes a search."""
+    image = access.get_image(request.user, pk, Role.EDITOR)
+    found = box_proposals.propose(image)
+    classes = image.collection.classes.filter(name__in={box.label for box in found})
+    return JsonResponse(
+        {"boxes": [asdict(box) for box in found], "shown": dict(classes.values_list("name", "pk"))}
+    )
 
 
 @require_POST

@@ -1,4 +1,4 @@
-"""A user's own searches: listing and deleting them, saying whether they were right, and "find similar"."""
+"""A user's own searches: listing, repeating and deleting them, and "find similar"."""
 
 from uuid import UUID
 
@@ -9,8 +9,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from recognition import access
-from recognition.curation import offers
-from recognition.forms.posted import class_name_in
 from recognition.forms.search import RESULTS_SHOWN
 from recognition.models import Query
 from recognition.searching import counts, queries
@@ -31,7 +29,7 @@ FILTERS = {
 
 def listing(request: Request, pk: int) -> HttpResponse:
     collection, show = access.get_collection(request.user, pk), request.GET.get("show", "")
-    own = access.queries(request.user).filter(collection=collection).select_related("offer", "shared_link")
+    own = access.history(request.user, collection).select_related("offer", "shared_link")
     page = paged(request, own.filter(FILTERS.get(show, FILTERS[""])[1]), 36)
     context = {
         "collection": collection,
@@ -48,7 +46,7 @@ def listing(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def clear(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk)
-    queries.delete(access.queries(request.user).filter(collection=collection))
+    queries.delete(access.history(request.user, collection))
     messages.success(request, "Deleted your searches and their photos.")
     return redirect("history", pk)
 
@@ -66,14 +64,21 @@ def download_counts(request: Request, pk: UUID) -> FileResponse:
 
 
 @require_POST
-def feedback(request: Request, pk: UUID) -> HttpResponse:
-    query, verdict = access.get_query(request.user, pk), request.POST.get("verdict")
+def again(request: Request, pk: UUID) -> HttpResponse:
+    """With `whole`, it leads from a part back to its photo."""
+    query = access.get_query(request.user, pk)
     with errors.as_message(request):
-        if verdict in ("right", "wrong"):
-            offers.offer(query, verdict == "right", class_name_in(request.POST, query.collection))
-        elif verdict == "withdraw":
-            offers.withdraw(query)
-    return redirect("result", pk)
+        if "whole" in request.POST:
+            return redirect("result", queries.refresh_whole(query).pk)
+        new = queries.create_again(query)
+        (_, before), (_, now) = with_results(query.collection, [query, new])
+        is_same = (before.match_name, before.reason) == (now.match_name, now.reason)
+        earlier = f"“{before.match_name}”" if before.matched else "no match"
+        messages.info(
+            request, "The answer is the same as before." if is_same else f"Before, it was {earlier}."
+        )
+        return redirect("result", new.pk)
+    return back(request, "result", pk)
 
 
 @require_POST

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import Any
+from uuid import UUID
 
 from recognition.forms.search import SearchForm
 from recognition.models import Collection, Query
@@ -61,6 +62,12 @@ def answer_context(collection: Collection, result: SearchResult) -> dict[str, An
     }
 
 
+def _neighbours_in_batch(query: Query) -> dict[str, UUID | None]:
+    ids = Query.objects.filter(batch=query.batch_id).order_by("created_at").values_list("pk", flat=True)
+    before, after = ids.filter(created_at__lt=query.created_at), ids.filter(created_at__gt=query.created_at)
+    return {"previous": before.last(), "next": after.first()}
+
+
 def result_context(query: Query, layer: str = "") -> dict[str, Any]:
     [(_, result)] = with_results(query.collection, [query])
     options, layers = query.options, _layers(result)
@@ -76,6 +83,7 @@ def result_context(query: Query, layer: str = "") -> dict[str, Any]:
         "query": query,
         "overlay": overlay_of(result),
         "layers": layers,
+        "in_batch": query.batch_id and _neighbours_in_batch(query),
         "form": SearchForm(initial=initial),
         # A query keeps only the options that differ from the defaults.
         "customized": bool({"scheme", "scoring", "pyramid_levels"} & options.keys()),

@@ -28,7 +28,7 @@ def decide(request: Request, pk: int) -> HttpResponse:
     with errors.as_message(request):
         if request.POST.get("decision") == "accept":
             name = class_name_in(request.POST, offer.query.collection) if "name" in request.POST else None
-            announce(request, offers.accept(offer, name, request.user))
+            announce(request, offers.accept(offer, name, request.user, "outlined" in request.POST))
         elif request.POST.get("decision") == "decline":
             announce(request, offers.decline(offer, request.user))
     return back(request, "review", offer.query.collection_id)

@@ -22,7 +22,7 @@ RECENT_SHOWN, MORE_SHOWN = 8, 24
 
 def start(request: Request, pk: int) -> HttpResponse:
     collection = access.get_collection(request.user, pk)
-    recent = access.queries(request.user).filter(collection=collection)[:RECENT_SHOWN]
+    recent = access.history(request.user, collection)[:RECENT_SHOWN]
     context = {
         "collection": collection,
         "tab": "search",

@@ -1,5 +1,6 @@
 // Drawing, moving, resizing, labelling and deleting boxes.
 import { areaOf, holds, insetOf, moved, pointIn, stretched } from "./box-geometry.js";
+import { Proposals } from "./box-proposals.js";
 import { postFor } from "./problems.js";
 
 const SMALLEST_PX = 5;
@@ -11,6 +12,7 @@ const byId = (id) => document.getElementById(id);
 const [canvas, form, list] = [byId("canvas"), byId("boxes"), byId("box-list")];
 const seen = JSON.parse(byId("stored-boxes").textContent);
 const shown = JSON.parse(byId("shown-classes").textContent);
+const proposals = new Proposals(canvas, accept);
 const earlier = [];
 let boxes = [];
 let chosen = null;
@@ -18,7 +20,8 @@ let leaving = false;
 
 const plain = () => boxes.map(({ label, corners }) => ({ label, corners }));
 const isChanged = () => JSON.stringify(plain()) !== JSON.stringify(seen);
-const remember = (state = plain()) => earlier.push(state);
+const current = () => boxes.map(({ label, corners, proposal }) => ({ label, corners, proposal }));
+const remember = (state = current()) => earlier.push(state);
 const nextLabel = () => canvas.dataset.label || (boxes.at(-1)?.label ?? "");
 const isVisible = ([x1, y1, x2, y2]) => Math.min((x2 - x1) * canvas.clientWidth, (y2 - y1) * canvas.clientHeight) >= SMALLEST_PX;
 
@@ -33,6 +36,7 @@ function render() {
     box.row.lastElementChild.ariaLabel = `Delete ${name}`;
     for (const element of [box.shape, box.row]) element.classList.toggle("is-chosen", box === chosen);
   });
+  proposals.show(boxes);
   byId("no-boxes").hidden = boxes.length > 0;
   byId("step-back").disabled = !earlier.length;
   byId("save").disabled = !isChanged();
@@ -43,9 +47,9 @@ function choose(box) {
   render();
 }
 
-function add({ label, corners }) {
+function add({ label, corners, proposal }) {
   const [shape, row] = ["box-template", "row-template"].map((id) => byId(id).content.firstElementChild.cloneNode(true));
-  const box = { label, corners, shape, row, field: row.querySelector("input") };
+  const box = { label, corners, proposal, shape, row, field: row.querySelector("input") };
   box.field.value = label;
   // All that is typed in one visit to the field is one step.
   let isTyping = false;
@@ -68,6 +72,13 @@ function add({ label, corners }) {
   list.append(row);
   boxes.push(box);
   return box;
+}
+
+function accept(taken) {
+  remember();
+  const added = taken.map((proposal) => add({ ...proposal, proposal }));
+  choose(added.length === 1 ? added[0] : null);
+  if (chosen) focusOn(chosen);
 }
 
 function remove(box) {
@@ -110,10 +121,12 @@ function onBoxKey(event, box) {
   event.preventDefault();
 }
 
-/** A click chooses the smallest box under it. On the chosen box it lets go, so that one can draw there. */
+/** A click chooses the smallest box under it. On the chosen box it lets go, so that one can draw there. A proposal is accepted. */
 function clickAt(point) {
   const under = boxes.filter((box) => holds(box.corners, point));
   const [smallest] = under.toSorted((a, b) => areaOf(a.corners) - areaOf(b.corners));
+  const proposal = proposals.at(point);
+  if (proposal && (!smallest || areaOf(proposal.corners) < areaOf(smallest.corners))) return accept([proposal]);
   const box = smallest === chosen ? null : smallest;
   document.activeElement.blur();
   choose(box);
@@ -123,7 +136,7 @@ function clickAt(point) {
 function startDrag(down) {
   if (down.button || !down.isPrimary) return;
   down.preventDefault();
-  const [start, before] = [pointIn(canvas, down), plain()];
+  const [start, before] = [pointIn(canvas, down), current()];
   const held = chosen?.shape.contains(down.target) ? chosen : null;
   const sides = held ? down.target.dataset.grip?.split(" ").map(Number) : LOWER_RIGHT;
   const from = held?.corners ?? [...start, ...start];
@@ -171,7 +184,7 @@ byId("add-box").addEventListener("click", () => {
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  saveAndGo(location.pathname);
+  saveAndGo(location.pathname + location.search);
 });
 for (const link of document.querySelectorAll("[data-leave]")) {
   link.addEventListener("click", (event) => {
@@ -185,3 +198,4 @@ document.addEventListener("keydown", (event) => {
 addEventListener("beforeunload", (event) => isChanged() && !leaving && event.preventDefault());
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 load(seen);
+proposals.load().then((classes) => Object.assign(shown, classes));

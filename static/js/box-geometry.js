@@ -20,6 +20,12 @@ export function stretched(corners, sides, dx, dy) {
 
 export const areaOf = ([x1, y1, x2, y2]) => (x2 - x1) * (y2 - y1);
 
+/** Their intersection is at least half of their union. */
+export function isSameObject(a, b) {
+  const [across, down] = [0, 1].map((axis) => Math.max(Math.min(a[axis + 2], b[axis + 2]) - Math.max(a[axis], b[axis]), 0));
+  return 3 * across * down >= areaOf(a) + areaOf(b);
+}
+
 export const holds = ([x1, y1, x2, y2], [x, y]) => x1 <= x && x <= x2 && y1 <= y && y <= y2;
 
 export const insetOf = ([x1, y1, x2, y2]) => [y1, 1 - x2, 1 - y2, x1].map((share) => `${share * 100}%`).join(" ");

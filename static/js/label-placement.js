@@ -3,7 +3,9 @@ export const HEIGHT = 20;
 const PADDING = 12;
 const GAP = 1;
 const LONGEST_NAME = 32;
-const RINGS = 3;
+const REACH = [-4, -3, -2, -1, 0, 1, 2, 3, 4];
+// In halves of a label, the nearest first.
+const STRAYS = REACH.flatMap((dx) => REACH.map((dy) => [dx, dy])).toSorted((a, b) => Math.hypot(...a) - Math.hypot(...b));
 
 const within = (value, low, high) => Math.min(Math.max(value, low), high);
 const overlap = (a, b) => a.x < b.x + b.width + GAP && b.x < a.x + a.width + GAP && Math.abs(a.y - b.y) < HEIGHT + GAP;
@@ -22,11 +24,7 @@ function* spots({ box: [left, top, right, bottom], corner: [x, y] }, width, isCr
     yield [left, row];
     if (right - width > left) yield [right - width, row];
   }
-  for (let ring = 1; mayStray && ring <= RINGS; ring++) {
-    for (const [dx, dy] of [[0, -1], [-1, 0], [1, 0], [0, 1], [-1, -1], [1, -1], [-1, 1], [1, 1]]) {
-      yield [x + (dx * ring * (width + GAP)) / 2, y + (dy * ring * (HEIGHT + GAP)) / 2];
-    }
-  }
+  for (const [dx, dy] of mayStray ? STRAYS : []) yield [x + (dx * (width + GAP)) / 2, y + (dy * (HEIGHT + GAP)) / 2];
 }
 
 /**

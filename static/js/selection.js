@@ -71,8 +71,9 @@ export function enableSelection(frame, form) {
     draw(null);
     submit();
   });
-  for (const button of form.querySelectorAll("[data-area]")) {
+  for (const button of document.querySelectorAll("[data-area]")) {
     button.addEventListener("click", () => {
+      button.closest("dialog")?.close();
       draw(JSON.parse(button.dataset.area));
       submit();
       form.scrollIntoView();

@@ -8,10 +8,12 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
+from pytest_django.asserts import assertContains
 
-from recognition import batch_search
+from recognition import access, batch_search
+from recognition.curation import changes, offers
 from recognition.importing import uploads
-from recognition.models import BatchSearch, Import
+from recognition.models import BatchSearch, Import, Membership, Query, Role
 from tests.pictures import another_view, encoded, textured
 from tests.records import fill
 
@@ -81,3 +83,58 @@ def test_a_batch_is_private_and_expires(client, owner, trained, send, settings):
 def test_a_broken_zip_says_so(send):
     batch = send({"photos.zip": b"not a zip"})
     assert (batch.state, "zip" in batch.error) == ("failed", True)
+
+
+def test_a_photo_opens_into_its_result_and_goes_with_the_batch(client, trained, teammate, send, monkeypatch):
+    monkeypatch.setattr(batch_search, "PHOTOS_KEPT", 2)
+    batch = send({"c.jpg": photo(2), "b.jpg": photo(1), "a.jpg": photo(0)})
+    first, second, third = batch_search.rows(batch)
+    assert (third.match, third.search_id) == ("lamp", None)
+    assertContains(
+        client.get(reverse("batch", args=[batch.pk])), reverse("query_thumbnail", args=[first.search_id])
+    )
+    assert client.get(reverse("query_thumbnail", args=[first.search_id])).status_code == 200
+    page = client.get(reverse("result", args=[first.search_id]))
+    assert page.context["result"].match == "mug"
+    assert page.context["in_batch"] == {"previous": None, "next": second.search_id}
+    assert not access.history(teammate, trained).exists()
+    client.post(reverse("batch_delete", args=[batch.pk]))
+    assert (Query.objects.count(), default_storage.listdir("queries")[1]) == (0, [])
+
+
+def correct(client, batch, labels, action="train"):
+    ids = [row.search_id for row in batch_search.rows(batch)]
+    classes = dict(batch.collection.classes.values_list("name", "pk"))
+    form = {f"class-{pk}": classes.get(label, "") for pk, label in zip(ids, labels, strict=True)}
+    return client.post(
+        reverse("batch_correct", args=[batch.pk]), {**form, "photo": ids, "action": action}, follow=True
+    )
+
+
+@pytest.mark.parametrize("role", ["train", "test"])
+def test_an_editor_adds_selected_photos_as_one_change(client, trained, teammate, send, role):
+    Membership.objects.filter(user=teammate).update(role=Role.EDITOR)
+    batch = send({"x/a.jpg": photo(0), "x/b.jpg": photo(7)})
+    new = trained.images.live().filter(name__in=["a.jpg", "b.jpg"])
+    assertContains(correct(client, batch, ["mug", ""], role), "Choose the class of x/b.jpg")
+    assert not new.exists()
+    assertContains(correct(client, batch, ["mug", "lamp"], role), "Added 2 searched photos")
+    assert set(new.values_list("name", "image_class__name", "role")) == {
+        ("a.jpg", "mug", role),
+        ("b.jpg", "lamp", role),
+    }
+    assertContains(correct(client, batch, ["book", "book"], role), "already been decided")
+    changes.undo(trained.changes.get())
+    assert not new.all().exists()
+
+
+def test_a_viewers_offers_outlast_the_batch(client, trained, send, settings):
+    batch = send({"a.jpg": photo(0), "b.jpg": photo(7)})
+    assert correct(client, batch, ["mug", "lamp"], "test").status_code == 403
+    assertContains(correct(client, batch, ["mug", "lamp"]), "Offered 2 photos")
+    BatchSearch.objects.update(created_at=timezone.now() - timedelta(days=settings.QUERY_DAYS + 1))
+    batch_search.tidy()
+    assert {(offer.label, offer.was_right) for offer in offers.waiting(trained)} == {
+        ("mug", True),
+        ("lamp", False),
+    }

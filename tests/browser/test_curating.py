@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import PATIENCE_MS
 from tests.browser.steps import PHONE, choose, hand_over
-from tests.pictures import another_view, encoded, textured, write_folder
+from tests.pictures import another_view, encoded, shelf, textured, write_folder
 
 
 @pytest.fixture(scope="module")
@@ -173,12 +173,11 @@ def test_an_upload_a_relabel_and_a_delete_show_with_no_retrain(page, shop, tmp_p
         assert search(page, shop, 8) == answer
 
 
-def test_an_offered_photo_becomes_a_class_with_no_retrain(page, shop):
+def test_a_corrected_photo_becomes_a_class_with_no_retrain(page, shop):
     assert search(page, shop, 7, angle=5) == "No match"
-    page.get_by_role("button", name="I know what this is").click()
-    page.keyboard.type("../x\n")
-    page.get_by_role("link", name="review", exact=True).click()
-    page.get_by_role("button", name="Accept").click()
+    page.get_by_role("button", name="Something else").click()
+    page.get_by_label("Another class").fill("../x")
+    page.keyboard.press("Enter")
     page.get_by_text("Added vase.jpg to “../x”.").wait_for()
     assert search(page, shop, 7, angle=20) == "../x"
 
@@ -188,10 +187,50 @@ def test_a_folder_is_searched_as_a_batch(page, shop, tmp_path):
     page.get_by_role("link", name="Search with a whole folder").click()
     page.wait_for_url("**/batches/")
     choose(page, "Choose a folder", write_folder(tmp_path / "photos", views=1))
-    expect(page.locator("tbody strong")).to_have_text(["book", "lamp", "mug"], timeout=PATIENCE_MS)
+    expect(page.locator(".batch-photos strong")).to_have_text(["book", "lamp", "mug"], timeout=PATIENCE_MS)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()
     assert len(download.value.path().read_text().splitlines()) == 4
+    page.get_by_role("link", name="mug-0.jpg").click()
+    expect(page.locator("#verdict h2")).to_have_text("mug")
+    page.get_by_role("link", name="Back to the batch").click()
+    expect(page.get_by_role("button", name="Add to the collection")).to_be_disabled()
+    page.get_by_role("button", name="Select the matches").click()
+    page.get_by_role("button", name="Add to the collection").click()
+    expect(page.locator(".batch-photos .badge")).to_have_text(["Added"] * 3)
+    undo(page)
+    expect(page.locator(".batch-photos select")).to_have_count(3)
+
+
+@pytest.mark.parametrize("page", [PHONE], indirect=True)
+def test_one_tap_on_a_phones_first_screen_teaches_a_class(page, shop):
+    assert search(page, shop, 9) == "No match"
+    choice = page.locator("#verdict").get_by_role("button", name="It’s this one").last
+    expect(choice).to_be_in_viewport(ratio=1)
+    name = choice.locator("strong").text_content()
+    choice.tap()
+    expect(page.locator("#verdict h2")).to_have_text(name)
+    undo(page)
+    expect(page.locator("#verdict h2")).to_have_text("No match")
+
+
+def test_proposed_boxes_are_saved_only_once_accepted(page, shop, tmp_path):
+    shelf(0, 1, 2).save(tmp_path / "shelf.jpg")
+    page.goto(f"{shop}upload/")
+    choose(page, "Choose files", [tmp_path / "shelf.jpg"])
+    page.locator("#account").wait_for()
+    open_editor(page, shop, "shelf")
+    waiting = page.locator(".proposed:visible")
+    expect(waiting).to_have_count(3)
+    expect(page.locator("#save")).to_be_disabled()
+    page.keyboard.press("a")
+    expect(waiting).to_have_count(0)
+    page.keyboard.press("Control+z")
+    page.get_by_role("button", name="Dismiss lamp").click()
+    page.mouse.click(**place(page, 0.5, 0.5))
+    drag(page, (0.5, 0.5), (0.2, 0.5))
+    expect(waiting).to_have_text(["mug"])
+    assert saved(page) == [("book", pytest.approx([0.06, 0.125, 0.34, 0.875], abs=0.06))]
 
 
 def test_a_key_stays_out_of_the_label_and_a_typed_label_is_a_step(page, shop):

@@ -10,7 +10,8 @@ FILL = """
 from recognition.models import Collection, FieldValue
 shop = Collection.objects.create(name="Shop")
 field = shop.fields.create(name="Name")
-for number, text in enumerate(["old", "bbdd_00062.jpg", "O'Brien & Søn", "МОЛОКО 3,2%", "gone", "x " * 600_000]):
+texts = ["old", "bbdd_00062.jpg", "O'Brien & Søn", "МОЛОКО 3,2%", "gone", "x " * 600_000]
+for number, text in enumerate(texts):
     FieldValue.objects.create(field=field, image_class=shop.classes.create(name=str(number)), text=text)
 FieldValue.objects.filter(text="old").update(text="Crème Fraîche")
 FieldValue.objects.filter(text="gone").delete()

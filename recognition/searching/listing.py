@@ -137,7 +137,7 @@ class Listing(Sequence[Item]):
         )
 
     def photo_candidates(self) -> np.ndarray:
-        """The ids of the images that a search with a photo may find: by name or field, or failing that by picture."""
+        """The ids of the images to compare a photo with: those found by name or field, if any are."""
         allowed = self._allowed()
         written = allowed & (self.hits.kinds <= Hit.PARTS)
         ids: np.ndarray = self.table.image_ids[written if written.any() else allowed]

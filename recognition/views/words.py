@@ -48,7 +48,7 @@ def find(request: Request, pk: int) -> HttpResponse:
         "page": page,
         "tiles": _tiles(page.object_list, listing.criteria, shown),
         "among": ",".join(str(item.id) for item in page.object_list),
-        "orders": _orders(fields, listing.criteria),
+        "orders": _orders(fields, listing.criteria).items(),
         "facets": listing.facets(),
         "ranges": listing.ranges(),
     }

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.steps import PHONE, drop_from_disk
 from tests.pictures import another_view, textured, write_folder
 
-LIST = "class,Name,Room,Price\nmug,Blue mug,Kitchen,5.00\nbook,Blue book,Study,12.00\nlamp,Red lamp,Study,40.00\n"
+LIST = "class,Name,Room,Price\nmug,Blue mug,Kitchen,5\nbook,Blue book,Study,12\nlamp,Red lamp,Study,40\n"
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,11 @@
 """The page on which boxes are drawn."""
 
 from dataclasses import asdict
+from urllib.parse import urlsplit
 
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 from pydantic import BaseModel, ValidationError
 
@@ -16,7 +18,8 @@ from recognition.forms.posted import ShownClasses
 from recognition.models import Image, Role
 from recognition.searching import box_proposals
 from recognition.views import errors
-from recognition.views.http import Request, announce
+from recognition.views.http import Request, announce, is_ours
+from recognition.views.images import neighbours
 
 
 class Drawing(BaseModel):
@@ -25,16 +28,28 @@ class Drawing(BaseModel):
     shown: ShownClasses = {}
 
 
+def _origin(request: Request) -> str:
+    """The page that led here. From image to image, the address hands it on."""
+    referrer = urlsplit(request.headers.get("Referer", ""))
+    came_from = (
+        referrer._replace(scheme="", netloc="").geturl() if referrer.netloc == request.get_host() else ""
+    )
+    url = request.GET.get("back", came_from)
+    return url if is_ours(url) and urlsplit(url).path != reverse("login") else ""
+
+
 def page(request: Request, pk: int) -> HttpResponse:
     image = access.get_image(request.user, pk, Role.EDITOR)
     shelf = "test" if image.role == Image.Role.TEST else "" if image.image_class else "none"
-    previous, following = ImageFilter(image.collection, shelf, image.image_class).neighbours(image)
+    own_list = ImageFilter(image.collection, shelf, image.image_class)
+    previous, following = neighbours(request, image) or own_list.neighbours(image)
+    choice = "trash" if image.trashed_at else shelf or image.image_class_id
     own = {image.image_class.name: image.image_class.pk} if image.image_class else {}
     context = {
         "collection": image.collection,
         "tab": "images",
         "image": image,
-        "choice": "trash" if image.trashed_at else shelf or image.image_class_id,
+        "back": _origin(request) or reverse("images", args=[image.collection_id], query={"class": choice}),
         "boxes": [asdict(box) for box in boxes.of(image)],
         "shown": dict(image.boxes.values_list("image_class__name", "image_class")) | own,
         "previous": previous,

@@ -38,8 +38,11 @@ def announce(request: HttpRequest, change: Change) -> None:
     messages.success(request, change.summary, extra_tags=reverse("undo", args=[change.pk]))
 
 
+def is_ours(url: str) -> bool:
+    return url.startswith("/") and url_has_allowed_host_and_scheme(url, allowed_hosts=None)
+
+
 def back(request: HttpRequest, page: str, pk: object) -> HttpResponse:
     """To the form's `next`, if that is a page of this site."""
     url = request.POST.get("next", "")
-    is_ours = url.startswith("/") and url_has_allowed_host_and_scheme(url, allowed_hosts=None)
-    return redirect(url if is_ours else reverse(page, args=[pk]))
+    return redirect(url if is_ours(url) else reverse(page, args=[pk]))

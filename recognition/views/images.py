@@ -11,7 +11,7 @@ from recognition.curation import boxes, browsing, images, moving, naming, trash
 from recognition.curation.browsing import SHELVES, ImageFilter
 from recognition.errors import UserError
 from recognition.forms.posted import class_name_in, id_of
-from recognition.models import Collection, Role
+from recognition.models import Collection, Image, Role
 from recognition.models.curation import Change
 from recognition.text import counted
 from recognition.views import errors
@@ -68,17 +68,23 @@ def gallery(request: Request, pk: int) -> HttpResponse:
     return render(request, "collections/images.html", context)
 
 
+def neighbours(request: Request, image: Image) -> tuple[int | None, int | None] | None:
+    """In the list that the address names, if it names one: a view of the gallery, or the ids in `among`."""
+    if among := request.GET.get("among"):
+        ids = [None, *(id_of(text) for text in among.split(",") if text), None]
+        return (
+            (ids[ids.index(image.pk) - 1], ids[ids.index(image.pk) + 1]) if image.pk in ids else (None, None)
+        )
+    if "class" in request.GET:
+        return _filter(request, image.collection, request.GET).neighbours(image)
+    return None
+
+
 def detail(request: Request, pk: int) -> HttpResponse:
-    """For a dialog. Its arrows step through the view that the address names, or the ids in `among`."""
+    """For a dialog. Its arrows step through the list that the address names."""
     image = access.get_image(request.user, pk)
     context: dict[str, object] = {"image": image, "boxes": boxes.of(image)}
-    if among := request.GET.get("among"):
-        ids = [None, *map(id_of, among.split(",")), None]
-        if pk in ids:
-            context["previous"], context["next"] = ids[ids.index(pk) - 1], ids[ids.index(pk) + 1]
-    elif "class" in request.GET:
-        view = _filter(request, image.collection, request.GET)
-        context["previous"], context["next"] = view.neighbours(image)
+    context["previous"], context["next"] = neighbours(request, image) or (None, None)
     return render(request, "collections/image.html", context)
 
 

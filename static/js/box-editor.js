@@ -184,7 +184,7 @@ byId("add-box").addEventListener("click", () => {
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  saveAndGo(location.pathname + location.search);
+  saveAndGo(location.pathname + form.dataset.here);
 });
 for (const link of document.querySelectorAll("[data-leave]")) {
   link.addEventListener("click", (event) => {

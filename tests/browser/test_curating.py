@@ -35,7 +35,7 @@ def open_editor(page, shop, name):
     page.goto(f"{shop}images/")
     tile(page, name).click()
     page.get_by_role("link", name="Draw boxes").click()
-    page.wait_for_url("**/boxes/")
+    page.wait_for_url("**/boxes/*")
     page.locator("#canvas").scroll_into_view_if_needed()
 
 

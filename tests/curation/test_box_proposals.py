@@ -46,3 +46,21 @@ def test_boxes_are_of_one_object_from_half_their_union():
     assert boxes.is_same_object((0, 0, 0.5, 1), (0, 0, 1, 1))
     assert not boxes.is_same_object((0, 0, 0.49, 1), (0, 0, 1, 1))
     assert not boxes.is_same_object((0, 0, 0.1, 0.1), (0.9, 0.9, 1, 1))
+
+
+def test_the_editor_steps_through_the_list_that_led_to_it(filled, as_owner, ids):
+    first, second, third = ids("mug-1") + ids("book-1") + ids("lamp-1")
+    url, gallery = reverse("image_page", args=[second]), reverse("images", args=[filled.pk]) + "?q=-1"
+
+    def steps(query, referrer=""):
+        context = as_owner.get(url + query, headers={"Referer": referrer}).context
+        return context["previous"], context["next"], context["back"]
+
+    assert steps("?class=&q=-1", f"http://testserver{gallery}") == (first, third, gallery)
+    assert steps(f"?among={third},{second},&back=/history/", f"http://testserver{url}") == (
+        third,
+        None,
+        "/history/",
+    )
+    own_class = gallery.replace("q=-1", f"class={filled.classes.get(name='book').pk}")
+    assert steps("") == steps("?back=//example.com/") == (*ids("book-0"), None, own_class)

@@ -1,6 +1,8 @@
 """The area of a photo that is searched, and its coordinates in the whole photo."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,14 +20,17 @@ class Crop:
     picture: Picture
     whole_size: tuple[int, int]
     area: Area | None = None
+    detail: Callable[[int], Picture] | None = None
+    """Decodes `picture` again at a larger size, for as long as its file is open."""
 
     @classmethod
     def read(cls, source: Path | BinaryIO, area: Area | None = None) -> Crop:
+        detail = partial(decode, source, area=area)
         if area is None:
             picture = decode(source, rough=True)
-            return cls(picture, picture.full_size)
+            return cls(picture, picture.full_size, detail=detail)
         whole_size = decode(source, side=32).full_size
-        return cls(decode(source, area=area), whole_size, area)
+        return cls(decode(source, area=area), whole_size, area, detail)
 
     @property
     def box(self) -> list[float]:

@@ -56,7 +56,7 @@ def recognize(
         decoding = time.perf_counter() - started
         try:
             recognized = Recognized(
-                current.recognizer.search(crop.picture, options), crop, decoding, current.version
+                current.recognizer.search(crop.picture, options, crop.detail), crop, decoding, current.version
             )
         except ModelError as error:
             raise recognizers.NotSearchable(str(error)) from error

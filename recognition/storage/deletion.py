@@ -224,9 +224,8 @@ def _sweep_feature_variants() -> None:
     derived = storages["derived"]
     variants = {f"{features.ROOT}/{name}" for name in listing(derived, features.ROOT)[0]}
     spare = {folder.partition(features.RENDERED)[0] for folder in variants}
-    spare.difference_update(
-        map(features.folder_of, [*vision.IMAGE_EXTRACTORS, *vision.descriptors().values()])
-    )
+    usual = [*vision.IMAGE_EXTRACTORS, *vision.PATCH_EXTRACTORS, *vision.descriptors().values()]
+    spare.difference_update(map(features.folder_of, usual))
     if not spare or Job.objects.active().exists():
         return
     for name in ModelVersion.objects.values_list("folder", flat=True):

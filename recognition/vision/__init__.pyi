@@ -40,6 +40,7 @@ from .labelling import SURE as SURE
 from .labelling import LabellingSpace as LabellingSpace
 from .labelling import LabelSuggestions as LabelSuggestions
 from .labelling import suggest_labels as suggest_labels
+from .localize.patches.grids import PATCH_EXTRACTORS as PATCH_EXTRACTORS
 from .manifest import MODEL_FORMAT as MODEL_FORMAT
 from .model import Model as Model
 from .networks.siglip_text import embed_texts as embed_texts

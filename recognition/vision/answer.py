@@ -23,6 +23,19 @@ class Region:
     polygon: list[tuple[float, float]]
     image_id: int | None = None
 
+    @classmethod
+    def of_box(cls, class_id: int | None, score: float, box: np.ndarray) -> Region:
+        x1, y1, x2, y2 = box.tolist()
+        return cls(class_id, score, (x1, y1, x2, y2), [(x1, y1), (x2, y1), (x2, y2), (x1, y2)])
+
+    @classmethod
+    def of_polygon(
+        cls, class_id: int | None, score: float, points: np.ndarray, size: tuple[int, int]
+    ) -> Region:
+        """The polygon may reach out of a picture of `size`. The box does not."""
+        (x1, y1), (x2, y2) = np.clip([points.min(axis=0), points.max(axis=0)], 0, size).tolist()
+        return cls(class_id, score, (x1, y1, x2, y2), [(x, y) for x, y in points.tolist()])
+
 
 @dataclass(frozen=True, eq=False)
 class LabelMap:

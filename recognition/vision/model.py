@@ -12,7 +12,8 @@ from recognition.vision import manifest, persistence, released
 from recognition.vision.cascade.fusion import Cascade
 from recognition.vision.corpus import Corpus
 from recognition.vision.features.base import Extractor
-from recognition.vision.localize.detector import Detector
+from recognition.vision.localize.patches.detector import PatchDetector
+from recognition.vision.localize.templates.detector import Detector
 from recognition.vision.retrieval.segment import IMAGE_EXTRACTORS, Segment
 from recognition.vision.settings import TrainingSettings
 from recognition.vision.stages.base import Stage, only
@@ -21,7 +22,6 @@ from recognition.vision.stages.registry import stage_type
 from recognition.vision.stages.tree import TreeStage
 
 CASCADE, DETECTOR = "cascade", "detector"
-RESCORER = f"{DETECTOR}/judge"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +30,7 @@ class Model:
     stages: list[Stage]
     cascade: Cascade
     segment: Segment
-    detector: Detector | None
-    rescorer: ClassifierStage | None
+    detector: PatchDetector | Detector | None
 
     @classmethod
     def load(cls, folder: Path) -> Model:
@@ -41,10 +40,10 @@ class Model:
         else:
             cascade = load_cascade(folder)
             stages = [load_stage(folder, name) for name in cascade.steps]
-        detector = persistence.load(folder / DETECTOR, Detector) if (folder / DETECTOR).exists() else None
-        rescorer = ClassifierStage.load(folder / RESCORER) if (folder / RESCORER).exists() else None
+        has_detector = (folder / DETECTOR).exists()
+        detector = persistence.load(folder / DETECTOR, PatchDetector, Detector) if has_detector else None
         settings = TrainingSettings(**content["settings"])
-        return cls(settings, stages, cascade, Segment.map(folder, cascade.steps), detector, rescorer)
+        return cls(settings, stages, cascade, Segment.map(folder, cascade.steps), detector)
 
     @property
     def image_ids(self) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from recognition.pictures.picture import Picture
 from recognition.pictures.usability import defect
-from recognition.vision.answer import Answer, LabelMap, MatchedPoints, Region
+from recognition.vision.answer import Answer, LabelMap, MatchedPoints
 from recognition.vision.cascade.answering import answer_of
 from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.expansion import expanded
@@ -17,10 +17,10 @@ from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.schemes import run_scheme, trees_for
 from recognition.vision.cascade.verdict import NEAR_CERTAIN, Verdict
 from recognition.vision.errors import ModelError
-from recognition.vision.features.learned import Learned
-from recognition.vision.localize import second_opinion
-from recognition.vision.localize.detector import Detections
-from recognition.vision.localize.pyramid import NOTHING, pyramid_vote
+from recognition.vision.localize.maps import maps
+from recognition.vision.localize.pyramid import pyramid_vote
+from recognition.vision.localize.tiles import Detail, Photo
+from recognition.vision.locating import Findings, Locator
 from recognition.vision.model import Model
 from recognition.vision.retrieval.index_view import MASKED, IndexView
 from recognition.vision.retrieval.segment import Segment
@@ -58,41 +58,46 @@ class Recognizer:
         """As if the collection did not have the images of this mask over the index view's rows."""
         return replace(self, index_view=self.index_view.without(rows))
 
-    def search(self, picture: Picture, options: SearchOptions = DEFAULTS) -> Answer:
+    def search(
+        self, picture: Picture, options: SearchOptions = DEFAULTS, detail: Detail | None = None
+    ) -> Answer:
+        """With `detail`, a crowded photo is looked at in more pixels than `picture` has."""
         if reason := defect(picture):
             return Answer(reason=reason)
-        return self.answer(Query.of(self.index_view, picture), options)
+        return self.answer(Query.of(self.index_view, picture), options, detail)
 
-    def answer(self, query: Query, options: SearchOptions = DEFAULTS) -> Answer:
+    def answer(self, query: Query, options: SearchOptions = DEFAULTS, detail: Detail | None = None) -> Answer:
         """One query may be answered under several options, and its features are extracted once."""
         if not self.index_view.present.any():
             return Answer(reason="unconvincing")
         watch = Stopwatch()
         evidence = Evidence(query, self.index_view, options.scoring or self.model.settings.scoring)
         threshold = THRESHOLD if options.threshold is None else options.threshold
-        boxes: list[Region] = []
-        heat_map = None
+        checked, boxes, foreground = Findings()
         if calibrated := self._uses_fusion(options):
             verdict = next(each for each, is_last in self.cascade(evidence, watch) if is_last)
             if verdict.confidence < threshold:
                 evidence, verdict = self._mirrored_search(evidence, threshold, watch) or (evidence, verdict)
             verdict = expanded(evidence, verdict)
-            if self.model.detector:
-                with watch.timing("detector"):
-                    boxes, heat_map = self._detect(query)
-                verdict = verdict.with_boxes(boxes, self.index_view, threshold)
+            locator = Locator(
+                self, Photo(query.view.picture, detail, query.extract), evidence, verdict, threshold
+            )
+            checked, boxes, foreground = locator.find(watch)
+            verdict = verdict.with_boxes(checked + boxes, self.index_view, threshold)
         else:
             verdict = run_scheme(
                 evidence, trees_for(options, self.model.trees), options.scheme == "cascade", watch
             )
-        label_map = self._label_map(query, options.pyramid_levels, watch) if options.pyramid_levels else None
         categories = self.model.cascade.categories(self.index_view)
         answer = answer_of(
-            evidence, verdict, boxes, categories, self.background_class, threshold, options.top
+            evidence, verdict, checked, boxes, categories, self.background_class, threshold, options.top
         )
-        return replace(
-            answer, seconds=watch.seconds, heat_map=heat_map, label_map=label_map, calibrated=calibrated
-        )
+        if answer.regions or foreground is not None:
+            label_map, heat_map = maps(answer.regions, query.view.picture.full_size, foreground)
+            answer = replace(answer, label_map=label_map, heat_map=None if foreground is None else heat_map)
+        if options.pyramid_levels:
+            answer = replace(answer, label_map=self._pyramid_vote(query, options.pyramid_levels, watch))
+        return replace(answer, seconds=watch.seconds, calibrated=calibrated)
 
     def cascade(self, evidence: Evidence, watch: Stopwatch) -> Iterator[tuple[Verdict, bool]]:
         """The verdict after each stage, and whether a search may end with it."""
@@ -152,23 +157,7 @@ class Recognizer:
         fits = any(each.fit.identical and each.fit.inliers > 2 * as_taken for each in verdict.located)
         return (mirrored, verdict) if fits and verdict.confidence >= max(threshold, NEAR_CERTAIN) else None
 
-    def _detect(self, query: Query) -> Detections:
-        detector, stage, rescorer = self.model.detector, self.model.classifier, self.model.rescorer
-        assert detector and stage
-        if rescorer and any(each.name == Learned.name for each in self.stages):
-            boxes, heat_map = second_opinion.detect(detector, query.view.picture, rescorer)
-        else:
-            boxes, heat_map = detector.detect(query.view, stage.classifier)
-        class_mapping, index_view = stage.class_mapping(self.index_view), self.index_view
-        nameable = set(index_view.class_ids[index_view.present].tolist()) - {self.background_class, NOTHING}
-        renamed = (
-            replace(box, class_id=class_mapping.first(box.class_id))
-            for box in boxes
-            if box.class_id is not None
-        )
-        return Detections([box for box in renamed if box.class_id in nameable], heat_map)
-
-    def _label_map(self, query: Query, levels: int, watch: Stopwatch) -> LabelMap | None:
+    def _pyramid_vote(self, query: Query, levels: int, watch: Stopwatch) -> LabelMap | None:
         if (stage := self.model.classifier) is None:
             return None
         with watch.timing("pyramid"):

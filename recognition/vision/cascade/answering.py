@@ -10,18 +10,20 @@ from recognition.vision.cascade.outlines import outlines
 from recognition.vision.cascade.verdict import Verdict
 from recognition.vision.localize.boxes import covers
 from recognition.vision.ranking import best_first
-from recognition.vision.retrieval.index_view import NO_CLASS
+from recognition.vision.retrieval.index_view import NO_CLASS, IndexView
 
 
 def answer_of(
     evidence: Evidence,
     verdict: Verdict,
+    checked: list[Region],
     boxes: list[Region],
     categories: np.ndarray,
     background_class: int | None,
     threshold: float,
     top: int,
 ) -> Answer:
+    """`checked` regions prevail over the verdict's outlines, and other `boxes` yield to them."""
     index_view = evidence.index_view
     class_ids, image_ids = index_view.class_ids, index_view.image_ids
     nameable = index_view.present & (class_ids != background_class)
@@ -37,14 +39,15 @@ def answer_of(
         reason = "background"
     certain = nameable & (verdict.scores >= threshold)
     certain[verdict.leader] |= reason in (None, "ambiguous")
-    boxes = _with_class_scores(boxes, verdict.scores, class_ids, threshold)
+    checked, boxes = (_with_class_scores(each, verdict, index_view, threshold) for each in (checked, boxes))
     # Another example of a kind says little of where this one is, and a detector's box says more.
     certain &= ~(categories & np.isin(class_ids, [box.class_id for box in boxes if box.class_id is not None]))
     located = [
         s for s in verdict.located if certain[s.subject] and (s.fit.identical or not categories[s.subject])
     ]
     outlined = outlines(evidence, located, verdict.scores)
-    boxes = [box for box in boxes if not any(_is_the_same_thing(box, outline) for outline in outlined)]
+    outlined = [each for each in outlined if not any(_is_in_the_way(each, other) for other in checked)]
+    boxes = [box for box in boxes if not any(_is_the_same_thing(box, other) for other in outlined + checked)]
     return Answer(
         match_class=int(class_ids[verdict.leader]) if named[verdict.leader] and not reason else None,
         match_image=None if reason else int(image_ids[rows[0]]),
@@ -53,24 +56,39 @@ def answer_of(
         classes=[Ranked(int(class_ids[subject]), float(verdict.scores[subject])) for subject in ranked],
         candidates=class_ids[candidates].tolist(),
         images=[Ranked(*each) for each in zip(image_ids[rows].tolist(), scores.tolist(), strict=True)],
-        regions=sorted(outlined + boxes, key=lambda region: -region.score),
+        regions=sorted(checked + outlined + boxes, key=lambda region: -region.score),
         inliers={int(image_ids[s.row]): s.fit.inliers for s in evidence.matches if s.fit.convincing},
     )
 
 
+def _overlap(first: Region, second: Region) -> bool:
+    return covers(*np.array([[first.box], [second.box]])).item() >= 0.5
+
+
 def _is_the_same_thing(first: Region, second: Region) -> bool:
-    return first.class_id == second.class_id and covers(*np.array([[first.box], [second.box]])).item() >= 0.5
+    return first.class_id == second.class_id and _overlap(first, second)
+
+
+def _is_in_the_way(outline: Region, checked: Region) -> bool:
+    """Whatever checked one place of a class has weighed all its outlines."""
+    return (outline.class_id is not None and outline.class_id == checked.class_id) or _overlap(
+        outline, checked
+    )
 
 
 def _with_class_scores(
-    boxes: list[Region], scores: np.ndarray, class_ids: np.ndarray, threshold: float
+    boxes: list[Region], verdict: Verdict, index_view: IndexView, threshold: float
 ) -> list[Region]:
-    """One thing has one confidence: a class's best box has the class's, and no other box has more."""
+    """One thing has one confidence: a subject's best box has the subject's, and no other box has more."""
     kept, taken = [], set()
     for box in sorted(boxes, key=lambda box: -box.score):
-        score = float(scores[class_ids == box.class_id][0])
-        kept.append(replace(box, score=min(box.score, score) if box.class_id in taken else score))
-        taken.add(box.class_id)
+        score = box.score
+        for subject in index_view.subject_of(box.class_id, box.image_id).tolist():
+            score = float(
+                min(score, verdict.scores[subject]) if subject in taken else verdict.scores[subject]
+            )
+            taken.add(subject)
+        kept.append(replace(box, score=score))
     return [box for box in kept if box.score >= threshold]
 
 

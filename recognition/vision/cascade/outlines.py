@@ -10,16 +10,24 @@ from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.matches import VerifiedMatch, overlap
 from recognition.vision.cascade.query import Query
 from recognition.vision.retrieval.index_view import NO_CLASS
-from recognition.vision.retrieval.verification import project, verify
+from recognition.vision.retrieval.verification import CONVINCING_INLIERS, project, verify
 from recognition.vision.stages.tree import KeypointStage
 
-MAX_COPIES = 8
+MAX_COPIES = 12
+UNVERIFIED_PAIRS = 20
 
 
 def outlines(evidence: Evidence, located: Sequence[VerifiedMatch], scores: np.ndarray) -> list[Region]:
     """One for each match, and for each further copy of the same thing."""
     found = [*located, *(copy for match in located for copy in _copies(evidence, match, located))]
-    return [_region(evidence, match, float(scores[match.subject])) for match in found]
+    return [outline_of(evidence, match, float(scores[match.subject])) for match in found]
+
+
+def every_outline(evidence: Evidence, min_inliers: int = CONVINCING_INLIERS) -> list[tuple[Region, int]]:
+    """Of every match and its copies, each with its inliers. Rivals for one place are all there."""
+    matches = [match for match in evidence.matches if match.fit.inliers >= min_inliers]
+    copies = [copy for match in matches if match.fit.convincing for copy in _copies(evidence, match, [match])]
+    return [(outline_of(evidence, match, 0), match.fit.inliers) for match in matches + copies]
 
 
 def _copies(
@@ -47,7 +55,7 @@ def _inside(outline: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.asarray((edges[:, 0] * offsets[..., 1] >= edges[:, 1] * offsets[..., 0]).all(axis=1))
 
 
-def _region(evidence: Evidence, match: VerifiedMatch, score: float) -> Region:
+def outline_of(evidence: Evidence, match: VerifiedMatch, score: float) -> Region:
     images, place = evidence.index_view.locate(match.row)
     x1, y1, x2, y2 = images.boxes[place] * np.tile(images.extents[place], 2)
     picture = evidence.query.view.picture
@@ -55,20 +63,9 @@ def _region(evidence: Evidence, match: VerifiedMatch, score: float) -> Region:
     corners = project(match.fit.transform, np.array([[x1, y1], [x2, y1], [x2, y2], [x1, y2]])) * to_pixels
     if evidence.query.is_mirrored:
         corners[:, 0] = picture.full_size[0] - corners[:, 0]
-    (left, top), (right, bottom) = np.clip(
-        [corners.min(axis=0), corners.max(axis=0)], 0, picture.full_size
-    ).tolist()
     class_id = int(evidence.index_view.class_ids[match.subject])
-    return Region(
-        class_id=None if class_id == NO_CLASS else class_id,
-        score=score,
-        box=(left, top, right, bottom),
-        polygon=[(x, y) for x, y in corners.tolist()],
-        image_id=int(images.ids[place]),
-    )
-
-
-UNVERIFIED_PAIRS = 20
+    region = Region.of_polygon(None if class_id == NO_CLASS else class_id, score, corners, picture.full_size)
+    return replace(region, image_id=int(images.ids[place]))
 
 
 def matched_points(

@@ -74,7 +74,7 @@ class Verdict:
             return self
         scores = self.scores.copy()
         for box in sure:
-            subject = index_view.class_ids == box.class_id
+            subject = index_view.subject_of(box.class_id, box.image_id)
             scores[subject] = np.maximum(scores[subject], box.score)
         # Where the whole picture shows something known, it says better than a box what that is.
         if self.confidence >= threshold:

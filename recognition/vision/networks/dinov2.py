@@ -45,8 +45,15 @@ class Dinov2(Network[Tokens]):
         blocks = [_block(checkpoint.within(f"encoder.layer.{depth}.")) for depth in range(DEPTH)]
         return Transformer(blocks, "exact", outputs=(DEPTH - 1, DEPTH - 2))
 
-    def embed(self, picture: Picture) -> np.ndarray:
-        rows, columns = _grid(picture)
+    def patches(self, picture: Picture, count: int) -> np.ndarray:
+        """(rows, columns, `WIDTH`) with about `count` patches. The usual count shares the picture's pass."""
+        if count == PATCHES:
+            return self(picture).patches
+        tokens = self.load()(self.embed(picture, count))[0]
+        return self._gain(tokens[1:]).reshape(*_grid(picture, count), WIDTH)
+
+    def embed(self, picture: Picture, count: int = PATCHES) -> np.ndarray:
+        rows, columns = _grid(picture, count)
         resized = Image.fromarray(picture.rgb).resize(
             (columns * PATCH, rows * PATCH), Image.Resampling.BICUBIC
         )
@@ -71,10 +78,10 @@ def _block(layers: Checkpoint) -> Block:
     )
 
 
-def _grid(picture: Picture) -> tuple[int, int]:
+def _grid(picture: Picture, count: int = PATCHES) -> tuple[int, int]:
     aspect = min(max(picture.size[0] / picture.size[1], 1 / MAX_ELONGATION), MAX_ELONGATION)
-    rows = round(math.sqrt(PATCHES / aspect))
-    return rows, round(PATCHES / rows)
+    rows = round(math.sqrt(count / aspect))
+    return rows, round(count / rows)
 
 
 def _interpolation(old: int, new: int) -> np.ndarray:

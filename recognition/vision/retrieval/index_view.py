@@ -108,6 +108,12 @@ class IndexView:
         live = self.live_rows
         return np.bincount(self.owners[live], rows[live], self.subjects) / np.maximum(self.sizes, 1)
 
+    def subject_of(self, class_id: int | None, image_id: int | None) -> np.ndarray:
+        """The subject of a class, or else of an unlabelled image: one, or none if there is no such."""
+        if class_id is not None:
+            return np.flatnonzero(self.class_ids == class_id)
+        return self.owners[(self.image_ids == image_id) & (self.owners != MASKED)]
+
     def locate(self, row: int) -> tuple[Images, int]:
         segment, place = self._segment_of(row)
         return segment.images, place

@@ -5,14 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recognition.vision import manifest, persistence
-from recognition.vision.classify.pretrained import LearnedEncoder
-from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.corpus import Corpus, Progress, part_of
-from recognition.vision.features.learned import MEAN_PATCH, Learned
-from recognition.vision.model import CASCADE, DETECTOR, RESCORER, load_cascade, load_stage
+from recognition.vision.model import CASCADE, DETECTOR, load_cascade, load_stage
 from recognition.vision.networks.weights import WEIGHTS
 from recognition.vision.retrieval.segment import IMAGES, INDEX, Images, Segment
-from recognition.vision.settings import TrainingSettings
+from recognition.vision.settings import NETWORKS, TrainingSettings
 from recognition.vision.stages.classifier import CLASSIFIER, ClassifierStage
 from recognition.vision.stages.registry import stage_names, stage_type
 from recognition.vision.training import pilot
@@ -68,17 +65,6 @@ class Builder:
             if index := stage.index(self.corpus, part_of(self.progress, 0.6, 1)):
                 persistence.save(self.folder / name / INDEX, index)
 
-    def _rescorer(self) -> None:
-        from recognition.vision.classify.training import train_classifier
-
-        encoder, seed = LearnedEncoder((MEAN_PATCH,)), self.settings.seed
-        if trained := train_classifier(
-            self.corpus, ClassifierSettings(), lambda _: None, seed, encoder=encoder
-        ):
-            ClassifierStage.of(RESCORER, "DINOv2 classifier", Learned.cost, *trained).save(
-                self.folder / RESCORER
-            )
-
     def _cascade(self) -> None:
         from recognition.vision.cascade.design import design
 
@@ -93,23 +79,22 @@ class Builder:
         persistence.save(self.folder / CASCADE, cascade)
 
     def _detector(self) -> None:
-        cascade, choice = load_cascade(self.folder), self.settings.capabilities.detector
-        examples = (
-            self.corpus.examples if choice == "on" else self.corpus.subset(cascade.category_images).examples
-        )
-        if choice == "off" or not examples or CLASSIFIER not in cascade.steps:
-            return
-        from recognition.vision.localize.training import train_detector
+        from recognition.vision.localize.patches.training import train_patch_detector
+        from recognition.vision.localize.templates.training import train_detector
 
-        stage, seed = ClassifierStage.load(self.folder / CLASSIFIER), self.settings.seed
-        boxed = {box.class_id for example in self.corpus.examples for box in example.boxes}
-        wanted = {example.class_id for example in examples} | boxed
-        if found := train_detector(
-            self.corpus, stage.classifier, stage.held_out, self.progress, seed, wanted
-        ):
+        cascade, choice = load_cascade(self.folder), self.settings.capabilities.detector
+        corpus, seed = self.corpus, self.settings.seed
+        examples = corpus.examples if choice == "on" else corpus.subset(cascade.category_images).examples
+        wanted = {example.class_id for example in examples}
+        found: object = None
+        if choice != "off" and set(NETWORKS) <= cascade.steps.keys():
+            found = train_patch_detector(corpus, wanted, self.progress, seed)
+        elif choice != "off" and wanted and CLASSIFIER in cascade.steps:
+            stage = ClassifierStage.load(self.folder / CLASSIFIER)
+            wanted |= {box.class_id for example in corpus.examples for box in example.boxes}
+            found = train_detector(corpus, stage.classifier, stage.held_out, self.progress, seed, wanted)
+        if found:
             persistence.save(self.folder / DETECTOR, found)
-            if Learned.name in cascade.steps:
-                self._rescorer()
 
     def _seal(self) -> None:
         kept = list(load_cascade(self.folder).steps)

@@ -9,10 +9,10 @@ from recognition.vision.classify.settings import ClassifierSettings
 from recognition.vision.classify.training import train_classifier
 from recognition.vision.classify.view import View
 from recognition.vision.corpus import Box, Corpus, Example
-from recognition.vision.localize import detector as detecting
 from recognition.vision.localize.boxes import overlaps
-from recognition.vision.localize.detector import Detector
-from recognition.vision.localize.training import train_detector
+from recognition.vision.localize.templates import detector as detecting
+from recognition.vision.localize.templates.detector import Detector
+from recognition.vision.localize.templates.training import train_detector
 from tests.vision.shapes import CLUTTER, CROSS, FLAG, RING, Pictures, clutter, corpus_of, draw, photo, unheard
 
 SIZES = {RING: 12, FLAG: 12, CROSS: 4, CLUTTER: 4}

@@ -14,7 +14,7 @@ from recognition.vision.localize.boxes import (
     relative_to,
     suppress,
 )
-from recognition.vision.localize.scanning import correlate, mirror
+from recognition.vision.localize.templates.scanning import correlate, mirror
 
 RNG = np.random.default_rng(0)
 GREY = RNG.integers(0, 200, (60, 90), np.uint8)

@@ -11,7 +11,7 @@ import numpy as np
 from recognition.vision.classify.vectors import Projection
 from recognition.vision.features.dense import HOG_DEPTH, hog, resize, with_area
 from recognition.vision.localize.boxes import crop, placed_in
-from recognition.vision.localize.scanning import CELL, mirror
+from recognition.vision.localize.templates.scanning import CELL, mirror
 
 REACH = 6
 """Cells further apart than this are taken to be unrelated."""

@@ -11,8 +11,8 @@ from recognition.vision.classify.classifier import Classifier
 from recognition.vision.classify.ridge import Linear
 from recognition.vision.classify.view import View
 from recognition.vision.localize.boxes import covers, overlaps, suppress
-from recognition.vision.localize.scanning import Pyramid, TemplateBank, Windows
-from recognition.vision.localize.verifier import WindowEncoder, window_pixels
+from recognition.vision.localize.templates.scanning import Pyramid, TemplateBank, Windows
+from recognition.vision.localize.templates.verifier import WindowEncoder, window_pixels
 
 SCANNED_CLASSES = 8
 CHECKED_WINDOWS = 20
@@ -84,10 +84,8 @@ class Detector:
             windows.labels == windows.labels[row]
         )
         box = np.average(windows.boxes[near].clip(0, 1), axis=0, weights=probabilities[near])
-        x1, y1, x2, y2 = (box * (size * 2)).tolist()
-        polygon = [(x1, y1), (x2, y1), (x2, y2), (x1, y2)]
-        return Region(
-            int(self.class_ids[windows.labels[row]]), float(probabilities[row]), (x1, y1, x2, y2), polygon
+        return Region.of_box(
+            int(self.class_ids[windows.labels[row]]), float(probabilities[row]), box * (size * 2)
         )
 
 

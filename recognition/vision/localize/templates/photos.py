@@ -10,8 +10,8 @@ from recognition.vision.classify.sampling import even_sample, group_counts
 from recognition.vision.corpus import Corpus, Example
 from recognition.vision.features.dense import with_area
 from recognition.vision.localize.boxes import WHOLE, areas, crop, inside_border, relative_to
-from recognition.vision.localize.discovery import Instance
-from recognition.vision.localize.scanning import SCAN_AREA
+from recognition.vision.localize.templates.discovery import Instance
+from recognition.vision.localize.templates.scanning import SCAN_AREA
 
 MIN_GROUPS = 8
 MIN_RECALL = 0.5

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from recognition.vision.localize.boxes import aspects
-from recognition.vision.localize.discovery import Instance, cells_of, common_shape
-from recognition.vision.localize.scanning import Template, mirror
-from recognition.vision.localize.whitening import Whitener
+from recognition.vision.localize.templates.discovery import Instance, cells_of, common_shape
+from recognition.vision.localize.templates.scanning import Template, mirror
+from recognition.vision.localize.templates.whitening import Whitener
 
 MAX_SHAPES = 3
 SHAPE_STEP = 1.35

@@ -7,8 +7,8 @@ import numpy as np
 
 from recognition.vision.classify.ridge import Linear
 from recognition.vision.localize.boxes import overlaps
-from recognition.vision.localize.detector import distinct, probability
-from recognition.vision.localize.scanning import Windows
+from recognition.vision.localize.templates.detector import distinct, probability
+from recognition.vision.localize.templates.scanning import Windows
 
 THRESHOLDS = np.linspace(0.2, 0.9, 29)
 MIN_F_SCORE = 0.3

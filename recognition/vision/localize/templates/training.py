@@ -10,14 +10,14 @@ from recognition.vision.classify.ridge import Ridge
 from recognition.vision.classify.training import views
 from recognition.vision.corpus import Corpus, Progress, part_of
 from recognition.vision.localize.boxes import overlaps
-from recognition.vision.localize.calibration import DetectionTrial, calibrate
-from recognition.vision.localize.detector import Detector, evidence
-from recognition.vision.localize.discovery import discover
-from recognition.vision.localize.photos import Photo, choose_examples, detectable_classes, photo_of
-from recognition.vision.localize.scanning import Pyramid, TemplateBank, Windows
-from recognition.vision.localize.templates import TemplateSamples, face_one_way, learn
-from recognition.vision.localize.verifier import WindowEncoder, window_pixels
-from recognition.vision.localize.whitening import Whitener
+from recognition.vision.localize.templates.calibration import DetectionTrial, calibrate
+from recognition.vision.localize.templates.detector import Detector, evidence
+from recognition.vision.localize.templates.discovery import discover
+from recognition.vision.localize.templates.photos import Photo, choose_examples, detectable_classes, photo_of
+from recognition.vision.localize.templates.scanning import Pyramid, TemplateBank, Windows
+from recognition.vision.localize.templates.shapes import TemplateSamples, face_one_way, learn
+from recognition.vision.localize.templates.verifier import WindowEncoder, window_pixels
+from recognition.vision.localize.templates.whitening import Whitener
 
 WHITENING_PHOTOS = 80
 ENCODER_WINDOWS = 100

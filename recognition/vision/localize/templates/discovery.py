@@ -10,8 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from recognition.vision.localize.boxes import WHOLE, aspects, placed_in
-from recognition.vision.localize.scanning import CELL, TEMPLATE_CELLS, Pyramid, Template, template_shape
-from recognition.vision.localize.whitening import Whitener
+from recognition.vision.localize.templates.scanning import (
+    CELL,
+    TEMPLATE_CELLS,
+    Pyramid,
+    Template,
+    template_shape,
+)
+from recognition.vision.localize.templates.whitening import Whitener
 
 ROUNDS = 4
 SMALLEST = 0.1

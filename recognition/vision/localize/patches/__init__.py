@@ -1,0 +1,1 @@
+"""The detector on the networks' patches: a head proposes boxes, and each is named from its own crop."""

@@ -101,7 +101,7 @@ def delete(batch: BatchSearch) -> None:
     queries.delete(batch.queries.all())
     BatchSearch.objects.filter(pk=batch.pk).delete()
     deletion.discard([_stored_name(batch.pk)])
-    staging.delete(batch.pk)
+    staging.delete(batch.folder)
 
 
 def run(work: Work[kinds.ImportArguments]) -> None:
@@ -120,7 +120,7 @@ def run(work: Work[kinds.ImportArguments]) -> None:
     except (ImportRefused, NotSearchable) as error:
         raise JobError(str(error)) from error
     batch.announced.all().delete()
-    staging.delete(batch.pk)
+    staging.delete(batch.folder)
 
 
 def tidy() -> None:

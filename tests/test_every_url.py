@@ -54,6 +54,8 @@ LEAST = {name: visitor for visitor, names in LEAST_VISITOR.items() for name in n
 REFUSALS = {
     "api:answer_batch": (409, "not waiting for an answer"),
     "api:answer_import": (409, "not waiting for an answer"),
+    "api:confirm_import": (409, "not waiting for an answer"),
+    "api:revise_import": (409, "not waiting for an answer"),
     "api:delete_version": (409, "is in use"),
     "api:discard_import": (409, "cannot be discarded"),
     "api:send_piece": (409, "has ended"),
@@ -103,6 +105,8 @@ def bodies(world):
         "set_role_of_images": {**chosen, "role": "test"},
         "set_threshold": {"threshold": 0.5},
         "settle_conflict": {"keep": "old"},
+        "settle_conflicts": {"keep": "old"},
+        "revise_import": {"settings": {}},
         "start_study": {"kind": "trees"},
     }
 

@@ -31,6 +31,12 @@ class ImportOut(Schema):
 
 class ImportDetail(ImportOut):
     outcomes: dict[str, int] = Field(description="How many files had each outcome.")
+    preview: importing.ImportPreview | None = Field(description="What it would do, while it is `asking`.")
+    is_undone: bool
+
+    @staticmethod
+    def resolve_preview(import_: Import) -> importing.ImportPreview | None:
+        return importing.waiting_preview(import_)
 
     @staticmethod
     def resolve_outcomes(import_: Import) -> dict[str, int]:
@@ -60,11 +66,15 @@ class Labelling(Schema):
         return importing.ImportOptions(**given)
 
 
-class Sending(Labelling):
+class Previewing(Labelling):
+    preview: bool = Field(False, description="Wait with a preview, even if nothing is in doubt.")
+
+
+class Sending(Previewing):
     wait: Seconds = 0
 
 
-class Announcement(Labelling, Input):
+class Announcement(Previewing, Input):
     files: list[importing.Announced]
 
 
@@ -87,6 +97,16 @@ class Reply(Input):
     value: str = Field(description="That of one of the question's choices.")
 
 
+class Revision(Input):
+    settings: dict[str, str] = Field(description="New values for the preview's settings, by their `option`.")
+
+
+class Confirmation(Input):
+    job_id: int | None = Field(
+        None, description="The import's, when you saw the preview. A later one is refused."
+    )
+
+
 class Folder(Labelling, Input):
     path: str = Field(max_length=4096)
     remove_missing: bool = Field(False, description="Trash what has gone, however much that is.")
@@ -96,19 +116,31 @@ class Ruling(Input):
     keep: Literal["old", "new"] = Field(description="Which of the two classes the image is to have.")
 
 
+class Rulings(Ruling):
+    file_ids: list[int] | None = Field(
+        None, description="The conflicts to settle. The default is all of them."
+    )
+
+
 @router.post("/collections/{int:collection_id}/imports", response={202: ImportDetail})
 def import_files(
     request: Request, collection_id: int, files: File[list[UploadedFile]], how: Form[Sending]
 ) -> Status:
     """Up to 100 files: images, zips, and label files such as a CSV. Importing twice adds nothing."""
-    import_ = importing.upload_at_once(editable(request, collection_id), request.user, files, how.options())
+    import_ = importing.upload_at_once(
+        editable(request, collection_id), request.user, files, how.options(), preview=how.preview
+    )
     return Status(202, importing.wait_for_job(import_, how.wait))
 
 
 @router.get("/collections/{int:collection_id}/imports", response=list[ImportOut])
 @paged
 def list_imports(request: Request, collection_id: int) -> QuerySet[Import]:
-    return Import.objects.filter(collection=editable(request, collection_id)).select_related("job")
+    return (
+        Import.objects.filter(collection=editable(request, collection_id))
+        .select_related("job")
+        .defer("preview")
+    )
 
 
 @router.get("/imports/{int:import_id}", response=ImportDetail)
@@ -133,6 +165,30 @@ def answer_import(request: Request, import_id: int, payload: Reply) -> Import:
     return import_
 
 
+@router.post("/imports/{int:import_id}/preview", response={202: ImportDetail})
+def revise_import(request: Request, import_id: int, payload: Revision) -> Status:
+    """Reads the files another way, and waits with a new preview."""
+    import_ = access.get_import(request.user, import_id)
+    importing.revise(import_, payload.settings)
+    return Status(202, import_)
+
+
+@router.post("/imports/{int:import_id}/confirm", response={202: ImportDetail})
+def confirm_import(request: Request, import_id: int, payload: Confirmation) -> Status:
+    """Imports what the preview shows."""
+    import_ = access.get_import(request.user, import_id)
+    importing.confirm(import_, {}, payload.job_id)
+    return Status(202, import_)
+
+
+@router.post("/imports/{int:import_id}/undo", response=ImportDetail)
+def undo_import(request: Request, import_id: int) -> Import:
+    """Moves the images that it added to the trash, and puts back what it changed."""
+    import_ = access.get_import(request.user, import_id)
+    importing.undo(import_, request.user)
+    return import_
+
+
 @router.delete("/imports/{int:import_id}", response={204: None})
 def discard_import(request: Request, import_id: int) -> Status:
     """Drops one that has not finished."""
@@ -145,6 +201,8 @@ def start_upload(request: Request, collection_id: int, payload: Announcement) ->
     """Begins an upload that can be resumed. Announce the same files again to learn what is still missing."""
     collection = editable(request, collection_id)
     import_ = importing.start_upload(collection, request.user, payload.files, payload.options())
+    if payload.preview:
+        importing.pause_for_preview(import_, Import.Pause.ALWAYS)
     return {"import_id": import_.pk, "missing": [gap._asdict() for gap in importing.missing_files(import_)]}
 
 
@@ -178,6 +236,16 @@ def index_folder(request: Request, collection_id: int, payload: Folder) -> Statu
 def list_conflicts(request: Request, collection_id: int) -> QuerySet[ImportFile]:
     """Pictures that came again under another class."""
     return importing.conflicts(editable(request, collection_id))
+
+
+@router.post("/collections/{int:collection_id}/conflicts", response={204: None})
+def settle_conflicts(request: Request, collection_id: int, payload: Rulings) -> Status:
+    """Settles many as one change."""
+    collection = editable(request, collection_id)
+    ids = set(importing.conflicts(collection).values_list("pk", flat=True))
+    chosen = ids if payload.file_ids is None else ids.intersection(payload.file_ids)
+    importing.resolve_conflicts(collection, chosen, payload.keep == "new", request.user)
+    return Status(204, None)
 
 
 @router.post("/collections/{int:collection_id}/conflicts/{int:file_id}", response={204: None})

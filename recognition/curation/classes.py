@@ -10,7 +10,7 @@ from recognition.curation import naming, values
 from recognition.curation.editing import Editor, checked_name, editing
 from recognition.curation.images import set_class
 from recognition.errors import UserError
-from recognition.models import Collection, ImageClass
+from recognition.models import Collection, FieldValue, ImageClass
 from recognition.models.curation import Change, MergedClass
 from recognition.text import clean_text, counted
 
@@ -84,12 +84,17 @@ def delete(image_class: ImageClass, user: User | None = None) -> Change:
         row = _row(image_class)
         count = editor.set(image_class.images.live(), "trashed_at", timezone.now())
         set_class(editor, list(image_class.images.values_list("pk", flat=True)), None)
-        _unmark_background(editor, image_class)
         editor.remove(image_class.boxes.all())
-        editor.remove(image_class.merged.all())
-        editor.remove(image_class.field_values.all())
-        editor.remove(row)
+        remove_empty(editor, row)
         return editor.done(f"Deleted “{image_class}” and {counted(count, 'image')}.")
+
+
+def remove_empty(editor: Editor, classes: QuerySet[ImageClass]) -> None:
+    """For classes that no image or box has any more."""
+    editor.set(Collection.objects.filter(background_class__in=classes), "background_class", None)
+    editor.remove(MergedClass.objects.filter(into__in=classes))
+    editor.remove(FieldValue.objects.filter(image_class__in=classes))
+    editor.remove(classes)
 
 
 def _row(image_class: ImageClass) -> QuerySet[ImageClass]:

@@ -1,16 +1,17 @@
 """The import itself: plan, ask if need be, take the files in batches, and give the account."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
 from django.utils import timezone
 
 from recognition.errors import UserError
-from recognition.importing import staging
+from recognition.importing import preview, staging, undoing
 from recognition.importing.examining import Examiner
-from recognition.importing.planning import ExistingImages, match_class_names, record_details
+from recognition.importing.planning import ExistingImages, plan_for, record_details
 from recognition.importing.recording import BatchWriter, ImportedLabels
 from recognition.importing.rescan import Rescan
 from recognition.importing.rows import store_rows
@@ -22,9 +23,9 @@ from recognition.pictures.decoding.trial import TrialDecoder
 from recognition.reports import runs as reports
 from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile
-from recognition.sources.options import Ambiguous, ImportOptions, ImportRefused
+from recognition.sources.options import Ambiguous, ImportOptions, ImportQuestion, ImportRefused
 from recognition.sources.plan import Entry, Plan
-from recognition.sources.planning import list_path, make_plan
+from recognition.sources.planning import list_path
 from recognition.storage import deletion
 from recognition.system.cores import thread_pool
 
@@ -43,9 +44,9 @@ def run(work: Work[kinds.ImportArguments, kinds.ImportResult]) -> None:
             _import(work, import_)
     except Ambiguous as ambiguity:
         import_.question = ambiguity.question.model_dump()
-        import_.save(update_fields=["question", "active_at"])
+        import_.save(update_fields=["question", "preview", "options", "active_at"])
         return
-    staging.delete(import_.pk)
+    staging.delete(import_.folder)
     reports.after_edit(work.job.collection)
 
 
@@ -56,20 +57,14 @@ def _import(work: Work, import_: Import) -> None:
     rescan = Rescan(import_, files) if import_.in_place else None
     existing = ExistingImages(import_.collection)
     with OpenZips(settings.DATA_DIR) as zips:
-        plan = (
-            make_plan(files, options)
-            if import_.in_place
-            else make_plan(files, options, zips, existing.entries)
-        )
+        read = partial(plan_for, existing, files, None if import_.in_place else zips)
         # A command has nobody to ask: it takes the likeliest reading and says so.
-        if plan.doubts and import_.created_by_id:
-            raise Ambiguous(plan.doubts[0])
+        plan = _checked_plan(import_, read, options) if import_.created_by_id else read(options)
         work.save_result(kinds.ImportResult(doubts=plan.doubts))
         if not plan.entries:
             raise ImportRefused(_why_empty(plan))
-        match_class_names(import_.collection, plan)
         _import_entries(work, import_, plan.entries, rescan, existing)
-    with work.committing():
+    with work.committing(), undoing.noting_classes_and_fields(import_):
         record_details(import_.collection, plan)
     store_rows(work, import_, plan)
     with work.committing():
@@ -82,6 +77,36 @@ def _import(work: Work, import_: Import) -> None:
             from recognition.training import runs
 
             runs.after_upload(import_.collection, import_.created_by)
+
+
+def _checked_plan(import_: Import, read: Callable[[ImportOptions], Plan], options: ImportOptions) -> Plan:
+    """Returns only if nobody needs to see the plan first. Otherwise it leaves a preview on `import_`."""
+    pause, last = import_.pause, import_.preview and preview.ImportPreview.model_validate(import_.preview)
+    try:
+        if pause in (Import.Pause.NEVER, Import.Pause.IN_DOUBT):
+            plan = read(options)
+        else:
+            plan, options = preview.plan_with_likeliest_encodings(read, options)
+    except ImportRefused as error:
+        if not last:
+            raise
+        import_.options, import_.preview = (
+            last.options.model_dump(),
+            last.model_dump(mode="json") | {"error": str(error)},
+        )
+        raise Ambiguous(ImportQuestion.model_validate(import_.question)) from error
+    has_labels = pause == Import.Pause.WITH_LABELS and preview.has_labels_to_check(plan)
+    is_wanted = plan.doubts or has_labels or pause == Import.Pause.ALWAYS
+    if pause == Import.Pause.NEVER or not is_wanted or not (plan.entries or last):
+        return plan
+    with _watching_for_crashes(import_) as trial:
+        samples = [preview.sample(entry, True, trial) for entry in preview.varied(plan.entries)]
+    shown = preview.preview_of(plan, options, samples)
+    if last:
+        path = [*last.earlier, last.options]
+        shown.earlier = path[: path.index(options)] if options in path else path
+    import_.options, import_.preview = options.model_dump(), shown.model_dump(mode="json")
+    raise Ambiguous(plan.doubts[0] if plan.doubts else preview.GO_AHEAD)
 
 
 def _files(import_: Import) -> list[SourceFile]:

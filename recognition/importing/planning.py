@@ -1,5 +1,6 @@
 """The parts of an import's plan that need the collection: its images, class names and details."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,8 +9,11 @@ from django.core.exceptions import ValidationError
 from recognition.curation import naming
 from recognition.importing.examining import MAX_CLASS_NAME
 from recognition.models import Collection, Image, ImageClass
+from recognition.sources.archives import OpenZips
 from recognition.sources.files import SourceFile
+from recognition.sources.options import ImportOptions
 from recognition.sources.plan import Entry, Plan
+from recognition.sources.planning import make_plan
 from recognition.storage import originals
 
 
@@ -40,11 +44,11 @@ def _web_link(link: str) -> str:
 
 class ExistingImages:
     def __init__(self, collection: Collection) -> None:
-        self._collection = collection
+        self.collection = collection
         self.by_file: dict[SourceFile, Image] = {}
 
     def entries(self) -> list[Entry]:
-        images = self._collection.images.live().select_related("image_class").order_by("pk")
+        images = self.collection.images.live().select_related("image_class").order_by("pk")
         entries = []
         fields = ("collection", "name", "path", "content_hash", "role", "unconfirmed", "image_class__name")
         for image in images.only(*fields, "width", "height", "file_size", "source_path", "source_mtime_ns"):
@@ -62,7 +66,20 @@ class ExistingImages:
 NOTED = 5
 
 
-def match_class_names(collection: Collection, plan: Plan) -> None:
+def plan_for(
+    existing: ExistingImages | None,
+    files: Sequence[SourceFile],
+    zips: OpenZips | None,
+    options: ImportOptions,
+) -> Plan:
+    """A folder that is indexed in place has no `zips`, and a collection yet to be made no images."""
+    plan = make_plan(files, options, zips, existing.entries if existing and zips else None)
+    if existing:
+        _match_class_names(existing.collection, plan)
+    return plan
+
+
+def _match_class_names(collection: Collection, plan: Plan) -> None:
     names = {name for entry in plan.entries for name in (entry.label, *entry.given)}
     respelt = naming.spellings(collection, names | {each.name for each in plan.classes})
     if not respelt:

@@ -9,6 +9,7 @@ from recognition.curation import values
 from recognition.curation.editing import Editor
 from recognition.curation.images import set_class
 from recognition.curation.record import UndoRecord
+from recognition.importing import undoing
 from recognition.importing.examining import Examined, Rejected
 from recognition.importing.rescan import Rescan
 from recognition.models import Box, FieldValue, FileOutcome, Image, ImageClass, Import, ImportFile
@@ -60,7 +61,9 @@ class BatchWriter:
         self._images = self._stored_images()
         self._boxed = {key for key, image in self._images.items() if getattr(image, "has_boxes", False)}
         # A class that a file came with before has been ruled on, or is waiting to be.
-        earlier = ImportFile.objects.filter(image__in=self._images.values())
+        earlier = ImportFile.objects.filter(image__in=self._images.values()).exclude(
+            in_import__undone_by__isnull=False, in_import__undone_by__undone_at=None
+        )
         self._known_conflicts = set(earlier.values_list("image__content_hash", "label"))
         self._classes = {
             each.name: each for each in import_.collection.classes.filter(name__in=self._class_names())
@@ -75,6 +78,8 @@ class BatchWriter:
         """Returns whether the collection changed."""
         lines = [self._import_file(result) for result in self._results]
         classes = ImageClass.objects.bulk_create([each for each in self._classes.values() if each.pk is None])
+        changed = [image.pk for image in self._changed]
+        before = undoing.snapshot(changed)
         Image.objects.bulk_create(self._new)
         Image.objects.bulk_update(self._changed, CHANGEABLE)
         labels.save(list(self._labelled.items()), classes)
@@ -83,6 +88,13 @@ class BatchWriter:
             FieldValue.objects.bulk_create(values.copies("image_id", {former.pk: image.pk}, image.collection))
             ImageClass.objects.filter(pk=former.image_class_id, cover=former).update(cover=image)
         ImportFile.objects.bulk_create(lines)
+        added = {
+            "ImageClass": [each.pk for each in classes],
+            "Image": [image.pk for image in self._new],
+            "Box": [box.pk for box in self._boxes if box.image_id in changed],
+        }
+        edits = undoing.edits_between(before, undoing.snapshot(changed))
+        undoing.note(self._import, undoing.Effects(added=added, edits=edits))
         return bool(self._new or self._changed)
 
     def _stored_images(self) -> dict[str, Image]:
@@ -217,11 +229,9 @@ class BatchWriter:
         return updates
 
     def _add_boxes(self, entry: Entry, image: Image) -> int:
-        placed = [(box.label, box.shares((image.width, image.height))) for box in entry.boxes if box.label]
         boxes = [
             Box(image=image, image_class=self._class(label), x1=at[0], y1=at[1], x2=at[2], y2=at[3])
-            for label, at in placed
-            if at
+            for label, at in entry.placed_boxes((image.width, image.height))
         ]
         if boxes:
             self._boxed.add(_key(image))

@@ -8,6 +8,7 @@ from itertools import batched
 from django.db.models import Count
 
 from recognition.curation import naming
+from recognition.importing import undoing
 from recognition.jobs.work import Work
 from recognition.models import FileOutcome, ImageClass, Import, RecordField
 from recognition.records import guessing, writing
@@ -23,15 +24,15 @@ BATCH = 60
 def store_rows(work: Work, import_: Import, plan: Plan) -> None:
     """Call once the images are in. Safe to repeat."""
     columns = writing.columns_of(each.extra for part in (plan.entries, plan.classes) for each in part)
-    with work.committing():
+    with work.committing(), undoing.noting_classes_and_fields(import_):
         _choose_covers(import_, plan)
         writing.fields_like(import_.collection, _exported_fields(plan))
         if not (fields := writing.fields_for(import_.collection, columns)):
             return
         _add_conflicting_products(import_, plan)
     division = _Division(import_, plan, fields)
-    classes = _store(work, "image_class_id", division.class_rows())
-    images = _store(work, "image_id", division.image_rows())
+    classes = _store(work, import_, "image_class_id", division.class_rows())
+    images = _store(work, import_, "image_id", division.image_rows())
     unchanged = import_.files.filter(outcome=FileOutcome.DUPLICATE)
     lines = unchanged.values_list("pk", "image", "image__image_class")
     updated = [pk for pk, image, class_id in lines if image in images or class_id in classes]
@@ -145,9 +146,10 @@ class _Division:
         }
 
 
-def _store(work: Work, owner: writing.Owner, rows: Rows) -> set[int]:
+def _store(work: Work, import_: Import, owner: writing.Owner, rows: Rows) -> set[int]:
     changed = set[int]()
     for part in batched(((pk, row) for pk, row in rows.items() if row), BATCH, strict=False):
         with work.committing():
+            undoing.note_values(import_, owner, dict(part))
             changed |= writing.store(owner, dict(part))
     return changed

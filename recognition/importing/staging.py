@@ -47,10 +47,10 @@ def length(spans: list[Span]) -> int:
 
 
 def files(upload: Upload) -> list[SourceFile]:
-    spans = received(upload.pk)
+    spans = received(upload.folder)
     return [
-        SourceFile(path, size, partial(_open, spans[index]))
-        for path, size, index in sorted(upload.announced.values_list("path", "size", "index"))
+        SourceFile(path, size, partial(_open, spans[index + shift]))
+        for path, size, index, shift in sorted(upload.announced.values_list("path", "size", "index", "shift"))
     ]
 
 

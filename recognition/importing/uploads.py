@@ -12,13 +12,16 @@ from typing import IO, NamedTuple, cast
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files import File
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
+from recognition.curation.changes import KEPT_FOR
 from recognition.importing import staging
 from recognition.jobs import control, kinds
 from recognition.locks import exclusively
 from recognition.models import BatchSearch, Collection, Import, Job, Upload, UploadedFile
+from recognition.models.imports import ImportEffects
 from recognition.sources.files import check_file_count, clean_path, reason_to_skip, size_fault
 from recognition.sources.options import ImportOptions, ImportQuestion, ImportRefused
 from recognition.text import counted
@@ -31,7 +34,7 @@ POLL_SECONDS = 0.05
 class Announced(BaseModel):
     path: str = Field(max_length=4096)
     size: int = Field(ge=0, lt=2**62, examples=[1024])
-    modified: int = 0
+    modified: int = Field(0, gt=-(2**63), lt=2**63)
 
 
 class Missing(NamedTuple):
@@ -56,7 +59,8 @@ def start_upload[U: Upload = Import](
 ) -> U:
     """Announcing the same files again gives the same upload, for as long as it is receiving.
 
-    It keeps the options that it was begun with, but for those that are now given anew.
+    It keeps the options that it was begun with, but for those that are now given anew. Announcing mostly
+    the same files gives a new upload, which takes the place of that one and keeps what had arrived.
     """
     check_file_count(len(files))
     paths = [clean_path(file.path) for file in files]
@@ -70,22 +74,43 @@ def start_upload[U: Upload = Import](
             listing_hash=hashlib.sha256(listing.encode()).hexdigest(),
             defaults={"name": _title(paths), "options": ImportOptions().model_dump()},
         )
-        upload.options |= options.model_dump(exclude_unset=True) if options else {}
-        upload.save(update_fields=["options", "active_at"])
         if is_new:
-            UploadedFile.objects.bulk_create(
-                UploadedFile(upload=upload, index=index, path=path, size=file.size)
+            announced = [
+                UploadedFile(upload=upload, index=index, path=path, size=file.size, modified=file.modified)
                 for index, (path, file) in enumerate(zip(paths, files, strict=True))
-            )
+            ]
+            _take_over(upload, announced)
+            UploadedFile.objects.bulk_create(announced)
+        upload.options |= options.model_dump(exclude_unset=True) if options else {}
+        upload.save(update_fields=["options", "continues", "active_at"])
     return cast(U, upload)
 
 
+def _take_over(upload: Upload, announced: list[UploadedFile]) -> None:
+    """The earlier upload ends, since its sender's numbers would now mean other files."""
+    listed = {(file.path, file.size, file.modified): file for file in announced}
+    others = type(upload)._default_manager.filter(collection=upload.collection, created_by=upload.created_by)
+    for earlier in others.exclude(listing_hash="").exclude(pk=upload.pk):
+        files = list(earlier.announced.all())
+        same = {new.index: old for old in files if (new := listed.get((old.path, old.size, old.modified)))}
+        if 2 * sum(old.size for old in same.values()) <= sum(old.size for old in files):
+            continue
+        if not (received := staging.received(earlier.folder)):
+            continue
+        unused = 1 + max(*received, *(old.slot for old in files))
+        for file in announced:
+            file.shift = same[file.index].slot - file.index if file.index in same else unused
+        upload.continues, upload.options = earlier.folder, earlier.options
+        earlier.delete()
+        return
+
+
 def missing_files(upload: Upload) -> list[Missing]:
-    spans = staging.received(upload.pk)
+    spans = staging.received(upload.folder)
     return [
-        Missing(index, staging.length(spans[index]))
-        for index, path, size in upload.announced.order_by("index").values_list("index", "path", "size")
-        if _is_wanted(path, size) and staging.length(spans[index]) < size
+        Missing(file.index, staging.length(spans[file.slot]))
+        for file in upload.announced.order_by("index")
+        if _is_wanted(file.path, file.size) and staging.length(spans[file.slot]) < file.size
     ]
 
 
@@ -107,7 +132,7 @@ def receive(upload: Upload, pieces: Iterable[Piece]) -> None:
 
 def finish_upload(upload: Upload) -> None:
     """Queues its job. Calling it again does nothing."""
-    with _changing(upload):
+    with changing(upload):
         if upload.state != "receiving":
             return
         if missing := missing_files(upload):
@@ -124,12 +149,15 @@ def upload_at_once[U: Upload = Import](
     files: Sequence[File],
     options: ImportOptions | None = None,
     model: type[U] = Import,  # type: ignore[assignment]
+    preview: bool = False,
 ) -> U:
     """For files that all arrive in one request."""
     # A date of its own keeps it from being taken for another upload of the same names and sizes.
     unique = secrets.randbits(62)
     listing = [Announced(path=file.name or "", size=file.size, modified=unique) for file in files]
     upload = start_upload(collection, user, listing, options, model)
+    if preview and isinstance(upload, Import):
+        pause_for_preview(upload, Import.Pause.ALWAYS)
     receive(upload, (Piece(index, 0, file) for index, file in enumerate(files)))
     finish_upload(upload)
     return upload
@@ -149,23 +177,34 @@ def _pause() -> None:
 
 
 def answer(upload: Upload, value: str) -> None:
-    with _changing(upload):
+    with changing(upload):
         if upload.state != "asking":
             raise ImportRefused("This import is not waiting for an answer.")
         question = ImportQuestion.model_validate(upload.question)
         if value not in [choice.value for choice in question.choices]:
             raise ImportRefused("Choose one of the answers offered.")
-        upload.options[question.option], upload.question = value, None
+        upload.question = None
+        if isinstance(upload, Import) and upload.preview:
+            upload.options, upload.preview = upload.preview["options"], None
+            upload.pause = Import.Pause.IN_DOUBT
+        if question.option:
+            upload.options[question.option] = value
         queue(upload)
+
+
+def pause_for_preview(import_: Import, pause: Import.Pause) -> None:
+    """Call while it is receiving."""
+    import_.pause = pause
+    import_.save(update_fields=["pause"])
 
 
 def discard(upload: Upload) -> None:
     """Images that it has already added stay."""
-    with _changing(upload):
+    with changing(upload):
         if upload.state in ("running", "done"):
             raise ImportRefused("An import that is running or done cannot be discarded.")
         Upload.objects.filter(pk=upload.pk).delete()
-    staging.delete(upload.pk)
+    staging.delete(upload.folder)
 
 
 def queue(upload: Upload) -> None:
@@ -183,12 +222,13 @@ def tidy() -> None:
     for upload in unfinished.filter(active_at__lt=timezone.now() - ABANDONED_AFTER):
         if upload.state != "running":
             upload.delete()
-    for upload_id in staged.difference(unfinished.values_list("pk", flat=True)):
+    for upload_id in staged.difference(unfinished.values_list(Coalesce("continues", "pk"), flat=True)):
         staging.delete(upload_id)
+    ImportEffects.objects.filter(in_import__finished_at__lt=timezone.now() - KEPT_FOR).delete()
 
 
 @contextmanager
-def _changing(upload: Upload) -> Iterator[None]:
+def changing(upload: Upload) -> Iterator[None]:
     with exclusively(f"uploads {upload.collection_id}"):
         try:
             upload.refresh_from_db()
@@ -207,7 +247,7 @@ def _keep(file: UploadedFile, offset: int, stream: IO[bytes]) -> None:
             copy.write(block)
             if offset + copy.tell() > file.size:
                 raise ImportRefused(f"{file.path} is larger than was announced. Has it changed?")
-        staging.save_piece(file.upload_id, file.index, offset, offset + copy.tell(), copy)
+        staging.save_piece(file.upload.folder, file.slot, offset, offset + copy.tell(), copy)
 
 
 def _title(paths: list[str]) -> str:

@@ -16,6 +16,9 @@ class Upload(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     name = models.TextField()
     listing_hash = models.CharField(max_length=64, blank=True, help_text="Recognizes an upload that resumes.")
+    continues = models.BigIntegerField(
+        null=True, blank=True, help_text="The upload whose pieces it took over."
+    )
     options = models.JSONField(default=dict, blank=True)
     question = models.JSONField(null=True, blank=True, help_text="What it waits to be told.")
     notes = models.JSONField(default=list, blank=True)
@@ -40,6 +43,11 @@ class Upload(models.Model):
         return "asking" if self.question else "failed"
 
     @property
+    def folder(self) -> int:
+        """The number under which its pieces are stored."""
+        return self.continues or self.pk
+
+    @property
     def error(self) -> str:
         if self.state != "failed":
             return ""
@@ -49,14 +57,42 @@ class Upload(models.Model):
 class Import(Upload):
     """Adds its files to the collection. They may also come from a folder or zip on the server."""
 
+    class Pause(models.TextChoices):
+        """When it shows a preview, and waits."""
+
+        NEVER = "never"
+        IN_DOUBT = "in_doubt"
+        WITH_LABELS = "with_labels"
+        ALWAYS = "always"
+
     source = models.TextField(blank=True, help_text="The path on the server. Empty if the files were sent.")
     in_place = models.BooleanField(default=False, help_text="The files stay where they are.")
     is_reading = models.BooleanField(default=False, help_text="Stays set if a file crashes the process.")
+    pause = models.CharField(max_length=12, choices=Pause, default=Pause.IN_DOUBT)
+    preview = models.JSONField(null=True, blank=True, help_text="What it would do, while it waits.")
+    undone_by = models.ForeignKey("Change", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    @property
+    def is_undone(self) -> bool:
+        return bool(self.undone_by and not self.undone_by.undone_at)
 
     @property
     def state(self) -> str:
         state = super().state
         return "failed" if self.source and state == "receiving" else state
+
+
+class ImportEffects(models.Model):
+    """What one batch of an import did, kept so that the import can be undone."""
+
+    in_import = models.ForeignKey(Import, models.CASCADE, related_name="effects", verbose_name="import")
+    record = models.JSONField()
+
+    class Meta:
+        verbose_name_plural = "import effects"
+
+    def __str__(self) -> str:
+        return f"Effects of {self.in_import}"
 
 
 class BatchSearch(Upload):
@@ -70,12 +106,18 @@ class UploadedFile(models.Model):
     index = models.PositiveIntegerField()
     path = models.TextField()
     size = models.PositiveBigIntegerField()
+    modified = models.BigIntegerField(default=0)
+    shift = models.BigIntegerField(default=0, help_text="From `index` to the number that its pieces have.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["upload", "index"], name="one_file_an_index")]
 
     def __str__(self) -> str:
         return self.path
+
+    @property
+    def slot(self) -> int:
+        return self.index + self.shift
 
 
 class FileOutcome(models.TextChoices):

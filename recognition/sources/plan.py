@@ -69,6 +69,10 @@ class Entry:
         if label and label not in self.stated:
             self.stated.append(label)
 
+    def placed_boxes(self, size: tuple[int, int]) -> list[tuple[str, tuple[float, float, float, float]]]:
+        """The class and shares of each box that has a class, and fits an image of `size`."""
+        return [(box.label, at) for box in self.boxes if box.label and (at := box.shares(size))]
+
     def turn_boxes(self, stream: BinaryIO) -> None:
         """Some tools ignore a photo's rotation, and draw on its pixels as stored. The frame tells."""
         if not any(box.frame and box.frame[0] != box.frame[1] for box in self.boxes):

@@ -159,7 +159,7 @@ def _label(plan: Plan, labels: list[SourceFile], options: ImportOptions) -> None
         choices = [
             Choice(value=each, label=LAYOUTS[each], example=layout.describe(places, each)) for each in offered
         ]
-        plan.offer("layout", readings[0] if counts or not given else "", choices)
+        plan.offer("layout", readings[0] if counts or not given else "auto", choices)
 
 
 def _label_existing(plan: Plan, held: list[Entry], labels: list[SourceFile], options: ImportOptions) -> None:

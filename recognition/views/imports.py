@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from recognition import access, importing
+from recognition.forms.posted import id_of
 from recognition.forms.teams import FolderForm
 from recognition.jobs import control
 from recognition.models import FileOutcome, Import, ImportFile, Role
@@ -36,6 +37,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "collection": import_.collection,
         "tab": "upload",
         "import_": import_,
+        "preview": importing.waiting_preview(import_),
+        "can_undo": not importing.why_not_undoable(import_),
         "outcome": outcome,
         "outcomes": [_outcome(value, count, is_settled) for value, count in counts.items()],
         "page": paged(request, files, 50),
@@ -48,6 +51,37 @@ def detail(request: Request, pk: int) -> HttpResponse:
 def answer(request: Request, pk: int) -> HttpResponse:
     with errors.as_message(request):
         importing.answer(access.get_import(request.user, pk), request.POST.get("value", ""))
+    return redirect("import", pk)
+
+
+@require_POST
+def revise(request: Request, pk: int) -> HttpResponse:
+    import_, seen = access.get_import(request.user, pk), id_of(request.POST.get("seen") or "0")
+    with errors.as_message(request):
+        if "back" in request.POST:
+            importing.go_back(import_, seen)
+        else:
+            importing.revise(import_, _posted(request), seen)
+    return redirect("import", pk)
+
+
+@require_POST
+def confirm(request: Request, pk: int) -> HttpResponse:
+    import_, seen = access.get_import(request.user, pk), id_of(request.POST.get("seen") or "0")
+    with errors.as_message(request):
+        importing.confirm(import_, _posted(request), seen)
+    return redirect("import", pk)
+
+
+def _posted(request: Request) -> dict[str, str]:
+    return {name: request.POST.get(name, "") for name in request.POST}
+
+
+@require_POST
+def undo(request: Request, pk: int) -> HttpResponse:
+    import_ = access.get_import(request.user, pk)
+    with errors.as_message(request):
+        announce(request, importing.undo(import_, request.user))
     return redirect("import", pk)
 
 
@@ -73,7 +107,23 @@ def conflicts(request: Request, pk: int) -> HttpResponse:
     page = paged(request, unsettled, 24)
     files = importing.with_current_labels(collection, page)
     context = {"collection": collection, "tab": "upload", "page": page, "files": files}
+    context |= {"kinds": importing.conflict_kinds(collection), "last": unsettled.last()}
     return render(request, "uploads/conflicts.html", context)
+
+
+@require_POST
+def settle_all(request: Request, pk: int) -> HttpResponse:
+    """Those that there were when the page was made, or of these, one pair of classes."""
+    collection = access.get_collection(request.user, pk, Role.EDITOR)
+    files = importing.conflicts(collection).filter(pk__lte=id_of(request.POST.get("last") or "0"))
+    if "label" in request.POST:
+        files = files.filter(
+            label=request.POST["label"], image__image_class__name=request.POST.get("held") or None
+        )
+    with errors.as_message(request):
+        ids, use_new = files.values_list("pk", flat=True), request.POST.get("keep") == "new"
+        announce(request, importing.resolve_conflicts(collection, ids, use_new, request.user))
+    return redirect("conflicts", pk)
 
 
 @require_POST

@@ -80,6 +80,8 @@ def _announce(request: Request, collection: Collection, model: type[Upload]) -> 
     except ValidationError as error:
         raise UserError(f"The list of files could not be read: {error.errors()[0]['msg']}.") from error
     upload = importing.start_upload(collection, request.user, announced.files, options, model)
+    if isinstance(upload, Import):
+        importing.pause_for_preview(upload, Import.Pause.WITH_LABELS)
     missing = [gap._asdict() for gap in importing.missing_files(upload)]
     urls = {step: reverse(f"upload_{step}", args=[upload.pk]) for step in ("pieces", "finish")}
     return JsonResponse({"missing": missing, "options": upload.options, **urls})

@@ -28,3 +28,18 @@ def test_an_ambiguous_zip_lists_the_options(command, tmp_path):
     done = command("import_images", "Shop", "set.zip")
     assert done.returncode == 1
     assert "--zip-encoding cp850  Western European: café" in done.stderr
+
+
+def test_previewing_settling_and_undoing(command, tmp_path):
+    write(tmp_path / "1", {"mug/a.jpg": photo(0)})
+    write(
+        tmp_path / "2", {"a.jpg": photo(0), "c.jpg": photo(2), "a.txt": "0 .5 .5 .2 .4", "obj.names": "cup"}
+    )
+    command("import_images", "Shop", "1")
+    assert (
+        "a.jpg → cup  boxes: cup [40, 15, 60, 35]"
+        in command("import_images", "Shop", "2", "--dry-run").stdout
+    )
+    assert "Labelled a.jpg “cup”." in command("import_images", "Shop", "2", "--conflicts", "new").stdout
+    assert "moved 1 image to the trash" in command("undo_import", "Shop").stdout
+    assert "already been undone" in command("undo_import", "Shop").stderr

@@ -7,16 +7,27 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.db.models import Exists, OuterRef
 
 from recognition import access
-from recognition.importing import LAYOUTS, ImportOptions, ImportRefused, folders, summary
+from recognition.importing import (
+    LAYOUTS,
+    ImportOptions,
+    ImportRefused,
+    conflicts,
+    folders,
+    preview,
+    resolve_conflicts,
+    summary,
+)
+from recognition.importing.planning import ExistingImages, plan_for
 from recognition.jobs import kinds
 from recognition.management.base import SiteCommand, printable
 from recognition.models import FileOutcome, Import
 from recognition.sources.archives import OpenZips
 from recognition.sources.options import Ambiguous, ImportQuestion
-from recognition.sources.plan import Plan
-from recognition.sources.planning import list_path, make_plan
+from recognition.sources.plan import Remark
+from recognition.sources.planning import list_path
 from recognition.spreadsheets import as_csv
 
 SHOWN = 20
@@ -51,7 +62,12 @@ class Command(SiteCommand):
         add(
             "--dry-run",
             action="store_true",
-            help="show the class that each file would get, and import nothing",
+            help="show the class, boxes and fields that each file would get, and import nothing",
+        )
+        add(
+            "--conflicts",
+            choices=["old", "new"],
+            help="which class a picture keeps if it comes under another",
         )
         add("--account", type=Path, metavar="FILE", help="write what became of each file to this CSV")
 
@@ -59,19 +75,34 @@ class Command(SiteCommand):
         chosen = ImportOptions(**{name: options[name] for name in ImportOptions.model_fields})
         try:
             if options["dry_run"]:
-                self._preview(options["path"], chosen)
+                self._preview(options["collection"], options["path"], chosen, options["in_place"])
                 return
             import_ = self._import(options["collection"], options["path"], chosen, options["in_place"])
         except Ambiguous as ambiguity:
             lines = [f"{ambiguity} Run it again with one of:", *_choices(ambiguity.question)]
             raise CommandError("\n".join(lines)) from None
         self._report(import_, options["account"])
+        if options["conflicts"]:
+            self._settle(import_, use_new_label=options["conflicts"] == "new")
+        if import_.files.filter(outcome=FileOutcome.FAILED).exists():
+            sys.exit(1)
 
-    def _preview(self, path: Path, options: ImportOptions) -> None:
+    def _preview(self, name: str, path: Path, options: ImportOptions, in_place: bool) -> None:
+        collection = self.find_collection(name)
+        existing, files = ExistingImages(collection) if collection else None, list_path(path)
         with OpenZips(settings.DATA_DIR) as zips:
-            plan = make_plan(list_path(path), options, zips)
-        self._say([*_planned_files(plan), *plan.notes])
+            plan = plan_for(existing, files, None if in_place else zips, options)
+            self._say(_sample(preview.sample(entry)) for entry in plan.entries)
+        self._say(_preview(preview.preview_of(plan, options, []), plan.remarks))
         self._say_alternatives(plan.doubts)
+
+    def _settle(self, import_: Import, use_new_label: bool) -> None:
+        """Also those that an earlier import raised, and this one met again."""
+        met = import_.files.filter(
+            outcome=FileOutcome.CONFLICT, image=OuterRef("image"), label=OuterRef("label")
+        )
+        if ids := list(conflicts(import_.collection).filter(Exists(met)).values_list("pk", flat=True)):
+            self._say([resolve_conflicts(import_.collection, ids, use_new_label).summary])
 
     def _import(self, name: str, path: Path, options: ImportOptions, in_place: bool) -> Import:
         if not 0 < len(name.strip()) <= 200:
@@ -109,8 +140,6 @@ class Command(SiteCommand):
                 _write_account(import_, account)
             except OSError as error:
                 raise CommandError(f"{account} cannot be written: {error.strerror}.") from error
-        if import_.files.filter(outcome=FileOutcome.FAILED).exists():
-            sys.exit(1)
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:
@@ -132,21 +161,39 @@ def _details(import_: Import, outcome: str) -> Iterator[str]:
 
 
 def _choices(question: ImportQuestion) -> Iterator[str]:
-    flag = "--" + question.option.replace("_", "-")
     for choice in question.choices:
         example = f": {choice.example}" if choice.example else ""
-        yield f"  {flag} {shlex.quote(choice.value)}  {choice.label}{example}"
+        yield f"  {_flag(question.option)} {shlex.quote(choice.value)}  {choice.label}{example}"
 
 
-def _planned_files(plan: Plan) -> Iterator[str]:
-    for entry in plan.entries:
-        boxes = [f"{box.label} {[round(value, 3) for value in box.corners]}" for box in entry.boxes]
-        facts = {"group": entry.group, "test set": entry.test and "yes", "boxes": "; ".join(boxes)}
-        facts |= entry.extra
-        told = "".join(f"  {name}: {value}" for name, value in facts.items() if value)
-        yield f"{entry.file.path} → {entry.label or '(no class)'}{told}"
-    for remark in plan.remarks:
+def _sample(image: preview.Sample) -> str:
+    sides = (image.size or (1, 1)) * 2
+    boxes = [
+        f"{box.label} {[round(at * side) for at, side in zip(box.corners, sides, strict=True)]}"
+        for box in image.boxes
+    ]
+    facts = {
+        "group": image.group,
+        "test set": image.test and "yes",
+        "boxes": "; ".join(boxes),
+        "unreadable": image.fault,
+    }
+    told = "".join(f"  {name}: {value}" for name, value in (*facts.items(), *image.fields.items()) if value)
+    return f"{image.path} → {image.label or '(no class)'}{told}"
+
+
+def _preview(shown: preview.ImportPreview, remarks: list[Remark]) -> Iterator[str]:
+    for remark in remarks:
         yield f"{FileOutcome(remark.outcome).label}: {remark.path}: {remark.reason}"
+    yield from (*shown.notes, shown.summary)
+    for setting in shown.settings:
+        others = ", ".join(each.value for each in setting.choices[:SHOWN] if each.value != setting.value)
+        taken = setting.value or "as the labels say"
+        yield f"{setting.title}: {taken}. {_flag(setting.option)} also takes {others}."
+
+
+def _flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
 
 
 def _write_account(import_: Import, path: Path) -> None:

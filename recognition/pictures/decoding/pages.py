@@ -15,7 +15,7 @@ THUMBNAIL_OR_MASK = 0b101
 
 def further_pages(stream: BinaryIO) -> list[int]:
     """The numbers of the frames that are pages, after the first."""
-    frames = []
+    frames: list[int] = []
     with opened(stream) as image:
         for frame in count(1) if image.format == "TIFF" else ():
             try:

@@ -12,7 +12,6 @@ from typing import IO, NamedTuple, cast
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files import File
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
@@ -222,7 +221,7 @@ def tidy() -> None:
     for upload in unfinished.filter(active_at__lt=timezone.now() - ABANDONED_AFTER):
         if upload.state != "running":
             upload.delete()
-    for upload_id in staged.difference(unfinished.values_list(Coalesce("continues", "pk"), flat=True)):
+    for upload_id in staged.difference(upload.folder for upload in unfinished.only("continues")):
         staging.delete(upload_id)
     ImportEffects.objects.filter(in_import__finished_at__lt=timezone.now() - KEPT_FOR).delete()
 

@@ -47,6 +47,10 @@ class Sample(BaseModel):
     picture: str = Field(default="", description="A small JPEG, as a data: address.")
     fault: str = ""
 
+    def field_list(self) -> list[tuple[str, str]]:
+        """For templates, which would take a key called "items" for the method."""
+        return list(self.fields.items())
+
 
 class Setting(BaseModel):
     option: str
@@ -69,6 +73,9 @@ class ImportPreview(BaseModel):
         default=[], description="The options of the previews before this one."
     )
     error: str = Field(default="", description="Why the last change could not be made.")
+
+    def class_list(self) -> list[tuple[str, int]]:
+        return list(self.classes.items())
 
 
 def plan_with_likeliest_encodings(

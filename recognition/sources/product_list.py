@@ -11,7 +11,7 @@ from recognition.sources.plan import Entry, Plan
 from recognition.sources.table_labels import (
     CORNERS,
     RowReader,
-    is_one_hot,
+    flag_columns,
     names_photos,
     offer_columns,
     references_in,
@@ -129,7 +129,7 @@ def _has_views(joined: Join) -> bool:
 
 def _columns_of_bare_names(table: LabelTable, columns: list[str]) -> list[str]:
     """A data set's table names files without their suffix. A product list's codes only look like that."""
-    if all(map(table.column, CORNERS)) or is_one_hot(table, table.columns[0]):
+    if all(map(table.column, CORNERS)) or flag_columns(table, table.columns[0]):
         return [table.column("id") or table.columns[0]]
     if table.column("key", "title", "price"):
         return []

@@ -68,7 +68,9 @@ def read_file_rows(
     options: ImportOptions,
     names: Mapping[str, str],
 ) -> None:
-    flags = [] if options.label_column else _flag_columns(plan, table, key)
+    # Where folders give the classes, flags are details.
+    is_open = not options.label_column and not any(entry.label for entry in plan.entries)
+    flags = flag_columns(table, key) if is_open else []
     reader = RowReader(table, key, None if flags else _label_column(plan, table, key, options))
     if not reader.box and any(map(table.column, CORNERS)) and "box" in table.file.stem.lower():
         raise UnreadableLabels("Boxes need the columns file, class, x1, y1, x2 and y2.")
@@ -140,17 +142,15 @@ def references_in(cell: str, lookup: ImageLookup) -> list[str]:
     return pieces if is_list and ("/" in cell or not lookup.knows(cell)) else [cell] if cell else []
 
 
-def is_one_hot(table: LabelTable, key: str) -> bool:
+def flag_columns(table: LabelTable, key: str) -> list[str]:
+    """A column for each class, with a 1 for its images. A few other columns may stand beside them."""
     others = [column for column in table.columns if column not in (key, table.column("split"))]
-    is_flags = all(row[column] in FLAGS for row in table.rows for column in others)
-    return is_flags and (len(others) > 1 or table.file.name == "_classes.csv") and not table.column("class")
-
-
-def _flag_columns(plan: Plan, table: LabelTable, key: str) -> list[str]:
-    """A column for each class, with a 1 for its images. Where folders give classes, they are details."""
-    if not is_one_hot(table, key) or any(entry.label for entry in plan.entries):
-        return []
-    return [column for column in table.columns if column not in (key, table.column("split"))]
+    flags = [column for column in others if all(row[column] in FLAGS for row in table.rows)]
+    are_classes = len(flags) >= (1 if table.file.name == "_classes.csv" else 2) and 2 * len(flags) > len(
+        others
+    )
+    is_set = any(FLAGS[row[column]] for row in table.rows for column in flags)
+    return flags if are_classes and is_set and not table.column("class", "key", "kind") else []
 
 
 def _denial(row: Row) -> str:

@@ -31,6 +31,7 @@ def test_a_table_for_each_side_splits_one_folder():
 def test_a_column_for_each_class():
     files = {"_classes.csv": "filename, Unlabeled, mug, jar\na.jpg, 0, 1, 0\nb.jpg, 0, 0, 1\nc.jpg, 1, 0, 0"}
     assert classes("a.jpg b.jpg c.jpg", files) == ["mug", "jar", ""]
+    assert classes("a.jpg b.jpg", {"t.csv": "id,mug,jar,Note\na,1,0,chipped\nb,0,1,"}) == ["mug", "jar"]
     assert classes("oak/a.jpg elm/b.jpg", {"t.csv": "file,wet,dark\na.jpg,1,0\nb.jpg,0,1"}) == ["oak", "elm"]
 
 

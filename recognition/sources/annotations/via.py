@@ -44,7 +44,7 @@ def is_via(text: str) -> bool:
 
 
 def is_via_table(table: LabelTable) -> bool:
-    return "region_shape_attributes" in table.columns and bool(table.column("file"))
+    return bool(table.column("via_shape") and table.column("file"))
 
 
 def read_via(text: str) -> Iterable[Annotated]:
@@ -56,10 +56,9 @@ def read_via(text: str) -> Iterable[Annotated]:
 
 
 def read_via_table(table: LabelTable) -> Iterator[Annotated]:
+    columns = [table.column(role) for role in ("via_shape", "via_region", "via_file")]
     for row in table.rows:
-        shape, region, file = (
-            json.loads(row[f"{name}_attributes"] or "{}") for name in ("region_shape", "region", "file")
-        )
+        shape, region, file = (json.loads(row[column] or "{}") for column in columns)
         regions = [_Region(shape_attributes=shape, region_attributes=region)] if shape else []
         yield _annotated(_Image(filename=row[table.column("file")], regions=regions, file_attributes=file))
 

@@ -17,7 +17,7 @@ from recognition.storage import previews
 from recognition.system.outages import raise_if_outage
 from recognition.text import counted
 
-SAMPLES, LISTED, PICTURE_SIDE = 8, 12, 360
+SAMPLES, LISTED, PICTURE_SIDE = 10, 12, 360
 TITLES = {
     "layout": "Layout",
     "key_column": "Column that names the photos",

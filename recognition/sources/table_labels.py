@@ -129,6 +129,9 @@ def offer_columns(plan: Plan, table: LabelTable, key: str | None, label: str | N
     )
     taken = NO_COLUMN if label is None else label
     plan.offer("label_column", taken, [*columns, Choice(value=NO_COLUMN, label="No column")])
+    # Of several tables, the preview speaks of one that gives whole images their classes.
+    if key and label and not any(map(table.column, ("x1", "x"))):
+        plan.taken |= {"key_column": key, "label_column": label}
 
 
 def names_photos(cell: str) -> bool:

@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("recognition", "0020_fulltext"),
+        ("recognition", "0021_batch_photos"),
     ]
 
     operations = [

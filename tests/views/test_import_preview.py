@@ -119,7 +119,7 @@ def test_a_folder_that_has_gained_a_file_sends_only_what_is_missing(as_owner, co
     uploads.tidy()
     files = {"a.jpg": photo(0), "aa.jpg": photo(4)} | files
     assert [gap["index"] for gap in announce(files).json()["missing"]] == [0, 1, 3]
-    upload(files)
+    upload(files, layout="none")
     assert dict(collection.images.values_list("name", "file_size")) == {
         name: len(files[name]) for name in files
     }

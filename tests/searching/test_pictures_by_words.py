@@ -24,7 +24,7 @@ def test_words_in_several_languages_find_what_a_picture_shows(settings, collecti
     settings.USE_LEARNED = True
     for number, name in enumerate(["chelsea", "coffee", "coins"]):
         add(number, name)
-    run_here(kinds.TRAIN, collection)
+    assert not run_here(kinds.TRAIN, collection).error
     assert first("a tabby cat") == first("eine Katze") == ["0.jpg"]
     assert first("una taza de café") == ["1.jpg"]
     assert first("a rocket on its launch pad") == []

@@ -8,7 +8,7 @@ from recognition.admin.base import Listing, links, thumbnail
 from recognition.jobs import control
 from recognition.jobs.heartbeat import stale_before
 from recognition.models import Collection, Job, Step, Worker
-from recognition.models.imports import Import, ImportFile, UploadedFile
+from recognition.models.imports import Import, ImportEffects, ImportFile, UploadedFile
 
 
 @admin.register(Job)
@@ -65,9 +65,18 @@ class WorkerAdmin(Listing):
 
 @admin.register(Import)
 class ImportAdmin(Listing):
+    heavy = ("preview",)
+    exclude = ["preview"]
     list_display = ["name", "collection", "state", "created_by", "created_at", links(account="import")]
     list_filter = ["collection", "in_place"]
     search_fields = ["name", "source"]
+
+
+@admin.register(ImportEffects)
+class ImportEffectsAdmin(Listing):
+    heavy = ("record",)
+    list_display = ["pk", "in_import"]
+    search_fields = ["in_import__name"]
 
 
 @admin.register(ImportFile)

@@ -7,7 +7,7 @@ answer stands if a code agrees with it, and is "one of these" if none does.
 import re
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -22,13 +22,16 @@ from recognition.pictures import barcodes
 from recognition.pictures.barcodes import Barcode
 from recognition.pictures.decoding import decode
 from recognition.searching.results import Recognized
-from recognition.vision import Answer, Ranked, Recognizer, Region
+from recognition.vision import Answer, Ranked, Recognizer, Region, SearchOptions
 
 # Class names such as 7310008 or AB-1234. With names that are words, a collection reads no codes at all.
 CODE_NAME = r"^[A-Z0-9._/-]*[0-9]{3}[A-Z0-9._/-]*$"
 SHORTEST_CODE_NAME = 4
-# The picture objects to a code once it finds another class more likely than not.
-OBJECTION = 0.5
+# The picture objects to a code once it finds another class more likely than not. It also does when it only
+# leans to another, if that is many times as likely as the code's class.
+LIKELY, LEANING, TIMES_AS_LIKELY = 0.5, 0.1, 10
+# With this many classes ranked, any other is too unlikely to matter.
+RANKED = 10
 LONGEST_TEXT = 200
 
 Owners = Mapping[str, frozenset[int]]
@@ -52,6 +55,10 @@ class KnownCodes:
         frozen = {key: frozenset(ids) for key, ids in every.items()}
         # A code that another class shares in private must not look unique.
         return cls(frozen, {key: frozen[key] for key, ids in public.items() if ids == every[key]})
+
+    def widened(self, options: SearchOptions) -> SearchOptions:
+        """Ranks enough classes to weigh a code by, so that the answer does not depend on `top`."""
+        return options.model_copy(update={"top": max(options.top, RANKED)}) if self.owners else options
 
     def for_visitors(self) -> KnownCodes:
         return replace(self, owners=self.public)
@@ -92,10 +99,10 @@ def apply(
     """The published schemes are there to be compared, so their answers are left alone."""
     pictured = recognized.answer
     if not codes.owners or not pictured.calibrated:
-        return recognized
+        return recognized._replace(answer=_cut(pictured, top))
     started = time.perf_counter()
     seen = [(barcode, _owners(barcode, codes)) for barcode in read()]
-    answer, decisive = settle(pictured, seen)
+    answer, decisive = settle(pictured, seen, recognizer.index_view.class_ids)
     if answer is not pictured and _names_a_filtered_class(answer, recognizer):
         answer, decisive = _without_match(pictured), None
     if decisive:
@@ -107,16 +114,24 @@ def apply(
         )
         for code, owners in seen
     ]
-    answer = replace(answer, classes=answer.classes[:top], images=answer.images[:top], seconds=seconds)
-    return recognized._replace(answer=answer, barcodes=found)
+    return recognized._replace(answer=replace(_cut(answer, top), seconds=seconds), barcodes=found)
 
 
-def settle(answer: Answer, seen: list[tuple[Barcode, frozenset[int]]]) -> tuple[Answer, Barcode | None]:
-    """The answer, given each code in the photo with its classes; and the code that decided, if one did."""
+def _cut(answer: Answer, top: int) -> Answer:
+    return replace(answer, classes=answer.classes[:top], images=answer.images[:top])
+
+
+def settle(
+    answer: Answer, seen: list[tuple[Barcode, frozenset[int]]], indexed: Container[int]
+) -> tuple[Answer, Barcode | None]:
+    """The answer, given each code in the photo with its classes; and the code that decided, if one did.
+
+    `indexed` are the classes that have images.
+    """
     coded = sorted(set().union(*(owners for _, owners in seen)))
     if not coded:
         return answer, None
-    pictured = _pictured(answer)
+    pictured = _pictured(answer, coded, indexed)
     # An unknown product number shows that there is something else in view. An unknown web address does not.
     is_alone = len(coded) == 1 and all(owners or not code.is_product_number for code, owners in seen)
     shows_unlabelled = answer.reason is None and answer.match_class is None
@@ -145,11 +160,16 @@ def _without_match(answer: Answer) -> Answer:
     )
 
 
-def _pictured(answer: Answer) -> list[int]:
-    """The classes of which the picture takes it to be one. Empty if the picture has no opinion."""
+def _pictured(answer: Answer, coded: list[int], indexed: Container[int]) -> list[int]:
+    """The classes of which the picture takes it to be one. Empty if it has nothing against `coded`."""
     if answer.match_class is not None:
         return [answer.match_class]
-    return answer.candidates or [each.id for each in answer.classes[:1] if each.score >= OBJECTION]
+    if answer.candidates or not answer.classes:
+        return answer.candidates
+    leader, scores = answer.classes[0], dict(answer.classes)
+    # Of a class with no image, the picture can say nothing.
+    is_far_ahead = all(pk in indexed and leader.score > TIMES_AS_LIKELY * scores.get(pk, 0) for pk in coded)
+    return [leader.id] if leader.score >= (LEANING if is_far_ahead else LIKELY) else []
 
 
 def _decided(answer: Answer, class_id: int, code: Barcode) -> Answer:

@@ -69,7 +69,7 @@ def by_photo(
             own = SearchOptions(top=top, threshold=current.threshold)
             strict = SearchOptions(top=top, threshold=threshold_among(len(searched), current.threshold))
             try:
-                answer = photo.answer(narrow.recognizer, strict)
+                answer = photo.answer(narrow.recognizer, current.codes.widened(strict))
                 recognized = Recognized(answer, crop, decoding, current.version)
                 recognized = barcodes.apply(recognized, read_codes, current.codes, narrow.recognizer, top)
                 result = describe(collection, recognized)

@@ -55,11 +55,8 @@ def recognize(
         crop = Crop.read(source, area)
         decoding = time.perf_counter() - started
         try:
-            recognized = Recognized(
-                current.recognizer.search(crop.picture, options, crop.detail), crop, decoding, current.version
-            )
+            answer = current.recognizer.search(crop.picture, current.codes.widened(options), crop.detail)
         except ModelError as error:
             raise recognizers.NotSearchable(str(error)) from error
-        return barcodes.apply(
-            recognized, barcodes.reader(source, area), current.codes, current.recognizer, options.top
-        )
+        recognized, read = Recognized(answer, crop, decoding, current.version), barcodes.reader(source, area)
+        return barcodes.apply(recognized, read, current.codes, current.recognizer, options.top)

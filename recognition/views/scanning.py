@@ -24,6 +24,7 @@ from recognition.web import throttled
 
 # The least time between two frames. A visitor's frames count against the limit of public searches.
 MEMBER_GAP_MS, VISITOR_GAP_MS = 250, 1500
+SAID = {"match", "match_title", "match_extra", "match_image", "reason", "candidates", "decided_by"}
 
 
 @never_cache
@@ -68,7 +69,7 @@ def _frame(request: HttpRequest) -> BinaryIO:
 
 def _reply(result: SearchResult | PublicResult, answer: str) -> JsonResponse:
     """`identity` changes when the answer says something else, and not with every frame's confidence."""
-    said = result.model_dump(include={"match", "match_image", "reason", "candidates", "decided_by"})
+    said = result.model_dump(include=SAID)
     return JsonResponse(
         {
             "matched": result.matched,

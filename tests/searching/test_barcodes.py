@@ -20,14 +20,16 @@ from tests.pictures import another_view, barcode, encoded, side_by_side, texture
 from tests.records import fill
 
 MUG, BOOK, UNKNOWN = "0036000291452", "4006381333931", "5901234123457"
+INDEXED = {1, 2, 3, 4}
 
 
 def code(*owners, text=MUG):
     return Barcode(text, "EAN-13", frozenset([text]), [(0, 0), (9, 0), (9, 5), (0, 5)]), frozenset(owners)
 
 
-NOTHING = Answer(reason="unconvincing", classes=[Ranked(2, 0.2)])
-LEANING = Answer(reason="unconvincing", classes=[Ranked(2, 0.6)])
+NOTHING = Answer(reason="unconvincing", classes=[Ranked(2, 0.05)])
+LEANING = Answer(reason="unconvincing", classes=[Ranked(2, 0.3), Ranked(3, 0.04), Ranked(1, 0.02)])
+LIKELY = Answer(reason="unconvincing", classes=[Ranked(2, 0.6), Ranked(3, 0.08)])
 TORN = Answer(reason="ambiguous", classes=[Ranked(2, 0.55), Ranked(3, 0.4)], candidates=[2, 3])
 SURE = Answer(match_class=2, match_image=20, confidence=0.9, classes=[Ranked(2, 0.9)])
 SHELF = replace(SURE, regions=[Region(pk, 0.9, (0, 0, 1, 1), []) for pk in (2, 3)])
@@ -43,6 +45,9 @@ UNLABELLED = Answer(match_image=20, confidence=0.9)
         (Answer(reason="background"), [code(1)], 1),
         (SURE, [code(2)], 2),
         (TORN, [code(3)], 3),
+        (LEANING, [code(3)], 3),
+        (LEANING, [code(5)], 5),
+        (LIKELY, [code(3)], [2, 3]),
         (SURE, [code(1)], [2, 1]),
         (LEANING, [code(1)], [2, 1]),
         (TORN, [code(1)], [2, 3, 1]),
@@ -59,7 +64,7 @@ UNLABELLED = Answer(match_image=20, confidence=0.9)
     ],
 )
 def test_what_codes_make_of_an_answer(answer, seen, expected):
-    settled, decisive = barcodes.settle(answer, seen)
+    settled, decisive = barcodes.settle(answer, seen, INDEXED)
     assert bool(decisive) == isinstance(expected, int)
     if expected == "unchanged":
         assert settled is answer
@@ -72,12 +77,12 @@ def test_what_codes_make_of_an_answer(answer, seen, expected):
 def test_a_match_is_never_swapped_and_a_new_one_is_the_only_class_with_a_code():
     chance = random.Random(0)
     for _ in range(500):
-        answer = chance.choice([NOTHING, LEANING, TORN, SURE, SHELF, UNLABELLED])
+        answer = chance.choice([NOTHING, LEANING, LIKELY, TORN, SURE, SHELF, UNLABELLED])
         seen = [code(*chance.sample(range(1, 5), chance.randrange(3))) for _ in range(chance.randrange(4))]
-        match = barcodes.settle(answer, seen)[0].match_class
+        match = barcodes.settle(answer, seen, INDEXED)[0].match_class
         if match not in (None, answer.match_class):
             assert answer.reason and {owners for _, owners in seen} == {frozenset([match])}
-        assert barcodes.settle(answer, seen[::-1])[0].match_class == match
+        assert barcodes.settle(answer, seen[::-1], INDEXED)[0].match_class == match
 
 
 def photo(*pictures):

@@ -3,6 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from recognition.models import Collection, Query
+from tests.records import fill
 from tests.world import photo
 
 
@@ -25,6 +26,17 @@ def test_a_frame_is_answered_with_an_outline_and_not_kept(page, scan, data_dir):
 def test_a_frame_of_something_else_finds_nothing(scan):
     reply = scan(photo(seed=9)).json()
     assert (reply["found"], reply["outlines"]) == (False, "")
+
+
+def test_a_new_price_is_a_new_answer_and_visitors_see_it_only_if_it_is_public(scan, trained):
+    mug, before = trained.classes.get(name="mug"), scan(photo()).json()
+    fill(mug, {"Price": "4.50"}, public=True)
+    fill(mug, {"Name": "Secret name", "Cost": "secret cost", "EAN": "4006381333931"})
+    after = scan(photo()).json()
+    assert after["identity"] != before["identity"] and "secret cost" in after["answer"]
+    for page in ("public_scan", "embedded_scan"):
+        text = scan(photo(), page).text
+        assert "4.50" in text and not [word for word in ("ecret", "4006381333931", ".jpg") if word in text]
 
 
 def test_a_bad_frame_is_explained(scan):

@@ -1,8 +1,7 @@
 """The columns that release 0.1.0 kept on each image."""
 
 import pytest
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
+from django.core.management import call_command
 
 from recognition.models import Collection
 from recognition.upkeep import tables
@@ -37,7 +36,7 @@ def test_products_get_their_rows_and_images_keep_their_own():
                 collection.images.create(
                     image_class=image_class, name=file, path=file, extra=extra, width=1, height=1
                 )
-    MigrationExecutor(connection).migrate(tables.latest_migrations())
+    call_command("migrate", verbosity=0)
     for name, images in STORED.items():
         now = Collection.objects.get(name=name).images.order_by("pk")
         assert [extra_of(image) for image in now] == [image[-1] for image in images]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import batched
+from itertools import batched, zip_longest
 from typing import Any
 
 from django.db.models import (
@@ -34,7 +34,7 @@ def fields(collection: Collection, public: bool = False) -> QuerySet[RecordField
 
 
 def of_classes(class_ids: Ids, public: bool = False) -> Records:
-    return _owned(_values(public), "image_class", class_ids)
+    return _owned(_values(public), class_ids)[0]
 
 
 def of_images(image_ids: Ids, public: bool = False) -> Records:
@@ -42,11 +42,21 @@ def of_images(image_ids: Ids, public: bool = False) -> Records:
     return _with_inherited(_values(public), image_ids)
 
 
+def own_values(class_ids: Ids, image_ids: Ids, public: bool = False) -> tuple[Records, Records]:
+    """Of the classes and of the images, in one query, with nothing inherited."""
+    return _owned(_values(public), class_ids, image_ids)
+
+
+def overridden(inherited: Iterable[FieldValue], own: Iterable[FieldValue]) -> list[FieldValue]:
+    by_field = {value.field_id: value for value in (*inherited, *own)}
+    return [by_field[field_id] for field_id in sorted(by_field)]
+
+
 def of_image(image: Image) -> list[FieldValue]:
     """Needs no query for an image from `prefetched`."""
     prefetch_related_objects([image], *_prefetches())
     inherited = image.image_class.field_values.all() if image.image_class else ()
-    return _overridden(inherited, image.field_values.all())
+    return overridden(inherited, image.field_values.all())
 
 
 def prefetched(images: QuerySet[Image]) -> QuerySet[Image]:
@@ -68,7 +78,7 @@ def as_extra(values: Iterable[FieldValue]) -> dict[str, str]:
 
 def class_titles(class_ids: Ids, public: bool = False) -> dict[int, str]:
     """Only of those that have a title. The others go by their names."""
-    found = _owned(_values(public).filter(field__is_title=True), "image_class", class_ids)
+    found, _ = _owned(_values(public).filter(field__is_title=True), class_ids)
     return {pk: values[0].text for pk, values in found.items()}
 
 
@@ -133,24 +143,17 @@ def _parts(ids: Ids) -> Iterator[tuple[int, ...]]:
     return batched({pk for pk in ids if pk}, IDS_PER_QUERY, strict=False)
 
 
-def _owned(values: QuerySet[FieldValue], owner: str, ids: Ids) -> Records:
-    found: Records = defaultdict(list)
-    for part in _parts(ids):
-        for value in values.filter(**{f"{owner}__in": part}):
-            found[getattr(value, f"{owner}_id")].append(value)
-    return found
+def _owned(values: QuerySet[FieldValue], class_ids: Ids, image_ids: Ids = ()) -> tuple[Records, Records]:
+    classes: Records = defaultdict(list)
+    images: Records = defaultdict(list)
+    for some_classes, some_images in zip_longest(_parts(class_ids), _parts(image_ids), fillvalue=()):
+        for value in values.filter(Q(image_class__in=some_classes) | Q(image__in=some_images)):
+            (images[value.image_id] if value.image_id else classes[value.image_class_id or 0]).append(value)
+    return classes, images
 
 
 def _with_inherited(values: QuerySet[FieldValue], image_ids: Ids) -> Records:
     images = Image.objects.values_list("pk", "image_class")
     classes = {pk: class_id for part in _parts(image_ids) for pk, class_id in images.filter(pk__in=part)}
-    own, inherited = _owned(values, "image", classes), _owned(values, "image_class", classes.values())
-    found: Records = defaultdict(list)
-    for pk, class_id in classes.items():
-        found[pk] = _overridden(inherited[class_id or 0], own[pk])
-    return found
-
-
-def _overridden(inherited: Iterable[FieldValue], own: Iterable[FieldValue]) -> list[FieldValue]:
-    by_field = {value.field_id: value for value in (*inherited, *own)}
-    return [by_field[field_id] for field_id in sorted(by_field)]
+    inherited, own = _owned(values, classes.values(), classes)
+    return defaultdict(list, {pk: overridden(inherited[of or 0], own[pk]) for pk, of in classes.items()})

@@ -9,8 +9,8 @@ from recognition.models.results import SearchResult
 def add_records(results: Sequence[SearchResult], public: bool = False) -> None:
     """Replaces all that the results had of them, so with `public` nothing of a private field is left."""
     class_ids = {pk for result in results for pk in result.class_ids()}
-    classes, covers = records.of_classes(class_ids, public), records.covers(class_ids)
-    images = records.of_images((pk for result in results for pk in result.image_ids()), public)
+    image_ids = {pk for result in results for pk in result.image_ids()}
+    (classes, images), covers = records.own_values(class_ids, image_ids, public), records.covers(class_ids)
 
     def title(class_id: int | None, name: str | None, image_id: int | None = None) -> str:
         return records.title_in(classes[class_id] if class_id else images[image_id or 0]) or name or ""
@@ -22,8 +22,11 @@ def add_records(results: Sequence[SearchResult], public: bool = False) -> None:
             each.title, each.extra = title(each.id, each.name), records.as_extra(classes[each.id])
             each.cover_id = covers.get(each.id)
         for image in result.images:
-            image.title = records.title_in(images[image.id]) or image.class_name or ""
-            image.extra = records.as_extra(images[image.id])
+            values = records.overridden(classes[image.class_id or 0], images[image.id])
+            image.title, image.extra = (
+                records.title_in(values) or image.class_name or "",
+                records.as_extra(values),
+            )
         for region in result.regions:
             region.title = title(region.class_id, region.class_name, region.image_id)
         for entry in result.label_map.classes if result.label_map else ():

@@ -148,7 +148,7 @@ def images(request: Request, pk: int) -> HttpResponse:
     ]
     shown = paged(request, known, PER_PAGE)
     context |= {"page": shown, "cards": _known_cards(report, list(shown)), "show": show}
-    context |= {"truth": findings.names.get(truth or 0), "predicted": findings.names.get(predicted or 0)}
+    context |= {"truth": findings.titles.get(truth or 0), "predicted": findings.titles.get(predicted or 0)}
     return render(request, "reports/images.html", context)
 
 
@@ -170,7 +170,7 @@ def box_errors(request: Request, pk: int) -> HttpResponse:
     context |= {
         "page": shown,
         "cards": _box_cards(report, list(shown)),
-        "name": findings.names.get(class_id or 0),
+        "name": findings.titles.get(class_id or 0),
     }
     return render(request, "reports/boxes_page.html", context)
 

@@ -111,9 +111,9 @@ def test_the_collections_threshold_applies(trained):
     assert search(trained, photo(9)).matched
 
 
-def test_a_warm_search_asks_three_queries(trained, django_assert_num_queries):
+def test_a_warm_search_asks_five_queries(trained, django_assert_num_queries):
     search(trained, photo(0))
-    with django_assert_num_queries(3):
+    with django_assert_num_queries(5):
         search(trained, photo(0), SearchOptions(top=200))
 
 

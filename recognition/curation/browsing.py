@@ -76,7 +76,7 @@ def count_images(collection: Collection) -> ImageCounts:
     return ImageCounts({shelf: shelves[shelf] for shelf in SHELVES}, classes)
 
 
-def classes_matching(collection: Collection, text: str) -> QuerySet[ImageClass]:
+def classes_matching(collection: Collection, text: str) -> QuerySet:
     """By name or title. Each has its `title`, or its name in place of one, and they are in that order."""
     classes, has_titles = collection.classes.all(), collection.fields.filter(is_title=True).exists()
     titled = (

@@ -86,7 +86,7 @@ class BatchWriter:
         Box.objects.bulk_create(self._boxes)
         for former, image in self._successors:
             FieldValue.objects.bulk_create(values.copies("image_id", {former.pk: image.pk}, image.collection))
-            ImageClass.objects.filter(pk=former.image_class_id, cover=former).update(cover=image)
+            image.collection.classes.filter(images=former, cover=former).update(cover=image)
         ImportFile.objects.bulk_create(lines)
         added = {
             "ImageClass": [each.pk for each in classes],

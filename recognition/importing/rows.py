@@ -68,10 +68,10 @@ class _Division:
         self._class_ids = self._classes_by_code(plan)
         self._listed = self._listed_images(plan)
         self._held = {name for name, field in fields.items() if field.values.filter(image=None).exists()}
-        products, others = defaultdict(list), defaultdict(list)
+        products, others = defaultdict[int, list[Cells]](list), defaultdict[int, list[Cells]](list)
         for entry in plan.entries:
-            for class_id, cells in self._products(entry).items():
-                products[class_id].append(cells)
+            for product, cells in self._products(entry).items():
+                products[product].append(cells)
         for class_id, entry in self._listed.values():
             # An export that lists its fields has divided them already.
             if class_id and class_id not in products and not self._products(entry) and not plan.fields:

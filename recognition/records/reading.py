@@ -93,7 +93,7 @@ def title_of_class(ref: str = "pk") -> Subquery:
     return Subquery(FieldValue.objects.filter(image_class=OuterRef(ref), field__is_title=True).values("text"))
 
 
-def titled(classes: QuerySet[ImageClass]) -> QuerySet[ImageClass]:
+def titled(classes: QuerySet[ImageClass]) -> QuerySet:
     """Each with a `title`, which is its name if it has none."""
     return classes.annotate(title=Coalesce(title_of_class(), "name", output_field=TextField()))
 

@@ -71,7 +71,7 @@ def _pictures(result: SearchResult, classes: list[FoundClass]) -> list[PublicIma
             own = FieldValue.objects.filter(image=image.id, field__public=True)
             if image.class_id is None or own.exists():
                 pictures = {image.id: {}} | pictures | {image.id: dict(image)}
-    return [PublicImage(**found, thumbnail=_address(pk)) for pk, found in pictures.items()]
+    return [PublicImage.model_validate(found | {"thumbnail": _address(pk)}) for pk, found in pictures.items()]
 
 
 def _address(image_id: int) -> str:

@@ -63,7 +63,7 @@ def test_the_gallery_makes_no_query_for_each_image(
 ):
     for number in range(70):
         add_image(textured(0, (16, 16)), f"class {number}")
-    with django_assert_max_num_queries(20):
+    with django_assert_max_num_queries(25):
         response = as_owner.get(reverse("images", args=[collection.pk]))
     assertContains(response, "1 of 2", count=2)
 

@@ -48,7 +48,7 @@ class Command(SiteCommand):
         self._list(collection)
 
     def _list(self, collection: Collection) -> None:
-        rows = list(fields.described(collection).values())
+        rows = [vars(field) for field in fields.described(collection)]
         width = max((len(row["name"]) for row in rows), default=0)
         for row in rows:
             notes = ["public" if row["public"] else "private", counted(row["value_count"], "value")]

@@ -30,6 +30,7 @@ class ImageOut(Schema):
         validation_alias="image_class.name", serialization_alias="class", default=None
     )
     class_id: int | None = Field(validation_alias="image_class_id")
+    unconfirmed: bool = Field(description="The model gave its class, and nobody has confirmed it.")
     role: Literal["train", "test"]
     width: int
     height: int

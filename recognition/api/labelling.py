@@ -117,7 +117,7 @@ def list_most_useful(request: Request, collection_id: int, params: Query[Skippin
 @router.get(f"{BASE}/clusters", response=list[BatchOut])
 @paged
 def list_clusters(request: Request, collection_id: int) -> Sequence[Batch]:
-    """Like images that no class is likely for, largest cluster first. To name one, label its images."""
+    """Like images that no class is likely for, clearest cluster first. To name one, label its images."""
     return suggestions.current(editable(request, collection_id)).clusters
 
 

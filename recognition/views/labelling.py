@@ -31,6 +31,8 @@ def page(request: Request, pk: int) -> HttpResponse:
         round_ = suggestions.current(collection)
     except UserError as error:
         return render(request, "labelling/waiting.html", {**context, "reason": error})
+    if "HX-Request" in request.headers:  # The page that waited for a training has no script or styles.
+        return HttpResponse(headers={"HX-Refresh": "true"})
     counts = suggestions.counts(collection)
     part = request.GET.get("part", "")
     if part not in PARTS:

@@ -45,6 +45,8 @@ SURE = 0.95
 # One or two examples may be untypical of their class, so its confidence stays below `SURE`.
 ENOUGH_EXAMPLES, FEW_EXAMPLES_FACTOR = 3, 0.9
 LABEL_CHOICES = 5
+# As a share of the best cut's.
+GOOD_SILHOUETTE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +98,14 @@ class LabelSuggestions:
         return candidates[chosen].tolist()
 
     def clusters(self, rows: np.ndarray) -> list[list[int]]:
-        """Sets of like images among `rows`: the largest first, and in each the most typical first."""
+        """Sets of like images among `rows`: large, close ones first, and in each the most typical first."""
         points = self.whitened[rows]
         owners = _cluster_numbers(points)
         members = [np.flatnonzero(owners == each) for each in np.unique(owners)]
         ordered = [each[np.argsort(-points[each] @ points[each].sum(axis=0))] for each in members]
-        return [rows[each].tolist() for each in sorted(ordered, key=len, reverse=True)]
+        # A loose cluster is often several look-alike classes, however large it is.
+        ordered.sort(key=lambda each: -np.log(len(each)) * np.square(points[each].mean(axis=0)).sum() ** 2)
+        return [rows[each].tolist() for each in ordered]
 
 
 def suggest_labels(
@@ -253,17 +257,17 @@ def _seeds_of_names(fit: np.ndarray) -> np.ndarray:
 
 
 def _cluster_numbers(points: np.ndarray) -> np.ndarray:
-    """Average linkage, cut where the silhouette is best."""
+    """Average linkage. The finest good cut wins, since naming twice is less work than picking apart."""
     from sklearn.metrics import silhouette_score
 
-    best, owners = 0.0, np.arange(len(points))
+    apart = np.arange(len(points))
     if len(points) < 3:
-        return owners
+        return apart
     distances = (1 - points @ points.T).clip(0)
     np.fill_diagonal(distances, 0)
     tree = hierarchy.linkage(distances[np.triu_indices(len(points), 1)], "average")
-    for count in np.unique(np.geomspace(2, max(2, len(points) // 2), 20).astype(int)):
-        cut = hierarchy.fcluster(tree, count, "maxclust")
-        if cut.max() > 1 and (score := silhouette_score(distances, cut, metric="precomputed")) > best:
-            best, owners = score, cut
-    return owners
+    counts = np.unique(np.geomspace(2, max(2, len(points) // 2), 20).astype(int))
+    cuts = [cut for count in counts if (cut := hierarchy.fcluster(tree, count, "maxclust")).max() > 1]
+    scores = np.array([silhouette_score(distances, cut, metric="precomputed") for cut in cuts])
+    good = np.flatnonzero(scores > GOOD_SILHOUETTE * scores.max(initial=0))
+    return cuts[good[-1]] if len(good) else apart

@@ -1,4 +1,5 @@
 // Keys and a running tally for a batch of suggestions. The form works without them.
+const FIELDS = "textarea, input:not([type=checkbox], [type=radio])";
 const form = document.getElementById("batch");
 const candidates = [...document.querySelectorAll(".candidate")];
 
@@ -42,17 +43,28 @@ function move(from, key) {
 function onKey(event) {
   const { key, target } = event;
   if (event.altKey || event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
-  if (target.matches("textarea, input:not([type=checkbox], [type=radio])")) return;
   const candidate = target.closest(".candidate");
+  const isTyping = target.matches(FIELDS);
+  // Enter ends one image's name, and must not yet send the whole batch.
+  if (isTyping && candidate && key === "Enter" && !event.isComposing) tick(candidate).focus({ focusVisible: true });
+  else if (isTyping) return;
   // Up and down scroll the page until an image has the focus.
-  if (/^Arrow(Left|Right)$/.test(key) || (candidate && key.startsWith("Arrow"))) move(candidate, key);
+  else if (/^Arrow(Left|Right)$/.test(key) || (candidate && key.startsWith("Arrow"))) move(candidate, key);
   else if (candidate && /^[1-9]$/.test(key)) choose(candidate, key);
-  else if (key === "Enter" && !event.repeat && target.matches("body, input")) form.querySelector("#accept").click();
+  else if (key === "Enter" && target.matches("body, input")) form.querySelector("#accept").click();
   // The site's shortcuts pass over fields, and a tick is one.
   else if (target.matches("input") && /^[a-z]$/.test(key)) document.querySelector(`[aria-keyshortcuts="${key}"]`)?.click();
   else return;
   event.preventDefault();
 }
+
+// A key that is held down would go on to answer the next page unseen.
+function dropRepeats(event) {
+  if (!event.repeat || event.target.matches(FIELDS) || !/^(\w|Enter)$/.test(event.key)) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+addEventListener("keydown", dropRepeats, { capture: true });
 
 if (form) {
   document.addEventListener("keydown", onKey);

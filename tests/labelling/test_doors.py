@@ -33,6 +33,9 @@ def test_the_api_from_suggestions_to_withdrawal(api, trained, loose, labels):
         "reads_names": False,
     }
     assert [each["size"] for each in api.get(f"{url}/unconfirmed").json()["items"]] == [3]
+    assert (
+        sum(each["unconfirmed"] for each in api.get(f"/collections/{trained.pk}/images").json()["items"]) == 3
+    )
     api.delete(f"{url}/unconfirmed")
     assert api.get(f"{url}/suggestions").json()["count"] == 6
     assert labels(loose[name]) == [name] * 3
@@ -78,6 +81,11 @@ def test_an_untrained_collection_offers_to_train(editor, filled):
     assert "Train once to get suggestions" in editor.get(reverse("labelling", args=[filled.pk])).text
 
 
+def test_the_waiting_page_reloads_once_there_is_a_model(editor, trained):
+    response = editor.get(reverse("labelling", args=[trained.pk]), headers={"HX-Request": "true"})
+    assert response["HX-Refresh"] == "true"
+
+
 def test_refused_names_are_kept(editor, trained):
     text = editor.post(reverse("sort_by_names", args=[trained.pk]), {"names": "tall vase\njug"}).text
     assert "needs a model that was trained with SigLIP 2" in text
@@ -91,4 +99,4 @@ def test_the_viewer_confirms_changes_and_clears_a_label(editor, trained, loose, 
     for name in ("mug", "mug", "cup", ""):
         assert "Saved" in editor.post(reverse("label_image", args=[pk]), {"name": name}).text
         assert labels([pk]) == [name]
-    assert editor.get(reverse("images", args=[trained.pk])).text.count("Undo</button>") == 1
+    assert editor.get(reverse("images", args=[trained.pk])).text.count("/undo/") == 1

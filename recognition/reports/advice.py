@@ -18,7 +18,7 @@ TITLES = {
 }
 MAX_ROWS = 500
 MIN_CONFIDENCE = 0.5
-MIN_LOG_ODDS = 1.5
+MIN_LOG_ODDS, DECISIVE_LOG_ODDS = 1.5, 3.0
 LOOKALIKE_SHARE = 0.3
 PLENTY_OF_PHOTOS = 30
 OFTEN_MISSED = 1 / 3
@@ -47,9 +47,11 @@ def advise(
 
 
 def mislabelled(checks: Sequence[LabelCheck]) -> list[LabelCheck]:
-    """An outlier is not enough: the image must be predicted as another class."""
+    """Another class must be likely, or else the label very unlikely: look-alikes may share the confidence."""
     doubted = [
-        each for each in checks if (each.log_odds or 0) >= MIN_LOG_ODDS and each.confidence >= MIN_CONFIDENCE
+        each
+        for each in checks
+        if (each.log_odds or 0) >= (MIN_LOG_ODDS if each.confidence >= MIN_CONFIDENCE else DECISIVE_LOG_ODDS)
     ]
     return sorted(doubted, key=lambda each: -(each.log_odds or 0))
 

@@ -22,6 +22,11 @@ def of_cross_validation(findings: Findings, validator: CrossValidator) -> list[s
             f"{count:,} of the {len(tested):,} are studio pictures, which find each other far more easily "
             "than a phone photo finds them."
         )
+    if findings.simulated and not findings.unknown:
+        caveats.append(
+            "False matches were only simulated, with the photos that training chose its confidences by. Real "
+            "unknown things tend to get a name more often."
+        )
     if validator.recognizer.model.detector:
         caveats.append(
             "The detector was switched off, since it has learned from these very photos. In real searches it "

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
-from recognition.reports import boxes, figures, headlines
+from recognition.reports import advice, boxes, figures, headlines
 from recognition.reports.confusion import CLASSES_PER_PAGE, Confusion
 from recognition.reports.findings import BoxedQuery, UnknownQuery
-from recognition.vision import BoxMatch, BoxResult
+from recognition.vision import BoxMatch, BoxResult, LabelCheck
 from recognition.vision.evaluation.scorer import Prediction
 from tests.reports.made_up import findings_of
 
@@ -65,3 +65,9 @@ def test_box_figures_by_class():
     assert (second.precision, second.recall.value, second.average_precision) == (None, 0, 0)
     assert boxes.mean_average_precision(rows) == pytest.approx(5 / 12)
     assert [each.estimate.value for each in boxes.overall(findings)] == pytest.approx([1 / 3, 1 / 2, 2 / 5])
+
+
+def test_a_label_is_doubted_if_another_is_likely_or_it_is_very_unlikely():
+    cases = [(0.9, 2), (0.3, 2), (0.3, 6), (0.6, 1), (0.9, None)]
+    checks = [LabelCheck(n, 1, 2, confidence, log_odds, 0) for n, (confidence, log_odds) in enumerate(cases)]
+    assert [each.image_id for each in advice.mislabelled(checks)] == [2, 0]

@@ -50,7 +50,8 @@ class SharedLinkAdmin(Revocable):
     """Without its key: a search is shown only to those who were given the link."""
 
     list_display = ["__str__", "query__collection", "query__user", "created_at"]
-    fields = readonly_fields = ["created_at"]
+    fields = ["created_at"]
+    readonly_fields = ["created_at"]
 
 
 @admin.register(Website)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import cast
 
 import cv2
 import numpy as np
@@ -60,7 +61,7 @@ def read(picture: Picture) -> list[Barcode]:
         (grey, np.eye(2, 3), LINEAR_AND_SQUARE),
         (turned, back, LINEAR),
     ):
-        for symbol in zxingcpp.read_barcodes(pixels, formats):
+        for symbol in zxingcpp.read_barcodes(pixels, zxingcpp.BarcodeFormats(formats)):
             at = symbol.position
             corners = [(p.x, p.y, 1) for p in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)]
             polygon = [(x, y) for x, y in (corners @ to_picture.T * scale).tolist()]
@@ -72,7 +73,7 @@ def read(picture: Picture) -> list[Barcode]:
 
 def _keys(symbol: zxingcpp.Barcode) -> frozenset[str]:
     # The text of a UPC-E is its long form, and lists often have the eight digits that are printed.
-    spellings = [symbol.text, (symbol.extra or {}).get("UPCE")]
+    spellings = [symbol.text, cast(dict[str, str], symbol.extra or {}).get("UPCE")]
     if within := GTIN_WITHIN.search(symbol.text):
         spellings.append(within[1] or within[2])
     return frozenset(key_of(each) for each in spellings if each)

@@ -42,15 +42,17 @@ def test_the_examples(serve, tmp_path):
         printed.append(run("sh", "-euc", example))
         if "/jobs" in example:
             wait_for(is_trained)
-    _, imported, jobs, added, answer, _, publicly = printed
+    _, imported, jobs, added, answer, _, publicly, embedding = printed
     assert json.loads(imported)["outcomes"] == {"added": 6}
     assert "train" in [job["kind"] for job in json.loads(jobs)["items"]]
     assert json.loads(added)["image"]["class"] == json.loads(answer)["match"] == "teapot"
     assert '"match": "teapot"' in publicly
+    assert f"{site.url}/public/1/embed/" in embedding
     rows = csv.DictReader((tmp_path / "results.csv").read_text().splitlines())
     assert [row["match"] for row in rows] == ["book", "book", "lamp", "lamp", "mug", "mug"]
 
     lines = run(sys.executable, "-c", "\n".join(examples("python"))).splitlines()
+    assert lines.pop(1).startswith(f"{site.url}/shared/")
     assert lines == ["This is a teapot", "Labelled 2 images “cup”.", "{'duplicate': 6}"]
     assert (
         sum(

@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -95,10 +96,9 @@ def run(name: str, photos: list[Path], images: int) -> None:
     measure("photo, one collection", lambda photo: search(one, photo), photos)
     measure("photo, ten collections", lambda photo: everywhere.by_photo(ten, photo, ANYTHING, 6), photos)
     # Each text is new, so that the text tower runs every time.
-    for title, some, texts in (("one", [one], THINGS), ("ten", ten, map(str.title, THINGS))):
-        measure(
-            f"words, {title}", lambda text, some=some: everywhere.by_words(some, Criteria.of(text), 6), texts
-        )  # type: ignore[misc]
+    texts = [Criteria.of(text) for text in (*THINGS, *map(str.title, THINGS))]
+    measure("words, one", partial(everywhere.by_words, [one], top=6), texts[: len(THINGS)])
+    measure("words, ten", partial(everywhere.by_words, ten, top=6), texts[len(THINGS) :])
     if not images:
         return
 

@@ -152,6 +152,10 @@ def resolve_classes(plan: Plan, keep_places: bool) -> None:
         entry.label = entry.stated[0] if entry.stated else entry.label or _main_box_class(entry)
         conflicting += [replace(entry, label=label, boxes=[]) for label in entry.stated[1:]]
         entry.boxes = [replace(box, label=box.label or entry.label) for box in dict.fromkeys(entry.boxes)]
+        if count := sum(not box.label for box in entry.boxes):
+            entry.boxes = [box for box in entry.boxes if box.label]
+            reason = f"Left out {counted(count, 'region')} with no class."
+            plan.leave_out(f"{entry.file.path}, its boxes", reason, "region", count)
     plan.entries += conflicting
 
 

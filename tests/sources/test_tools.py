@@ -154,6 +154,7 @@ def test_a_class_for_the_whole_image(files):
         (labelme("point", (5, 5)), "enclose nothing"),
         (studio({"rle": [1, 2], "brushlabels": ["mug"]}), "Brush"),
         (studio(PERCENT, image="b.jpg"), "No image"),
+        (studio(PERCENT), "with no class"),
         (coco({"bbox": [1, 1, 5, 5]}, MASK), "crowd"),
         (coco({"bbox": [1, 1, 5, 5], "category_id": 9}), "no category 9"),
     ],

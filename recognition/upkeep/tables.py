@@ -58,7 +58,7 @@ def snapshot() -> Iterator[None]:
 
 
 def dump(model: type[Model], file: IO[bytes]) -> None:
-    fields = model._meta.concrete_fields
+    fields = model._meta.local_concrete_fields
     columns = [field.attname for field in fields]
     has_json = any(isinstance(field, JSONField) for field in fields)
     rows = model._base_manager.order_by("pk").values_list(*columns)
@@ -85,7 +85,7 @@ def rebuilding(migrations: Migrations) -> Iterator[Tables]:
 def load(model: type[Model], file: IO[bytes]) -> None:
     """Plain INSERTs, since saving a row would give it today's date."""
     real, quote = connections[DEFAULT_DB_ALIAS], connection.ops.quote_name
-    by_name = {field.attname: field for field in model._meta.concrete_fields}
+    by_name = {field.attname: field for field in model._meta.local_concrete_fields}
     fields = [by_name[name] for name in json.loads(file.readline())]
     table, columns = quote(model._meta.db_table), ", ".join(quote(str(field.column)) for field in fields)
     statement = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"

@@ -72,6 +72,19 @@ def test_maps_that_a_model_cannot_give_are_not_offered(as_owner, query):
     assert as_owner.get(reverse("result", args=[query.pk])).context["layers"] == ["outlines", "plain"]
 
 
+def test_a_results_label_map_is_offered_with_no_further_search(as_owner, query):
+    mug = query.result.match_class_id
+    query.answer["label_map"] = {
+        "box": [0, 0, 9, 9],
+        "cells": [[mug, -1]],
+        "classes": [{"id": mug, "name": "mug"}],
+    }
+    query.save()
+    page = as_owner.get(reverse("result", args=[query.pk]))
+    assert ("labels" in page.context["layers"], page.context["overlay"].legend[0][0]) == (True, "mug")
+    assertNotContains(page, "pyramid vote")
+
+
 def test_an_ambiguous_answer_names_the_candidates(as_owner, query):
     for entry, name, score in zip(query.answer["classes"], ["a", "<b>", "c"], [0.45, 0.4, 0.01], strict=True):
         query.collection.classes.filter(pk=entry["id"]).update(name=name)

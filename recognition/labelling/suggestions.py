@@ -21,7 +21,7 @@ from recognition.searching import recognizers
 from recognition.storage.loaded import FolderCache
 
 if TYPE_CHECKING:
-    from recognition.vision import LabelSuggestions
+    from recognition.vision import LabellingSpace, LabelSuggestions
 
 BATCH_SIZE = 24
 # These keep a round to a few seconds. Further unlabelled images follow as the first ones get labels.
@@ -29,7 +29,7 @@ MAX_PENDING, MAX_EXAMPLES = 2000, 3000
 # Below this, an image may well be of a class that has no name yet.
 LIKELY = 0.8
 
-_spaces = FolderCache["LabellingSpace"](4)
+_spaces: FolderCache[LabellingSpace] = FolderCache(4)
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,7 @@ def decide(request: Request, pk: int) -> HttpResponse:
 
 def _decisions(collection: Collection, sent: QueryDict) -> tuple[dict[int, int | str], list[tuple[int, int]]]:
     """A ticked image gets `class`, or `name`. Another gets its own class or name, or turns `class` down."""
-    suggested = id_of(sent["class"]) if sent.get("class") else None
+    suggested = id_of(text) if (text := sent.get("class")) else None
     ticked, labels, rejections = set(sent.getlist("ticked")), dict[int, int | str](), []
     class_name = cache(partial(naming.by_title, collection))
     for text in sent.getlist("image"):

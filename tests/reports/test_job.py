@@ -83,7 +83,7 @@ def test_a_catalogue_is_told_what_it_will_confuse(add_image, measure):
     report, juices = measure(), {"apple juice", "orange juice"}
     assert [{row["class"], row["other_class"]} for row in advice(report, "lookalikes")] == [juices]
     assert [{row["class"], row["other_class"]} for row in advice(report, "needs_photos")[:2]] == [juices] * 2
-    assert "What will it confuse?" in report["page"]
+    assert "<strong>apple juice</strong> and <strong>orange juice</strong>" in report["page"]
 
 
 def test_a_new_test_set_starts_one_report(collection, owner, add_views, train, run_jobs):

@@ -10,7 +10,6 @@ import argparse
 import csv
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,7 +102,7 @@ def _mosaic(things: list[Boxed], others: list[Boxed], rng: np.random.Generator) 
     return Boxed(picture, boxes, [class_id] * len(boxes))
 
 
-def outcomes(recognizer: Recognizer, photo: Boxed) -> Iterator[tuple[Judged, bool]]:
+def outcomes(recognizer: Recognizer, photo: Boxed) -> list[tuple[Judged, bool]]:
     """Each candidate, and whether it is the first to find a true box."""
     view, detector = recognizer.index_view, recognizer.model.detector
     assert isinstance(detector, PatchDetector)
@@ -111,12 +110,13 @@ def outcomes(recognizer: Recognizer, photo: Boxed) -> Iterator[tuple[Judged, boo
     *_, (verdict, _) = recognizer.cascade(evidence, Stopwatch())
     locator = Locator(recognizer, Photo(photo.picture), evidence, verdict, THRESHOLD)
     scan, outlines = locator.scan(detector, set(detector.class_ids.tolist()))
-    free = np.ones(len(photo.boxes), bool)
+    free, found = np.ones(len(photo.boxes), bool), []
     for each in scan.judged(outlines):
         near = overlaps(each.candidate.box[None], photo.boxes)[0] >= 0.5
         hits = np.flatnonzero(free & near & np.equal(photo.class_ids, each.class_id))
         free[hits[:1]] = False
-        yield each, bool(len(hits))
+        found.append((each, bool(len(hits))))
+    return found
 
 
 def main() -> None:
@@ -128,7 +128,7 @@ def main() -> None:
         stored, asked = split(parser.parse_args().sets, name)
         with tempfile.TemporaryDirectory() as folder, thread_pool() as pool:
             searches = pool.map(outcomes, [trained(stored, Path(folder))] * len(asked), asked)
-            found = [outcome for each in pool.map(list, searches) for outcome in each]
+            found = [outcome for each in searches for outcome in each]
         cues += [each.cues for each, _ in found]
         right += [is_right for _, is_right in found]
         weights += [100 / len(found)] * len(found)

@@ -14,15 +14,15 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from recognition import access
+from recognition.errors import UserError
 from recognition.importing import staging
 from recognition.jobs import control, kinds
-from recognition.jobs.kinds import JobError
 from recognition.jobs.work import Work
 from recognition.models import BatchSearch, Query
 from recognition.models.results import Count, SearchResult
 from recognition.pictures.decoding import UnreadableImage
 from recognition.searching import counts, queries
-from recognition.searching.recognizers import Current, NotSearchable, current
+from recognition.searching.recognizers import Current, current
 from recognition.searching.results import Recognized, describe
 from recognition.searching.search import recognize
 from recognition.sources.archives import OpenZips
@@ -108,7 +108,7 @@ def run(work: Work[kinds.ImportArguments]) -> None:
     row = BatchSearch.objects.filter(pk=work.arguments.import_id)
     row.update(job=work.job)
     if (batch := row.first()) is None:
-        raise JobError("Its files have been discarded. Upload them again.")
+        raise UserError("Its files have been discarded. Upload them again.")
     try:
         if not batch.finished_at:
             table = StoredResults(rows=_search_all(work, batch))
@@ -117,8 +117,6 @@ def run(work: Work[kinds.ImportArguments]) -> None:
     except Ambiguous as ambiguity:
         row.update(question=ambiguity.question.model_dump())
         return
-    except (ImportRefused, NotSearchable) as error:
-        raise JobError(str(error)) from error
     batch.announced.all().delete()
     staging.delete(batch.folder)
 

@@ -1,4 +1,4 @@
-"""Turn-taking between all the processes of a site, on whichever machine they run."""
+"""Locks between all the processes of a site, on whichever machine they run."""
 
 import zlib
 from collections.abc import Iterator
@@ -23,8 +23,6 @@ def collection_lock(collection_id: int) -> AbstractContextManager[None]:
     return exclusively(f"jobs {collection_id}")
 
 
-@contextmanager
-def taking_turn() -> Iterator[None]:
-    """One turn for the whole site, since a move edits two collections and files are shared by all."""
-    with exclusively("curation"):
-        yield
+def curation_lock() -> AbstractContextManager[None]:
+    """Guards edits. It is one lock for the site, since a move edits two collections and all share files."""
+    return exclusively("curation")

@@ -13,7 +13,7 @@ from recognition import access
 from recognition.curation import reindexing, values
 from recognition.curation.record import Edit, UndoRecord, existing_ids, in_chunks, rows_of
 from recognition.errors import UserError
-from recognition.locks import taking_turn
+from recognition.locks import curation_lock
 from recognition.models import Collection, FieldValue, Image, ImageClass, Role
 from recognition.models.curation import Change
 
@@ -46,7 +46,7 @@ def undo(change: Change) -> int:
     """Never overrules a later change: returns how many values it left alone for that reason."""
     record, now = UndoRecord.model_validate(change.record), timezone.now()
     touched = [each for each in (change.collection, change.destination) if each]
-    with taking_turn():
+    with curation_lock():
         if not Change.objects.filter(pk=change.pk, undone_at=None).update(undone_at=now):
             raise UserError("That has already been undone.")
         originals, copies = _moved(record)

@@ -11,7 +11,7 @@ from django.db.models import Model, QuerySet
 from recognition.curation import naming, reindexing
 from recognition.curation.record import Edit, UndoRecord, in_chunks, rows_of
 from recognition.errors import UserError
-from recognition.locks import taking_turn
+from recognition.locks import curation_lock
 from recognition.models import Collection, Image, ImageClass
 from recognition.models.curation import Change
 from recognition.text import clean_text
@@ -89,7 +89,7 @@ class Editor:
 @contextmanager
 def editing(collection: Collection, user: User | None) -> Iterator[Editor]:
     editor = Editor(collection, user)
-    with taking_turn():
+    with curation_lock():
         yield editor
         collection.mark_changed()
     reindexing.index_changed(collection, editor.record)

@@ -14,7 +14,7 @@ from recognition.curation.boxes import LabelledBox
 from recognition.curation.editing import Editor, checked_name, editing
 from recognition.curation.searched_photos import SearchedPhoto
 from recognition.errors import UserError
-from recognition.locks import taking_turn
+from recognition.locks import curation_lock
 from recognition.models import Collection, Image, ImageClass, Query, Role
 from recognition.models.curation import Change, Offer
 from recognition.models.queries import expiry
@@ -38,7 +38,7 @@ class Correction(NamedTuple):
 def offer(query: Query, right: bool, label: str = "") -> Offer:
     """`label` says what a wrong result really shows, if that is known. Offering again replaces the offer."""
     values = _values(query, right, label)
-    with taking_turn():
+    with curation_lock():
         _open_for_offer(query)
         return Offer.objects.update_or_create(query=query, defaults=values)[0]
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from recognition.curation.record import UndoRecord, in_chunks
 from recognition.errors import UserError
-from recognition.locks import collection_lock, taking_turn
+from recognition.locks import collection_lock, curation_lock
 from recognition.models import Box, Collection, Image
 from recognition.models.curation import Change
 from recognition.storage import deletion
@@ -17,7 +17,7 @@ from recognition.storage import deletion
 
 def empty(collection: Collection, seen: int | None = None) -> int:
     """Cannot be undone. Returns how many images were deleted, which must be the number `seen`, if given."""
-    with taking_turn():
+    with curation_lock():
         if collection.jobs.active().exists():
             raise UserError("A job is using this collection's images. Empty the trash when it has ended.")
         ids = list(collection.images.exclude(trashed_at=None).values_list("pk", flat=True))
@@ -39,7 +39,7 @@ def delete_old() -> None:
     limit = timezone.now() - timedelta(days=settings.TRASH_DAYS)
     old = Image.objects.filter(trashed_at__lt=limit, source_mtime_ns=None)
     for collection in Collection.objects.filter(pk__in=old.values("collection")):
-        with taking_turn():
+        with curation_lock():
             if not collection.jobs.active().exists():
                 ids = set(old.filter(collection=collection).values_list("pk", flat=True))
                 _delete(ids - _needed_for_undo(collection))

@@ -6,14 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from recognition.errors import UserError
 from recognition.models import Job
 from recognition.models.reports import Study
 from recognition.sources.options import ImportQuestion
-
-
-class JobError(UserError):
-    """Fails the job, as any `UserError` does."""
 
 
 class Queue(StrEnum):

@@ -9,7 +9,7 @@ import PIL.Image
 from django.contrib.auth.models import User
 
 from recognition import access
-from recognition.locks import taking_turn
+from recognition.locks import curation_lock
 from recognition.models import Collection, Image, Role
 from recognition.pictures.decoding import decode
 from recognition.pictures.fingerprint import fingerprint
@@ -58,7 +58,7 @@ GROUND = Photo("Gravel", "gravel.jpg", "CC0Textures, CC0")
 def create(user: User) -> Collection:
     """Queues its training too. A user who already owns a sample gets that one."""
     images = [_examined(photo) for photo in PHOTOS]
-    with taking_turn():
+    with curation_lock():
         if existing := access.collections(user, Role.OWNER).filter(is_sample=True).first():
             return existing
         collection = access.create_collection(_free_name(), user, _description())

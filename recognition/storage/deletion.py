@@ -20,7 +20,7 @@ from django.utils import timezone
 from recognition import vision
 from recognition.jobs import kinds
 from recognition.jobs.heartbeat import repeat
-from recognition.locks import taking_turn
+from recognition.locks import curation_lock
 from recognition.models import Image, IndexSegment, Job, ModelVersion
 from recognition.models.curation import ReleasedFile
 from recognition.storage import folders, originals
@@ -134,7 +134,7 @@ def release(digests: Iterable[str]) -> None:
 def delete_released() -> None:
     """Code that stores an original and then its row holds the curation lock for both, or is an import."""
     while ReleasedFile.objects.exists():
-        with taking_turn():
+        with curation_lock():
             if Job.objects.active().filter(kind=kinds.IMPORT.name).exists() or not may_delete():
                 return
             digests = list(ReleasedFile.objects.values_list("pk", flat=True)[:BATCH_SIZE])
@@ -149,7 +149,7 @@ def delete_released() -> None:
 
 def wait_for_deletions() -> None:
     """An import calls this first: a batch that began before its job did may be deleting the same bytes."""
-    with taking_turn():
+    with curation_lock():
         pass
 
 

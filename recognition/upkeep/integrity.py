@@ -17,7 +17,7 @@ from recognition.errors import UserError
 from recognition.indexing import index_new_images, segments
 from recognition.jobs import kinds
 from recognition.jobs.inline import run_here
-from recognition.locks import taking_turn
+from recognition.locks import curation_lock
 from recognition.models import Box, Collection, Image, ImageClass, IndexSegment, Job, ModelVersion, Query
 from recognition.searching import queries
 from recognition.storage import deletion, features, folders, originals
@@ -74,7 +74,7 @@ def _of_database() -> Iterator[Finding]:
 
 
 def _reassign(misplaced: QuerySet, owner: str) -> None:
-    with taking_turn():
+    with curation_lock():
         for collection_id, name in set(misplaced.values_list(owner, "image_class__name")):
             own, _ = ImageClass.objects.get_or_create(collection_id=collection_id, name=name)
             misplaced.filter(**{owner: collection_id}, image_class__name=name).update(image_class=own)

@@ -54,7 +54,7 @@ def show(
     theme = request.GET.get("theme") if framed and request.GET.get("theme") in THEMES else None
     names = ("embedded_search", "embedded_scan") if framed else ("public_search", "public_scan")
     back_url, scan_url = (
-        reverse(name, args=[collection.pk], query=theme and {"theme": theme}) for name in names
+        reverse(name, args=[collection.pk], query={"theme": theme} if theme else None) for name in names
     )
     layout = "layouts/framed.html" if framed else "layouts/site.html"
     context |= {

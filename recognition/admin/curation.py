@@ -1,6 +1,7 @@
 from django.contrib import admin
 
 from recognition.admin.base import Listing, links
+from recognition.models import FieldValue, RecordField
 from recognition.models.curation import Change, CopyScan, Dismissal, MergedClass, Offer, ReleasedFile
 from recognition.models.labelling import Rejection, TypedName
 from recognition.models.teams import SentForm
@@ -58,4 +59,25 @@ class RejectionAdmin(Listing):
 class TypedNameAdmin(Listing):
     heavy = ("embedding",)
     list_display = ["text", "collection", links("collection_id", label="labelling")]
+    search_fields = ["text"]
+
+
+@admin.register(RecordField)
+class RecordFieldAdmin(Listing):
+    list_display = [
+        "name",
+        "collection",
+        "type",
+        "public",
+        "is_title",
+        links("collection_id", records="records"),
+    ]
+    list_filter = ["collection", "public"]
+    search_fields = ["name"]
+
+
+@admin.register(FieldValue)
+class FieldValueAdmin(Listing):
+    list_display = ["text", "field", "image_class", "image"]
+    list_filter = ["field__collection"]
     search_fields = ["text"]

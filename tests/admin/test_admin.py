@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from recognition.curation import changes
-from recognition.models import BatchSearch, Collection, Query, Upload
+from recognition.models import BatchSearch, Collection, FieldValue, Query, Upload
 from recognition.searching import queries
 from recognition.searching.search import search
 from tests.pictures import another_view, encoded, textured
@@ -39,6 +39,8 @@ def make(model, optional_too=True):
             values[field.name] = make(field.related_model, optional_too=False)
         elif not (field.null or field.blank or field.has_default()):
             values[field.name] = any_value(field)
+    if model is FieldValue:
+        values["image"] = None  # It belongs to a class or to an image, never to both.
     return model._default_manager.create(**values)
 
 

@@ -57,13 +57,6 @@ def start_report(request: Request, version_id: int, held_out: bool = False) -> S
     return Status(202, runs.start(get_editable_version(request, version_id), request.user, held_out))
 
 
-@router.post("/versions/{int:version_id}/compare/{int:other_id}", response={202: list[JobOut]})
-def start_comparison(request: Request, version_id: int, other_id: int) -> Status:
-    """Measures both versions on the same photos. When both jobs are done, GET this address."""
-    first, second = (get_editable_version(request, pk) for pk in (version_id, other_id))
-    return Status(202, runs.start_comparison(first, second, request.user))
-
-
 @router.post("/images/{int:image_id}/keep-label", response=ChangeOut)
 def keep_label(request: Request, image_id: int) -> Change:
     """Reports stop doubting this image's label."""

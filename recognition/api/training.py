@@ -11,6 +11,7 @@ from recognition.api.edits import editable
 from recognition.api.jobs import JobOut
 from recognition.errors import UserError
 from recognition.models import Job, ModelVersion
+from recognition.reports import runs as report_runs
 from recognition.training import comparing, drift, pruning, runs, switching
 from recognition.training.settings import settings_for
 from recognition.web import Request
@@ -119,6 +120,13 @@ def compare_versions(request: Request, version_id: int, other_id: int) -> compar
     if first.collection_id != second.collection_id:
         raise UserError("Only versions of one collection can be compared.")
     return comparing.compare(first, second)
+
+
+@router.post("/versions/{int:version_id}/compare/{int:other_id}", response={202: list[JobOut]})
+def start_comparison(request: Request, version_id: int, other_id: int) -> Status:
+    """Measures both versions on the same photos. When both jobs are done, GET this address."""
+    first, second = (get_editable_version(request, pk) for pk in (version_id, other_id))
+    return Status(202, report_runs.start_comparison(first, second, request.user))
 
 
 @router.delete("/versions/{int:version_id}", response={204: None})

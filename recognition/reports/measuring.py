@@ -95,7 +95,7 @@ class Measurement:
             findings.unknown.append(UnknownQuery(query.group, prediction, query.name, query.image))
         # A search never outlines the background.
         if boxes := [box for box in query.boxes if box.class_id != scorer.recognizer.background_class]:
-            result_of_boxes = scorer.score_boxes(asked, boxes)
+            result_of_boxes = scorer.score_boxes(asked, boxes, query.read)
             findings.boxed.append(BoxedQuery(query.name, query.image, query.group, result_of_boxes))
 
     def cross_validate(self) -> None:

@@ -24,11 +24,14 @@ UNKNOWN_CLASS = -2
 
 @dataclass(frozen=True)
 class LabelledQuery:
-    """`read` raises one of `UNREADABLE`. A class that the collection lacks is `UNKNOWN_CLASS`."""
+    """`read` may be given a longer side, and raises one of `UNREADABLE`.
+
+    A class that the collection lacks is `UNKNOWN_CLASS`.
+    """
 
     name: str
     truth: int | None
-    read: Callable[[], Picture]
+    read: Callable[..., Picture]
     group: int = 0
     image: int | None = None
     boxes: tuple[Box, ...] = ()

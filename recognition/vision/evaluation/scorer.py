@@ -14,6 +14,7 @@ from recognition.vision.cascade.evidence import Evidence
 from recognition.vision.cascade.query import Query
 from recognition.vision.corpus import Box
 from recognition.vision.evaluation.metrics import RANKING_LENGTH, BoxMatch, average_precision, match_boxes
+from recognition.vision.localize.tiles import Detail
 from recognition.vision.recognizer import Recognizer
 from recognition.vision.retrieval.index_view import MASKED, NO_CLASS
 from recognition.vision.settings import SearchOptions
@@ -96,9 +97,9 @@ class QueryScorer:
             top1_by_stage=self._top1_by_stage(query, answer, truth) if by_stage else {},
         )
 
-    def score_boxes(self, query: Query, boxes: Sequence[Box]) -> BoxResult:
+    def score_boxes(self, query: Query, boxes: Sequence[Box], detail: Detail) -> BoxResult:
         lenient = SearchOptions(threshold=LOWEST_BOX_SCORE)
-        answers = (self.recognizer.answer(query, options) for options in (self.options, lenient))
+        answers = (self.recognizer.answer(query, options, detail) for options in (self.options, lenient))
         return BoxResult(
             *(match_boxes(each.regions, boxes, query.view.picture.full_size) for each in answers)
         )

@@ -12,6 +12,7 @@ from pathlib import Path
 from recognition import networks
 from recognition.pictures.picture import WORKING_SIDE
 from recognition.storage import features
+from recognition.training import steps
 from recognition.vision import manifest, training
 from recognition.vision.features.base import Features
 
@@ -41,6 +42,7 @@ class Memory:
     def stand_in(self, monkeypatch):
         monkeypatch.setattr(features, "extract_stored", self.extract_stored)
         monkeypatch.setattr(training, "build_part", self.build_part)
+        monkeypatch.setattr(steps, "build_part", self.build_part)
 
     def extract_stored(self, extractor, picture_at, *options):
         # With the networks on, the same settings may mean real weights or a test's imitation.

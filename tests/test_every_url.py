@@ -56,6 +56,7 @@ REFUSALS = {
     "api:answer_import": (409, "not waiting for an answer"),
     "api:confirm_import": (409, "not waiting for an answer"),
     "api:revise_import": (409, "not waiting for an answer"),
+    "api:start_comparison": (409, "two versions"),
     "api:delete_version": (409, "is in use"),
     "api:discard_import": (409, "cannot be discarded"),
     "api:send_piece": (409, "has ended"),

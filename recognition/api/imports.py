@@ -98,7 +98,9 @@ class Reply(Input):
 
 
 class Revision(Input):
-    settings: dict[str, str] = Field(description="New values for the preview's settings, by their `option`.")
+    settings: dict[str, str] = Field(
+        description="New values for the preview's settings, by their `option`.", examples=[{"layout": "auto"}]
+    )
 
 
 class Confirmation(Input):

@@ -27,7 +27,8 @@ def choose(page, button, paths):
 
 
 def hand_over(page, kind, name, content):
-    """`kind` is "drop" or "paste"."""
+    """`kind` is "drop" or "paste". The page hears of neither until its scripts have loaded."""
+    page.wait_for_load_state()
     page.evaluate(_HAND_OVER, [kind, name, base64.b64encode(content).decode()])
 
 

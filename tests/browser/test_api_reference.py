@@ -40,7 +40,7 @@ def execute(page, site, tmp_path):
         block = page.locator(f".opblock[id$='-{name}']")
         block.locator(".opblock-summary-control").dispatch_event("click")
         block.locator(".execute").wait_for()
-        for button in block.locator(".json-schema-form-item-add").all():
+        for button in block.locator("[data-property-name=files] .json-schema-form-item-add").all():
             button.dispatch_event("click")
         for field in block.locator("input[type=file]").all():
             field.set_input_files(tmp_path / "photo.jpg")

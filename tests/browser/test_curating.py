@@ -218,6 +218,7 @@ def test_proposed_boxes_are_saved_only_once_accepted(page, shop, tmp_path):
     shelf(0, 1, 2).save(tmp_path / "shelf.jpg")
     page.goto(f"{shop}upload/")
     choose(page, "Choose files", [tmp_path / "shelf.jpg"])
+    page.get_by_role("button", name="Import", exact=True).click()
     page.locator("#account").wait_for()
     open_editor(page, shop, "shelf")
     waiting = page.locator(".proposed:visible")
@@ -230,7 +231,8 @@ def test_proposed_boxes_are_saved_only_once_accepted(page, shop, tmp_path):
     page.mouse.click(**place(page, 0.5, 0.5))
     drag(page, (0.5, 0.5), (0.2, 0.5))
     expect(waiting).to_have_text(["mug"])
-    assert saved(page) == [("book", pytest.approx([0.06, 0.125, 0.34, 0.875], abs=0.06))]
+    [(label, corners)] = saved(page)
+    assert (label, corners.expected) == ("book", pytest.approx([0.06, 0.125, 0.34, 0.875], abs=0.06))
 
 
 def test_a_key_stays_out_of_the_label_and_a_typed_label_is_a_step(page, shop):

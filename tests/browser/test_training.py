@@ -41,6 +41,7 @@ def test_retrain_compare_and_roll_back(page, site, tmp_path):
     expect(page.get_by_text("It is pinned")).to_be_visible()
 
     page.get_by_role("link", name="Search", exact=True).click()
+    expect_heading(page, "Search with a photo")
     hand_over(page, "drop", "photo.jpg", encoded(another_view(textured(7))))
     expect_heading(page, "vase")
     assert site.python("print(Query.objects.get().answer['version'])") == "1"

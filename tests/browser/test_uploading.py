@@ -14,11 +14,6 @@ def write_many(folder, count):
     return folder
 
 
-def import_as_unlabelled(page):
-    page.get_by_role("radio", name="No classes").check()
-    page.get_by_role("button", name="Import").click()
-
-
 def expect_added(page, count):
     page.locator("#account").wait_for()
     expect(page.locator(".stat", has_text="Added").locator("strong")).to_have_text(str(count))
@@ -28,7 +23,6 @@ def test_a_dropped_folder_arrives_whole_despite_a_lost_request(page, tmp_path):
     new_collection(page, "Dropped")
     page.route("**/pieces/", lambda route: route.abort(), times=1)
     drop_from_disk(page, write_many(tmp_path / "photos", 130))
-    import_as_unlabelled(page)
     expect_added(page, 130)
     assert len(page.errors) == 1
     page.errors.clear()

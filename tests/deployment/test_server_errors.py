@@ -1,13 +1,13 @@
 import io
 import sqlite3
 import threading
-from types import SimpleNamespace
 
 import pytest
 from django.db import OperationalError, connection
 from django.urls import reverse
 
 from recognition.searching import concurrency, recognizers
+from recognition.searching.barcodes import KnownCodes
 from recognition.teams import tokens
 from searchsite.server_errors import ServerErrorMiddleware
 
@@ -41,7 +41,8 @@ def test_a_failed_search_gives_up_its_turn():
 
 
 def test_one_search_too_many_gets_a_503_by_the_api_and_on_a_page(client, collection, owner, monkeypatch):
-    monkeypatch.setattr(recognizers, "current", lambda _: SimpleNamespace(recognizer=None, threshold=None))
+    current = recognizers.Current(None, 1, None, "", KnownCodes())
+    monkeypatch.setattr(recognizers, "current", lambda _: current)
     monkeypatch.setattr(concurrency, "limiter", concurrency.SearchLimiter(running=1, admitted=1))
     collection.public_search = True
     collection.save()

@@ -170,7 +170,7 @@ def test_an_older_format_is_retrained_once_even_without_networks(shop, settings,
     settings.USE_LEARNED = False
     assert started() == []
     shop.versions.update(summary={})
-    monkeypatch.setattr(manifest, "FORMAT", 2)
+    monkeypatch.setattr(manifest, "MODEL_FORMAT", 2)
     assert started() == [["format 2"]]
     assert started() == []
 

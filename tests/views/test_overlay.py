@@ -47,7 +47,7 @@ def test_an_unlabelled_image_lends_its_name():
 
 
 def test_the_label_map_has_the_colours_of_its_legend_and_of_the_outlines():
-    classes = [{"id": 4, "name": "book"}, {"id": 9, "name": "mug"}]
+    classes = [{"id": 4, "name": "book", "title": "book"}, {"id": 9, "name": "9", "title": "mug"}]
     label_map = LabelMap(box=[100, 0, 200, 50], cells=[[9, -1, 4]], classes=classes)
     overlay = overlay_of(result(regions=[region("mug", 9, SQUARE)], label_map=label_map))
     legend, picture = dict(overlay.legend), pixels(overlay.label_map)

@@ -69,7 +69,11 @@ def test_a_part_and_its_options_outlast_a_reload(as_owner, query):
 
 
 def test_maps_that_a_model_cannot_give_are_not_offered(as_owner, query):
-    assert as_owner.get(reverse("result", args=[query.pk])).context["layers"] == ["outlines", "plain"]
+    assert as_owner.get(reverse("result", args=[query.pk])).context["layers"] == [
+        "outlines",
+        "labels",
+        "plain",
+    ]
 
 
 def test_a_results_label_map_is_offered_with_no_further_search(as_owner, query):

@@ -59,5 +59,6 @@ def test_no_form_is_invalid_or_changes_a_field_that_was_left_alone(page, execute
     page.errors.clear()
     assert {name: each.text() for name, each in answers.items() if each.status in (400, 422, 500)} == {}
     assert answers["search"].json()["match"] == "mug"
-    for name in ("change_collection", "change_class", "accept_offer"):
+    assert json.loads(answers["accept_offer"].request.post_data) == {"class": None, "outlined": False}
+    for name in ("change_collection", "change_class", "change_field"):
         assert set(json.loads(answers[name].request.post_data).values()) == {None}

@@ -10,7 +10,13 @@ from recognition.reports import runs
 from tests.pictures import encoded, textured
 from tests.world import photo
 
-AMBIGUOUS = {"matched": False, "match": None, "reason": "ambiguous", "candidates": ["mug", "book"]}
+AMBIGUOUS = {
+    "matched": False,
+    "match": None,
+    "match_image": None,
+    "reason": "ambiguous",
+    "candidates": ["mug", "book"],
+}
 
 
 def test_a_part_leaves_the_saved_answer_and_the_way_back_to_it(as_owner, query):
@@ -31,7 +37,11 @@ def test_history_tells_one_of_these_from_no_match(as_owner, query):
 
 def test_a_batch_tells_one_of_these_from_no_match(as_owner, trained, owner, run_jobs, monkeypatch):
     describe = batch_search.describe
-    monkeypatch.setattr(batch_search, "describe", lambda *given: describe(*given) | AMBIGUOUS)
+    monkeypatch.setattr(
+        batch_search,
+        "describe",
+        lambda *given, **named: describe(*given, **named).model_copy(update=AMBIGUOUS),
+    )
     batch = importing.upload_at_once(trained, owner, [photo()], importing.ImportOptions(), model=BatchSearch)
     run_jobs()
     page = as_owner.get(reverse("batch", args=[batch.pk]))

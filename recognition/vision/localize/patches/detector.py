@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from recognition.vision.answer import Region
 from recognition.vision.features.siglip import EXTRACTOR as EMBEDDER
-from recognition.vision.localize.boxes import areas, covers, overlaps, placed_in, suppress
+from recognition.vision.localize.boxes import WHOLE, areas, covers, overlaps, placed_in, suppress
 from recognition.vision.localize.patches.candidates import SAME_PLACE, Candidate, candidates
 from recognition.vision.localize.patches.grids import COARSE, FINE, GridEncoder, Patches
 from recognition.vision.localize.patches.head import Head, Predictions
@@ -27,6 +27,8 @@ LONE_AREA, LONE_SUPPORT, RIVAL_SUPPORT = 0.15, 0.5, 0.25
 # Boxes of this share of the picture span three or four patches of the fine grid. Smaller ones may be missed.
 SMALL_AREA, MANY = 0.02, 6
 TILES_ACROSS, TILE_OVERLAP, TILE_EDGE, MIN_TILE_SIDE = 2, 0.3, 0.015, 260
+# A head that learned from close-ups is unsure of small things, so boxes with supports in this range get one.
+CLOSE_UP_AREA, UNSURE = 0.25, (0.2, 0.75)
 SAME_THING, INSIDE = 0.8, 0.75
 
 
@@ -51,7 +53,8 @@ class Judged(NamedTuple):
 class PatchDetector:
     """Labels are places in `class_ids`. `drawn` marks the classes whose boxes were given, and not discovered.
 
-    `image_classes` has the class that each of `image_ids` had in training.
+    `image_classes` has the class that each of `image_ids` had in training. `usual_area` is the median share of
+    its photo that a training box filled.
     """
 
     class_ids: np.ndarray
@@ -61,6 +64,7 @@ class PatchDetector:
     encoder: GridEncoder
     head: Head
     classifier: CropClassifier
+    usual_area: float = 0.5
 
     def predict(self, photo: Photo, patches: Patches) -> Predictions:
         extract = photo.extract or (lambda extractor: extractor.extract(photo.picture))
@@ -93,7 +97,7 @@ class Scan:
     def judged(self, outlines: Sequence[tuple[Region, int]]) -> list[Judged]:
         """Best first, with no doubles. `outlines` come with their inliers."""
         judged = []
-        for each in candidates(self._proposals(), outlines, self.photo)[:MAX_PROPOSALS]:
+        for each in candidates(self._refined(self._proposals()), outlines, self.photo)[:MAX_PROPOSALS]:
             naming = self.detector.classifier(EMBEDDER.vector(EMBEDDER.extract(self.photo.crop(each.box))))
             judged.append(Judged(each, naming, int(self.detector.class_ids[naming.label])))
         boxes = np.array([each.candidate.box for each in judged]).reshape(-1, 4)
@@ -115,6 +119,19 @@ class Scan:
             return replace(outline, score=judged.probability)
         return Region.of_box(judged.class_id, judged.probability, self.photo.pixels(judged.candidate.box))
 
+    def _refined(self, proposals: Proposals) -> Proposals:
+        """Looks again at each unsure box, framed as the training photos framed their things."""
+        area = self.detector.usual_area
+        parts = [proposals]
+        for box, support in zip(*proposals, strict=True):
+            if area >= CLOSE_UP_AREA and UNSURE[0] <= support < UNSURE[1] and areas(box) < area / 2:
+                margin = (area**-0.5 - 1) / 2
+                window = placed_in(box, WHOLE + margin * np.array([-1, -1, 1, 1])).clip(0, 1)
+                closer = propose([self.detector.predict(Photo(self.photo.crop(window)), COARSE)])
+                better = closer.supports > support
+                parts.append(Proposals(placed_in(window, closer.boxes[better]), closer.supports[better]))
+        return _joined(parts)
+
     def _proposals(self) -> Proposals:
         whole = propose([self.coarse, self.fine])
         sizes = areas(whole.boxes[whole.supports >= RIVAL_SUPPORT])
@@ -127,6 +144,11 @@ class Scan:
             # A box on a tile's inner edge is cut off, and is whole in a neighbour or in the whole photo.
             cut = (np.abs(boxes - (0, 0, 1, 1)) < TILE_EDGE) & (tile != (0, 0, 1, 1))
             parts.append(Proposals(placed_in(tile, boxes[~cut.any(axis=1)]), supports[~cut.any(axis=1)]))
-        boxes, supports = map(np.concatenate, zip(*parts, strict=True))
-        rows = suppress(supports, overlaps(boxes, boxes) > (SAME_PLACE if len(parts) > 1 else 1))
-        return Proposals(boxes[rows], supports[rows])
+        return _joined(parts)
+
+
+def _joined(parts: Sequence[Proposals]) -> Proposals:
+    """The best at each place. One look's own boxes may overlap more, as things that lie on each other do."""
+    boxes, supports = map(np.concatenate, zip(*parts, strict=True))
+    rows = suppress(supports, overlaps(boxes, boxes) > (SAME_PLACE if len(parts) > 1 else 1))
+    return Proposals(boxes[rows], supports[rows])

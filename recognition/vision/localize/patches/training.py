@@ -12,7 +12,7 @@ from recognition.system.cores import thread_pool
 from recognition.vision.classify.sampling import even_sample, group_counts
 from recognition.vision.corpus import Box, Corpus, Crop, Example, Progress, part_of
 from recognition.vision.features.siglip import EXTRACTOR as EMBEDDER
-from recognition.vision.localize.boxes import covers, inside_border
+from recognition.vision.localize.boxes import areas, covers, inside_border
 from recognition.vision.localize.patches.detector import PatchDetector
 from recognition.vision.localize.patches.discovery import discover
 from recognition.vision.localize.patches.grids import COARSE, FINE, SEMANTIC, GridEncoder, grid_of
@@ -65,8 +65,9 @@ def train_patch_detector(
     )
     labelled = np.array([(e.image_id, e.class_id) for e in corpus.examples if e.class_id in class_ids], int)
     classifier = _fit_classifier(corpus, photos, unboxed, class_ids, rng, part_of(progress, 0.75, 1))
+    area = float(np.median(areas(np.concatenate([_corners(photo) for photo in photos]))))
     is_drawn, (image_ids, classes) = np.isin(class_ids, list(drawn)), labelled.reshape(-1, 2).T
-    return PatchDetector(np.array(class_ids), is_drawn, image_ids, classes, encoder, head, classifier)
+    return PatchDetector(np.array(class_ids), is_drawn, image_ids, classes, encoder, head, classifier, area)
 
 
 def _one_a_box(examples: Iterable[Example]) -> list[Example]:

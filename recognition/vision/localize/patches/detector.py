@@ -53,8 +53,8 @@ class Judged(NamedTuple):
 class PatchDetector:
     """Labels are places in `class_ids`. `drawn` marks the classes whose boxes were given, and not discovered.
 
-    `image_classes` has the class that each of `image_ids` had in training. `usual_area` is the median share of
-    its photo that a training box filled.
+    `image_classes` has the class that each of `image_ids` had in training. `usual_area` is the median share
+    of its photo that a training box filled.
     """
 
     class_ids: np.ndarray

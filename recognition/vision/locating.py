@@ -13,7 +13,7 @@ from recognition.vision.cascade.outlines import every_outline, outlines
 from recognition.vision.cascade.query import Query
 from recognition.vision.cascade.verdict import Verdict
 from recognition.vision.localize.boxes import areas
-from recognition.vision.localize.patches.detector import LONE_AREA, PatchDetector, Scan
+from recognition.vision.localize.patches.detector import PatchDetector, Scan
 from recognition.vision.localize.repeats import find_repeats
 from recognition.vision.localize.templates.detector import Detector
 from recognition.vision.localize.tiles import LARGE_SIDE, Photo
@@ -73,13 +73,13 @@ class Locator:
         return np.array([areas(self.photo.shares(each.box)) for each in found])
 
     def _can_use_patches(self, watch: Stopwatch) -> bool:
-        """Where the cascade stopped early on one large object, the networks are spared here too."""
+        """Where the cascade stopped early on an object that fills the photo, the networks are spared here too."""
         if not set(NETWORKS) <= {stage.name for stage in self.recognizer.stages}:
             return False
         if set(NETWORKS) <= watch.seconds.keys():
             return True
         sizes = self._outline_areas()
-        return len(sizes) != 1 or sizes[0] < LONE_AREA
+        return len(sizes) != 1 or sizes[0] < NEARLY_WHOLE
 
     def _may_be_crowded(self) -> bool:
         view = self.recognizer.index_view

@@ -73,7 +73,7 @@ class Locator:
         return np.array([areas(self.photo.shares(each.box)) for each in found])
 
     def _can_use_patches(self, watch: Stopwatch) -> bool:
-        """Where the cascade stopped early on an object that fills the photo, the networks are spared here too."""
+        """After an early exit on an object that fills the photo, the networks are spared here too."""
         if not set(NETWORKS) <= {stage.name for stage in self.recognizer.stages}:
             return False
         if set(NETWORKS) <= watch.seconds.keys():

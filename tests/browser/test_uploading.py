@@ -23,6 +23,7 @@ def test_a_dropped_folder_arrives_whole_despite_a_lost_request(page, tmp_path):
     new_collection(page, "Dropped")
     page.route("**/pieces/", lambda route: route.abort(), times=1)
     drop_from_disk(page, write_many(tmp_path / "photos", 130))
+    page.get_by_role("button", name="Import", exact=True).click()
     expect_added(page, 130)
     assert len(page.errors) == 1
     page.errors.clear()

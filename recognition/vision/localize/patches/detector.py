@@ -123,7 +123,10 @@ class Scan:
         """Looks again at each unsure box, framed as the training photos framed their things."""
         area = self.detector.usual_area
         parts = [proposals]
-        for box, support in zip(*proposals, strict=True):
+        boxes, supports = proposals
+        # A part of a surer box would look like a whole thing from close up.
+        is_part = ((covers(boxes, boxes) > SAME_PLACE) & (supports[:, None] < supports)).any(axis=1)
+        for box, support in zip(boxes[~is_part], supports[~is_part], strict=True):
             if area >= CLOSE_UP_AREA and UNSURE[0] <= support < UNSURE[1] and areas(box) < area / 2:
                 margin = (area**-0.5 - 1) / 2
                 window = placed_in(box, WHOLE + margin * np.array([-1, -1, 1, 1])).clip(0, 1)

@@ -116,7 +116,11 @@ class Locator:
         drawn = {mapping.first(each) for each in detector.class_ids[detector.drawn].tolist()}
         leader = int(view.class_ids[self.verdict.leader])
         is_category = self.recognizer.model.cascade.categories(view)[self.verdict.leader]
-        if self._is_match and not is_category and leader not in drawn:
+        if (
+            self._is_match
+            and not is_category
+            and leader not in map(mapping.first, detector.class_ids.tolist())
+        ):
             return Findings()
         scan, outlined = self.scan(detector, drawn)
         if self._is_match and not outlined and leader != NO_CLASS and (box := scan.lone_box()) is not None:

@@ -88,7 +88,8 @@ class Builder:
         wanted = {example.class_id for example in examples}
         found: object = None
         if choice != "off" and set(NETWORKS) <= cascade.steps.keys():
-            found = train_patch_detector(corpus, wanted, self.progress, seed)
+            # Beside categories, a class of a few much photographed things, such as faces, needs boxes too.
+            found = train_patch_detector(corpus, bool(wanted), self.progress, seed)
         elif choice != "off" and wanted and CLASSIFIER in cascade.steps:
             stage = ClassifierStage.load(self.folder / CLASSIFIER)
             wanted |= {box.class_id for example in corpus.examples for box in example.boxes}

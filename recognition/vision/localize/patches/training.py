@@ -1,7 +1,7 @@
-"""Trains the detector on a collection's boxes, and on those that it discovers for categories without any."""
+"""Trains the detector on a collection's boxes, and on those that it discovers for classes without any."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -45,13 +45,13 @@ class NumberedCrop:
 
 
 def train_patch_detector(
-    corpus: Corpus, categories: Container[int | None], progress: Progress, seed: int = 0
+    corpus: Corpus, discovering: bool, progress: Progress, seed: int = 0
 ) -> PatchDetector | None:
-    """None if there are too few boxes, and none of `categories` shows a thing that stands out."""
+    """None if there are too few boxes, and no class without any is found by `discovering`."""
     rng = np.random.default_rng(seed)
     boxed = _boxed_photos(corpus, rng)
     drawn = {box.class_id for example in boxed for box in example.boxes}
-    unboxed = [e for e in corpus.examples if e.class_id in categories and e.class_id not in drawn]
+    unboxed = [e for e in corpus.examples if discovering and e.class_id not in (None, *drawn)]
     discovered = _discovered_photos(corpus, unboxed, rng, part_of(progress, 0, 0.1))
     if not (photos := boxed + discovered):
         return None

@@ -55,7 +55,7 @@ class Locator:
         if isinstance(detector, Detector):
             with watch.timing("detector"):
                 findings = self._by_templates(detector)
-        elif detector and self._can_use_patches(watch):
+        elif detector and self._can_use_patches(detector, watch):
             with watch.timing("detector"):
                 findings = self._by_patches(detector)
         if not findings.checked and self._may_be_crowded():
@@ -72,11 +72,13 @@ class Locator:
         found = outlines(self.evidence, self.verdict.located, self.verdict.scores)
         return np.array([areas(self.photo.shares(each.box)) for each in found])
 
-    def _can_use_patches(self, watch: Stopwatch) -> bool:
+    def _can_use_patches(self, detector: PatchDetector, watch: Stopwatch) -> bool:
         """After an early exit on an object that fills the photo, the networks are spared here too."""
         if not set(NETWORKS) <= {stage.name for stage in self.recognizer.stages}:
             return False
-        if set(NETWORKS) <= watch.seconds.keys():
+        # With no box on the stored image, an outline is of that whole image and says little of the object.
+        leader = self.recognizer.index_view.class_ids[self.verdict.leader]
+        if set(NETWORKS) <= watch.seconds.keys() or leader in detector.class_ids[~detector.drawn]:
             return True
         sizes = self._outline_areas()
         return len(sizes) != 1 or sizes[0] < NEARLY_WHOLE

@@ -64,7 +64,7 @@ class PatchDetector:
     encoder: GridEncoder
     head: Head
     classifier: CropClassifier
-    usual_area: float = 0.0
+    usual_area: float
 
     def predict(self, photo: Photo, patches: Patches) -> Predictions:
         extract = photo.extract or (lambda extractor: extractor.extract(photo.picture))
